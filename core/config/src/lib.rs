@@ -1,0 +1,1 @@
+//! From fleet.yaml to a validated fleet.

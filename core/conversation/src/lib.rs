@@ -1,0 +1,1 @@
+//! The host gate, exchanges and stop, as pure rules.

@@ -1,0 +1,22 @@
+//! The vocabulary that every other crate shares, and the ports through which the engine reaches the world.
+//! Nothing here does I/O or reads a clock.
+
+mod decision;
+mod history;
+mod ids;
+mod message;
+pub mod ports;
+mod secret;
+pub mod spec;
+mod status;
+mod text;
+mod turn;
+
+pub use decision::*;
+pub use history::*;
+pub use ids::*;
+pub use message::*;
+pub use secret::*;
+pub use status::*;
+pub use text::*;
+pub use turn::*;

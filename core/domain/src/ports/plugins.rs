@@ -1,0 +1,129 @@
+//! Chains of WASM plugins. The types mirror `wit/`, which documents each field.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use jiff::Zoned;
+
+use super::Role;
+use crate::{
+    Message, Person, Place, RoleId, UserId, Verdict,
+    spec::{BotSpec, PluginSpec},
+};
+
+/// Each method compiles and probes a whole chain, off the async threads. Equal bytes are compiled once.
+#[async_trait]
+pub trait PluginHost: Send + Sync {
+    async fn router(&self, chain: &[PluginSpec]) -> Result<Arc<dyn RouterChain>, Vec<PluginLoadError>>;
+    async fn persona(&self, chain: &[PluginSpec]) -> Result<Arc<dyn PersonaChain>, Vec<PluginLoadError>>;
+    async fn speech(&self, chain: &[PluginSpec]) -> Result<Arc<dyn SpeechChain>, Vec<PluginLoadError>>;
+}
+
+#[async_trait]
+pub trait RouterChain: Send + Sync {
+    /// One verdict for each candidate, in their order.
+    async fn route(&self, call: Call, request: RouteRequest) -> Result<Vec<Verdict>, PluginFailure>;
+}
+
+#[async_trait]
+pub trait PersonaChain: Send + Sync {
+    fn needs_whole_reply(&self) -> bool;
+    async fn shape_prompt(&self, call: Call, scene: Arc<Scene>, prompt: Prompt) -> Result<Prompt, PluginFailure>;
+    fn begin_reply(&self, call: Call, scene: Arc<Scene>) -> Box<dyn Shaper>;
+}
+
+pub trait SpeechChain: Send + Sync {
+    fn needs_whole_reply(&self) -> bool;
+    fn begin_speech(&self, call: Call) -> Box<dyn Shaper>;
+}
+
+/// One reply on its way through a chain. It keeps, for each plugin, the text so far.
+#[async_trait]
+pub trait Shaper: Send {
+    /// When a plugin ends the reply, those after it see their segment as the last.
+    async fn shape(&mut self, text: String, last: bool) -> Result<Shaped, PluginFailure>;
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Shaped {
+    pub text: String,
+    pub end: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    /// In the fleet's timezone.
+    pub now: Zoned,
+    pub seed: u64,
+}
+
+/// A bot of the fleet, as one server knows it. Plugins get its names and ids, and nothing else of the spec.
+#[derive(Clone, Debug)]
+pub struct Member {
+    pub spec: Arc<BotSpec>,
+    pub user: Option<UserId>,
+    pub role: Option<RoleId>,
+}
+
+#[derive(Clone, Debug)]
+pub struct RouteRequest {
+    pub message: Arc<Message>,
+    pub from_operator: bool,
+    pub channel_name: Option<String>,
+    pub names_anywhere: bool,
+    pub summons: Vec<String>,
+    pub candidates: Vec<Candidate>,
+    /// With the candidates, the whole fleet: this is how an account is known to be a fleet bot.
+    pub others: Vec<Member>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Candidate {
+    pub member: Member,
+    pub at_home: bool,
+    pub following_up: bool,
+    pub asked_question: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Scene {
+    pub bot: Member,
+    pub others: Vec<Member>,
+    pub speaker: Person,
+    pub people: Vec<Person>,
+    /// Ids and names of roles and channels.
+    pub labels: Vec<(u64, String)>,
+    pub place: Place,
+    pub channel_name: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Prompt {
+    pub system: String,
+    pub lines: Vec<Line>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Line {
+    pub role: Role,
+    pub speaker: Option<String>,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{cause}")]
+pub struct PluginLoadError {
+    /// Position in the chain.
+    pub index: usize,
+    pub cause: String,
+    pub remedy: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("plugin {plugin} {cause}")]
+pub struct PluginFailure {
+    /// A file's stem, or `builtin-router` and the like.
+    pub plugin: String,
+    /// Completes the sentence, as in "ran past its 1s limit".
+    pub cause: String,
+}

@@ -1,0 +1,78 @@
+//! A validated `fleet.yaml`: defaults filled in, references resolved, files read.
+
+mod bot;
+mod channel;
+mod model;
+mod plugin;
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    net::SocketAddr,
+    path::PathBuf,
+    sync::Arc,
+};
+
+pub use bot::*;
+pub use channel::*;
+use jiff::tz::TimeZone;
+pub use model::*;
+pub use plugin::*;
+
+use crate::{BotKey, ChannelId, ModelKey, Place, Secret, UserId};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fleet {
+    pub operators: BTreeSet<UserId>,
+    pub listen: SocketAddr,
+    pub data_dir: PathBuf,
+    pub timezone: TimeZone,
+    /// With no trailing slash.
+    pub api_url: String,
+    /// Phrases that address every bot.
+    pub summons: Vec<String>,
+    /// Only those that a bot uses.
+    pub models: BTreeMap<ModelKey, ModelSpec>,
+    /// In the file's order.
+    pub channels: Vec<ChannelSpec>,
+    /// In the file's order, which is also the order of answers to one message.
+    pub bots: Vec<Arc<BotSpec>>,
+    /// Every token and key, for masking.
+    pub secrets: Vec<Secret>,
+}
+
+impl Default for Fleet {
+    fn default() -> Self {
+        Self {
+            operators: BTreeSet::new(),
+            listen: SocketAddr::from(([127, 0, 0, 1], 9464)),
+            data_dir: "data".into(),
+            timezone: TimeZone::UTC,
+            api_url: "https://discord.com".into(),
+            summons: ["all bots", "all agents", "every bot"].map(String::from).into(),
+            models: BTreeMap::new(),
+            channels: Vec::new(),
+            bots: Vec::new(),
+            secrets: Vec::new(),
+        }
+    }
+}
+
+impl Fleet {
+    pub fn bot(&self, key: &BotKey) -> Option<&Arc<BotSpec>> {
+        self.bots.iter().find(|bot| bot.key == *key)
+    }
+
+    /// The declared channel that governs `place`: itself, or else its parent.
+    pub fn channel_at(&self, place: &Place) -> Option<&ChannelSpec> {
+        let declared = |id: ChannelId| self.channels.iter().find(|channel| channel.id == id);
+        declared(place.channel).or_else(|| declared(place.parent?))
+    }
+
+    pub fn settings_at(&self, place: &Place) -> ChannelSettings {
+        self.channel_at(place).map(|channel| channel.settings).unwrap_or_default()
+    }
+
+    pub fn ops_channel(&self) -> Option<&ChannelSpec> {
+        self.channels.iter().find(|channel| channel.mode == ChannelMode::Ops)
+    }
+}

@@ -1,0 +1,92 @@
+//! A turn as the store holds it: one bot's pending answer to one message.
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::{Author, BotKey, ChannelId, HistoryRow, Keep, MessageId, Place, Reason, TextReply};
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct TurnKey {
+    pub channel: ChannelId,
+    pub cause: MessageId,
+    pub bot: BotKey,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Turn {
+    pub key: TurnKey,
+    pub trigger: Trigger,
+    /// Named by the message that opened it.
+    pub exchange: MessageId,
+    /// The person whose rights the turn has. Absent when an outside bot caused it.
+    pub on_behalf_of: Option<Author>,
+    /// Where the reply goes: the trigger's place, or a thread to open from it.
+    pub reply_place: Place,
+    pub keep: Keep,
+    /// Budget held for it until it settles.
+    pub held: Option<HeldTokens>,
+    /// Position among the turns of the same message.
+    pub rank: u32,
+    /// How many times it has been claimed.
+    pub attempts: u32,
+    /// What Discord shows so far, in order.
+    pub sent: Vec<SentChunk>,
+}
+
+/// What a turn answers.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Trigger {
+    pub place: Place,
+    /// The whole text, under the id of its first message.
+    pub row: HistoryRow,
+    /// Every Discord message that it spans; a bot's long message has several.
+    pub parts: Vec<MessageId>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct HeldTokens {
+    /// The date in the fleet's timezone, as `YYYY-MM-DD`.
+    pub day: String,
+    pub tokens: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SentChunk {
+    pub id: MessageId,
+    pub text: TextReply,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Answered,
+    Silent(Reason),
+    Failed { reason: Reason, detail: String },
+}
+
+impl Outcome {
+    pub fn failed(reason: Reason, detail: impl ToString) -> Self {
+        Self::Failed { reason, detail: detail.to_string() }
+    }
+}
+
+/// Lets Discord drop a repeated send, and lets the fleet know its own messages.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Nonce(String);
+
+impl Nonce {
+    /// The same for every attempt at one chunk of one turn.
+    pub fn for_chunk(turn: &TurnKey, chunk: usize) -> Self {
+        Self::derived_from(&format!("{}/{}/{chunk}", turn.bot, turn.cause))
+    }
+
+    pub fn derived_from(identity: &str) -> Self {
+        // Discord takes 25 characters. The letter keeps it from being read back as a number.
+        let hex: String = Sha256::digest(identity).iter().take(12).map(|byte| format!("{byte:02x}")).collect();
+        Self(format!("g{hex}"))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}

@@ -1,0 +1,1 @@
+//! Cleanup, redaction and splitting of model output.

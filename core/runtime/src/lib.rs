@@ -1,0 +1,1 @@
+//! The fleet's actors, its reconciler and its control surface.

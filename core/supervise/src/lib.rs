@@ -1,0 +1,1 @@
+//! Restart trees, bounded addresses and hang detection.

@@ -1,0 +1,1 @@
+//! One turn, from a trigger to a reply.

@@ -1,0 +1,46 @@
+//! Plugins that turn a written reply into what is said aloud.
+
+use serde::de::DeserializeOwned;
+
+use self::bindings::exports::greenroom::policy::speaking;
+use crate::{Call, Needs, Segment, Shaped, from_settings};
+
+pub trait Speech: DeserializeOwned {
+    fn needs(&self) -> Needs {
+        Needs { whole_reply: false }
+    }
+
+    fn speak(&self, call: &Call, segment: Segment) -> Result<Shaped, String>;
+}
+
+impl<Plugin: Speech> speaking::Guest for Plugin {
+    fn check(settings: String) -> Result<Needs, String> {
+        Ok(from_settings::<Self>(&settings)?.needs())
+    }
+
+    fn speak(call: Call, segment: Segment) -> Result<Shaped, String> {
+        Speech::speak(&from_settings::<Self>(&call.settings)?, &call, segment)
+    }
+}
+
+/// Makes a [`Speech`] the plugin that this crate builds.
+#[macro_export]
+macro_rules! export_speech {
+    ($plugin:ident) => {
+        #[cfg(target_arch = "wasm32")]
+        $crate::speech::bindings::export_speech_bindings!($plugin with_types_in $crate::speech::bindings);
+    };
+}
+
+#[doc(hidden)]
+pub mod bindings {
+    wit_bindgen::generate!({
+        path: "../../wit",
+        world: "speech",
+        pub_export_macro: true,
+        export_macro_name: "export_speech_bindings",
+        default_bindings_module: "greenroom_plugin::speech::bindings",
+        additional_derives: [PartialEq, Eq],
+        with: { "greenroom:policy/types@0.1.0": crate::router::bindings::greenroom::policy::types },
+    });
+}
