@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use jiff::Zoned;
+use jiff::ZonedDateTime;
 
 use super::Role;
 use crate::{
@@ -53,7 +53,7 @@ pub struct Shaped {
 #[derive(Clone, Debug)]
 pub struct Call {
     /// In the fleet's timezone.
-    pub now: Zoned,
+    pub now: ZonedDateTime,
     pub seed: u64,
 }
 
