@@ -107,6 +107,8 @@ pub struct Prompt {
 pub struct Line {
     pub role: Role,
     pub speaker: Option<String>,
+    /// The account behind `speaker`, since two people may share a name. Set it whenever `speaker` is set.
+    pub author: Option<UserId>,
     pub text: String,
 }
 
