@@ -1,0 +1,78 @@
+//! A bot that can log in: its settings, its counters and the faults aimed at it.
+
+use std::collections::{HashMap, VecDeque};
+
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+
+use crate::rest::Buckets;
+use crate::{Failure, Route};
+
+pub(crate) const DAILY_SESSION_STARTS: u32 = 1000;
+
+/// An account with a token, for [`Stage::add_bot`](crate::Stage::add_bot).
+#[derive(Clone)]
+pub struct Bot {
+    pub(crate) id: u64,
+    pub(crate) name: String,
+    pub(crate) token: String,
+    pub(crate) message_content: bool,
+}
+
+impl Bot {
+    /// A bot that is granted the Message Content intent.
+    pub fn new(id: u64, name: impl Into<String>, token: impl Into<String>) -> Self {
+        Self { id, name: name.into(), token: token.into(), message_content: true }
+    }
+
+    /// Whether the Message Content intent is switched on in its developer portal.
+    pub fn message_content(self, granted: bool) -> Self {
+        Self { message_content: granted, ..self }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BotStats {
+    /// Every IDENTIFY with its token, accepted or not.
+    pub identifies: u32,
+    /// Every RESUME with its token, accepted or not.
+    pub resumes: u32,
+    pub heartbeats: u64,
+    pub connected: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct BotState {
+    /// Absent once Discord has reset it.
+    pub token: Option<String>,
+    pub message_content: bool,
+    pub session_starts: u32,
+    pub stats: BotStats,
+    pub requests: HashMap<Route, usize>,
+    pub nonces: VecDeque<UsedNonce>,
+    pub buckets: Buckets,
+    pub holds_events: bool,
+    pub duplicates_events: bool,
+    /// Each with the number of requests that it has yet to spoil.
+    pub failures: HashMap<Route, VecDeque<(Failure, u32)>>,
+    /// Cancelled on release.
+    pub held_routes: HashMap<Route, CancellationToken>,
+}
+
+pub(crate) struct UsedNonce {
+    pub nonce: String,
+    pub message: u64,
+    pub at: Instant,
+}
+
+impl BotState {
+    pub fn take_failure(&mut self, route: Route) -> Option<Failure> {
+        let queue = self.failures.get_mut(&route)?;
+        let (failure, times) = queue.pop_front()?;
+        if times > 1 {
+            queue.push_front((failure, times - 1));
+        }
+        Some(failure)
+    }
+}

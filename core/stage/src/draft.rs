@@ -1,0 +1,63 @@
+//! A message about to be said.
+
+use serde_json::{Value, json};
+
+use crate::world::{Attachment, MessageKind};
+
+/// What [`Stage::say`](crate::Stage::say) posts. Plain text converts into one.
+#[derive(Clone, Debug, Default)]
+pub struct Draft {
+    pub(crate) text: String,
+    pub(crate) kind: MessageKind,
+    pub(crate) reply_ping: bool,
+    pub(crate) attachments: Vec<Attachment>,
+    pub(crate) embeds: Vec<Value>,
+    pub(crate) nonce: Option<Value>,
+}
+
+impl Draft {
+    pub fn new(text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+
+    /// A forward of `message`, which as on Discord has no text of its own.
+    pub fn forward(message: u64) -> Self {
+        Self { kind: MessageKind::Forward(message), ..Self::default() }
+    }
+
+    /// A reply that pings the author of `message`.
+    pub fn reply_to(self, message: u64) -> Self {
+        Self { kind: MessageKind::Reply(message), reply_ping: true, ..self }
+    }
+
+    /// A reply with the ping switched off.
+    pub fn quiet_reply_to(self, message: u64) -> Self {
+        Self { reply_ping: false, ..self.reply_to(message) }
+    }
+
+    /// A message that Discord writes, by its type: 6 is a pin, 7 a join, 18 a new thread.
+    pub fn system(self, message_type: u8) -> Self {
+        Self { kind: MessageKind::System(message_type), ..self }
+    }
+
+    /// Lists a file. Its bytes are not served.
+    pub fn attachment(mut self, filename: impl Into<String>) -> Self {
+        self.attachments.push(Attachment { id: 0, filename: filename.into() });
+        self
+    }
+
+    pub fn embed(mut self, title: &str, description: &str) -> Self {
+        self.embeds.push(json!({ "type": "rich", "title": title, "description": description }));
+        self
+    }
+
+    pub fn nonce(self, nonce: &str) -> Self {
+        Self { nonce: Some(nonce.into()), ..self }
+    }
+}
+
+impl<Text: Into<String>> From<Text> for Draft {
+    fn from(text: Text) -> Self {
+        Self::new(text)
+    }
+}

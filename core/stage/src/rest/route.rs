@@ -1,0 +1,75 @@
+//! The REST routes that the stage serves.
+
+use axum::http::Method;
+
+use super::refusal::{self, Refusal};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Route {
+    Gateway,
+    GatewayBot,
+    CurrentUser,
+    Application,
+    OpenDm,
+    GetChannel,
+    GetMessages,
+    GetMessage,
+    CreateMessage,
+    EditMessage,
+    DeleteMessage,
+    Typing,
+    React,
+    Unreact,
+    StartThread,
+}
+
+const ROUTES: [(Method, &str, Route); 16] = [
+    (Method::GET, "gateway", Route::Gateway),
+    (Method::GET, "gateway/bot", Route::GatewayBot),
+    (Method::GET, "users/@me", Route::CurrentUser),
+    (Method::GET, "applications/@me", Route::Application),
+    (Method::GET, "oauth2/applications/@me", Route::Application),
+    (Method::POST, "users/@me/channels", Route::OpenDm),
+    (Method::GET, "channels/:channel", Route::GetChannel),
+    (Method::POST, "channels/:channel/typing", Route::Typing),
+    (Method::GET, "channels/:channel/messages", Route::GetMessages),
+    (Method::POST, "channels/:channel/messages", Route::CreateMessage),
+    (Method::GET, "channels/:channel/messages/:message", Route::GetMessage),
+    (Method::PATCH, "channels/:channel/messages/:message", Route::EditMessage),
+    (Method::DELETE, "channels/:channel/messages/:message", Route::DeleteMessage),
+    (Method::POST, "channels/:channel/messages/:message/threads", Route::StartThread),
+    (Method::PUT, "channels/:channel/messages/:message/reactions/:emoji/@me", Route::React),
+    (Method::DELETE, "channels/:channel/messages/:message/reactions/:emoji/@me", Route::Unreact),
+];
+
+/// A route and its parameters. Those that it lacks are zero or empty.
+pub struct Target {
+    pub route: Route,
+    pub channel: u64,
+    pub message: u64,
+    pub emoji: String,
+}
+
+impl Target {
+    /// `path` is percent-decoded, and relative to `/api/v10/`.
+    pub fn parse(method: &Method, path: &str) -> Result<Self, Refusal> {
+        let fits = |pattern: &str| {
+            pattern.split('/').count() == path.split('/').count()
+                && pattern.split('/').zip(path.split('/')).all(|(want, got)| want.starts_with(':') || want == got)
+        };
+        let fitting: Vec<_> = ROUTES.into_iter().filter(|(_, pattern, _)| fits(pattern)).collect();
+        let refusal = if fitting.is_empty() { refusal::NO_SUCH_ROUTE } else { refusal::WRONG_METHOD };
+        let (_, pattern, route) = fitting.into_iter().find(|(wanted, ..)| wanted == method).ok_or(refusal)?;
+        let mut target = Self { route, channel: 0, message: 0, emoji: String::new() };
+        for (name, value) in pattern.split('/').zip(path.split('/')) {
+            match name {
+                ":channel" => target.channel = super::form::parse_id("channel_id", value)?,
+                ":message" => target.message = super::form::parse_id("message_id", value)?,
+                ":emoji" => value.clone_into(&mut target.emoji),
+                _ => {}
+            }
+        }
+        Ok(target)
+    }
+}

@@ -1,0 +1,132 @@
+//! Messages on the wire, blanked where the Message Content intent is missing.
+
+use serde_json::{Value, json};
+
+use super::server::partial_member;
+use super::{View, ids, with};
+use crate::snowflake::timestamp;
+use crate::world::{AccountKind, Message, MessageKind};
+
+const HAS_THREAD: u64 = 1 << 5;
+const HAS_SNAPSHOT: u64 = 1 << 14;
+
+impl View<'_> {
+    /// As REST returns it.
+    pub fn message(self, message: &Message) -> Value {
+        let fields = self.message_alone(message);
+        let referenced = match message.kind {
+            MessageKind::Reply(id) => id,
+            MessageKind::ThreadStarter { .. } => message.channel,
+            _ => return fields,
+        };
+        let referenced = self.world.message(referenced).ok().map(|referenced| self.message_alone(referenced));
+        with(fields, json!({ "referenced_message": referenced }))
+    }
+
+    /// As the gateway sends it, with the server and its members.
+    pub fn message_event(self, message: &Message) -> Value {
+        let mut event = self.placed(self.message(message), message.channel, None);
+        let Some(server) = self.world.server_of(message.channel) else { return event };
+        let add_member = |object, account| match partial_member(server, account) {
+            Some(member) => with(object, json!({ "member": member })),
+            None => object,
+        };
+        event["mentions"] = message.pings.users.iter().map(|id| add_member(self.user(*id), *id)).collect();
+        add_member(event, message.author)
+    }
+
+    fn message_alone(self, message: &Message) -> Value {
+        let readable = self.reads_content
+            || message.author == self.bot
+            || message.pings.users.contains(&self.bot)
+            || self.world.server_of(message.channel).is_none();
+        let mut fields = with(
+            self.contents(message, readable),
+            json!({
+                "id": message.id.to_string(), "channel_id": message.channel.to_string(),
+                "author": self.user(message.author), "mention_everyone": message.pings.everyone,
+                "tts": false, "pinned": false,
+            }),
+        );
+        let mut flags = 0;
+        if self.world.account(message.author).is_ok_and(|it| matches!(it.kind, AccountKind::Webhook { .. })) {
+            fields["webhook_id"] = message.author.to_string().into();
+        }
+        if let Some(thread) = self.world.channels.get(&message.id).filter(|it| it.governing() == message.channel) {
+            fields["thread"] = self.channel(thread);
+            flags |= HAS_THREAD;
+        }
+        if let Some(snapshot) = &message.snapshot {
+            fields["message_snapshots"] = json!([{ "message": self.contents(snapshot, readable) }]);
+            flags |= HAS_SNAPSHOT;
+        }
+        if let Some(reference) = self.reference(message) {
+            fields["message_reference"] = reference;
+        }
+        if !message.reactions.is_empty() {
+            fields["reactions"] = self.reactions(message);
+        }
+        with(fields, json!({ "flags": flags }))
+    }
+
+    /// The part that a forward copies.
+    fn contents(self, message: &Message, readable: bool) -> Value {
+        let message_type = match message.kind {
+            MessageKind::Plain | MessageKind::Forward(_) => 0,
+            MessageKind::Reply(_) => 19,
+            MessageKind::ThreadStarter { .. } => 21,
+            MessageKind::System(message_type) => message_type,
+        };
+        let blank = json!({
+            "type": message_type, "timestamp": timestamp(message.id), "edited_timestamp": message.edited.map(timestamp),
+            "mentions": Value::from_iter(message.pings.users.iter().map(|id| self.user(*id))),
+            "mention_roles": ids(&message.pings.roles), "flags": 0,
+            "content": "", "attachments": [], "embeds": [], "components": [],
+        });
+        if !readable {
+            return blank;
+        }
+        let attachments = message.attachments.iter().map(|file| {
+            let url = format!("https://cdn.stage.invalid/attachments/{}/{}", message.channel, file.id);
+            json!({ "id": file.id.to_string(), "filename": file.filename, "size": 1, "url": url, "proxy_url": url })
+        });
+        let attachments = Value::from_iter(attachments);
+        with(blank, json!({ "content": message.text, "attachments": attachments, "embeds": message.embeds }))
+    }
+
+    fn reference(self, message: &Message) -> Option<Value> {
+        let (reference_type, channel, id) = match message.kind {
+            MessageKind::Reply(id) => (0, message.channel, id),
+            MessageKind::ThreadStarter { parent } => (0, parent, message.channel),
+            MessageKind::Forward(id) => (1, message.snapshot.as_ref()?.channel, id),
+            MessageKind::Plain | MessageKind::System(_) => return None,
+        };
+        let fields = json!({ "type": reference_type, "channel_id": channel.to_string(), "message_id": id.to_string() });
+        Some(self.placed(fields, channel, None))
+    }
+
+    fn reactions(self, message: &Message) -> Value {
+        let mut emojis: Vec<&str> = Vec::new();
+        for reaction in &message.reactions {
+            if !emojis.contains(&reaction.emoji.as_str()) {
+                emojis.push(&reaction.emoji);
+            }
+        }
+        let summary = |name: &str| {
+            let same = || message.reactions.iter().filter(|reaction| reaction.emoji == name);
+            json!({
+                "emoji": emoji(name), "count": same().count(), "me": same().any(|reaction| reaction.by == self.bot),
+                "count_details": { "normal": same().count(), "burst": 0 }, "me_burst": false, "burst_colors": [],
+            })
+        };
+        emojis.into_iter().map(summary).collect()
+    }
+}
+
+/// A Unicode emoji, or a custom one written `name:id`.
+pub fn emoji(emoji: &str) -> Value {
+    match emoji.rsplit_once(':') {
+        Some((name, id)) => json!({ "id": id, "name": name }),
+        None => json!({ "id": null, "name": emoji }),
+    }
+}

@@ -1,0 +1,115 @@
+//! Servers, roles, members and channels on the wire.
+
+use serde_json::{Value, json};
+
+use super::{View, ids, with};
+use crate::snowflake::timestamp;
+use crate::world::{Channel, ChannelKind, EVERYONE_PERMISSIONS, Permission, Role, Server};
+
+impl View<'_> {
+    /// GUILD_CREATE. It lists hidden channels too, so a client has to work out the overwrites.
+    pub fn server(self, server: &Server) -> Value {
+        let everyone = with(
+            role(server.id, &Role { name: "@everyone".into(), managed_for: None }),
+            json!({ "permissions": EVERYONE_PERMISSIONS.to_string(), "position": 0 }),
+        );
+        let roles: Value = [everyone].into_iter().chain(server.roles.iter().map(|(id, it)| role(*id, it))).collect();
+        let channels =
+            || self.world.channels.values().filter(|it| it.server == Some(server.id) && it.thread().is_none());
+        let settings = json!({
+            "icon": null, "splash": null, "discovery_splash": null, "banner": null, "description": null,
+            "afk_channel_id": null, "afk_timeout": 300, "system_channel_id": null, "system_channel_flags": 0,
+            "rules_channel_id": null, "public_updates_channel_id": null, "safety_alerts_channel_id": null,
+            "application_id": null, "vanity_url_code": null, "preferred_locale": "en-US",
+            "verification_level": 0, "default_message_notifications": 1, "explicit_content_filter": 0,
+            "mfa_level": 0, "nsfw_level": 0, "premium_tier": 0, "premium_progress_bar_enabled": false,
+        });
+        let contents = json!({
+            "id": server.id.to_string(), "name": server.name, "owner_id": server.owner.to_string(),
+            "joined_at": server.members.get(&self.bot).map(|member| timestamp(member.joined)),
+            "large": false, "unavailable": false, "member_count": server.members.len(),
+            "roles": roles,
+            "members": Value::from_iter(self.member(server, self.bot)),
+            "channels": Value::from_iter(channels().map(|channel| self.channel(channel))),
+            "threads": Value::from_iter(channels().flat_map(|channel| self.active_threads(channel.id))),
+            "emojis": [], "stickers": [], "features": [], "voice_states": [], "presences": [],
+            "stage_instances": [], "guild_scheduled_events": [], "soundboard_sounds": [],
+        });
+        with(settings, contents)
+    }
+
+    pub fn active_threads(self, parent: u64) -> Vec<Value> {
+        let visible = self.world.may(self.bot, parent, Permission::View);
+        let active = self.world.threads_of(parent).filter(|(_, thread)| visible && !thread.archived);
+        active.map(|(channel, _)| self.channel(channel)).collect()
+    }
+
+    pub fn member(self, server: &Server, account: u64) -> Option<Value> {
+        Some(with(partial_member(server, account)?, json!({ "user": self.user(account) })))
+    }
+
+    pub fn channel(self, channel: &Channel) -> Value {
+        let common = json!({
+            "id": channel.id.to_string(), "flags": 0, "last_message_id": channel.last_message.map(|id| id.to_string()),
+        });
+        let named = json!({
+            "guild_id": channel.server.map(|id| id.to_string()), "name": channel.name, "rate_limit_per_user": 0,
+        });
+        let particular = match channel.kind {
+            ChannelKind::Dm(parties) => {
+                let others = parties.into_iter().filter(|party| *party != self.bot).map(|party| self.user(party));
+                return with(common, json!({ "type": 1, "recipients": Value::from_iter(others) }));
+            }
+            ChannelKind::Text => self.top_level(channel, 0),
+            ChannelKind::Forum => with(self.top_level(channel, 15), json!({ "available_tags": [] })),
+            ChannelKind::Thread(thread) => {
+                let sent = || self.world.messages_in(channel.id).filter(|it| it.id != channel.id && !it.is_system());
+                json!({
+                    "type": 11, "parent_id": thread.parent.to_string(), "owner_id": thread.owner.to_string(),
+                    "message_count": sent().filter(|message| !message.deleted).count(),
+                    "total_message_sent": sent().count(), "member_count": 1,
+                    "thread_metadata": {
+                        "archived": thread.archived, "locked": thread.locked,
+                        "auto_archive_duration": thread.archive_minutes,
+                        "archive_timestamp": timestamp(thread.created), "create_timestamp": timestamp(thread.created),
+                    },
+                })
+            }
+        };
+        with(with(common, named), particular)
+    }
+
+    fn top_level(self, channel: &Channel, channel_type: u8) -> Value {
+        let overwrites = channel.overwrites.iter().map(|(id, overwrite)| {
+            json!({
+                "id": id.to_string(), "type": u8::from(self.world.accounts.contains_key(id)),
+                "allow": overwrite.allow.to_string(), "deny": overwrite.deny.to_string(),
+            })
+        });
+        json!({
+            "type": channel_type, "position": 0, "parent_id": null, "topic": null, "nsfw": false,
+            "permission_overwrites": Value::from_iter(overwrites),
+        })
+    }
+}
+
+pub fn role(id: u64, role: &Role) -> Value {
+    let fields = json!({
+        "id": id.to_string(), "name": role.name, "permissions": "0", "position": 1, "flags": 0,
+        "color": 0, "colors": { "primary_color": 0, "secondary_color": null, "tertiary_color": null },
+        "hoist": false, "mentionable": false, "managed": role.managed_for.is_some(), "icon": null, "unicode_emoji": null,
+    });
+    match role.managed_for {
+        Some(bot) => with(fields, json!({ "tags": { "bot_id": bot.to_string() } })),
+        None => fields,
+    }
+}
+
+/// A member without its user, as messages carry it.
+pub fn partial_member(server: &Server, account: u64) -> Option<Value> {
+    let member = server.members.get(&account)?;
+    Some(json!({
+        "nick": member.nickname, "roles": ids(&member.roles), "joined_at": timestamp(member.joined),
+        "deaf": false, "mute": false, "pending": false, "flags": 0, "avatar": null, "premium_since": null,
+    }))
+}

@@ -1,0 +1,168 @@
+//! Servers, channels, accounts and messages, as plain data.
+
+mod message;
+mod permissions;
+mod pings;
+
+use std::collections::BTreeMap;
+
+pub use message::{Attachment, Message, MessageKind, Reaction, Revision, Snapshot};
+pub use permissions::{EVERYONE_PERMISSIONS, Overwrite, Permission};
+pub use pings::{Allowed, AllowedPings, Pings};
+
+use crate::StageError;
+use crate::error::{Result, unknown};
+use crate::snowflake::Snowflakes;
+
+#[derive(Default)]
+pub struct World {
+    pub ids: Snowflakes,
+    pub servers: BTreeMap<u64, Server>,
+    pub channels: BTreeMap<u64, Channel>,
+    pub accounts: BTreeMap<u64, Account>,
+    pub messages: BTreeMap<u64, Message>,
+}
+
+pub struct Server {
+    pub id: u64,
+    pub name: String,
+    /// An id that no account has, since an owner would be above every overwrite.
+    pub owner: u64,
+    /// Without `@everyone`, whose id is the server's.
+    pub roles: BTreeMap<u64, Role>,
+    pub members: BTreeMap<u64, Member>,
+}
+
+pub struct Role {
+    pub name: String,
+    pub managed_for: Option<u64>,
+}
+
+pub struct Member {
+    pub nickname: Option<String>,
+    pub roles: Vec<u64>,
+    /// A snowflake, for its time.
+    pub joined: u64,
+}
+
+pub struct Account {
+    pub name: String,
+    pub kind: AccountKind,
+    pub refuses_dms: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum AccountKind {
+    Human,
+    Bot,
+    Webhook { channel: u64 },
+}
+
+#[derive(Clone)]
+pub struct Channel {
+    pub id: u64,
+    pub name: String,
+    /// Absent in a DM.
+    pub server: Option<u64>,
+    pub kind: ChannelKind,
+    /// By the id of a role or an account.
+    pub overwrites: BTreeMap<u64, Overwrite>,
+    pub last_message: Option<u64>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ChannelKind {
+    Text,
+    Forum,
+    Thread(ThreadState),
+    Dm([u64; 2]),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct ThreadState {
+    pub parent: u64,
+    pub owner: u64,
+    /// A snowflake, for its time.
+    pub created: u64,
+    pub archive_minutes: u64,
+    pub archived: bool,
+    pub locked: bool,
+}
+
+impl World {
+    pub fn server(&mut self, id: u64) -> Result<&mut Server> {
+        self.servers.get_mut(&id).ok_or(unknown("server", id))
+    }
+
+    pub fn channel(&self, id: u64) -> Result<&Channel> {
+        self.channels.get(&id).ok_or(unknown("channel", id))
+    }
+
+    pub fn account(&self, id: u64) -> Result<&Account> {
+        self.accounts.get(&id).ok_or(unknown("account", id))
+    }
+
+    pub fn member(&mut self, server: u64, account: u64) -> Result<&mut Member> {
+        self.server(server)?.members.get_mut(&account).ok_or(StageError::NotMember { account, server })
+    }
+
+    /// A message that has not been deleted.
+    pub fn message(&self, id: u64) -> Result<&Message> {
+        self.messages.get(&id).filter(|message| !message.deleted).ok_or(unknown("message", id))
+    }
+
+    pub fn message_mut(&mut self, id: u64) -> Result<&mut Message> {
+        self.messages.get_mut(&id).filter(|message| !message.deleted).ok_or(unknown("message", id))
+    }
+
+    /// Oldest first, with the deleted ones.
+    pub fn messages_in(&self, channel: u64) -> impl DoubleEndedIterator<Item = &Message> {
+        self.messages.values().filter(move |message| message.channel == channel)
+    }
+
+    pub fn threads_of(&self, parent: u64) -> impl Iterator<Item = (&Channel, ThreadState)> {
+        let threads = self.channels.values().filter_map(|channel| Some((channel, channel.thread()?)));
+        threads.filter(move |(_, thread)| thread.parent == parent)
+    }
+
+    pub fn server_of(&self, channel: u64) -> Option<&Server> {
+        self.servers.get(&self.channels.get(&channel)?.server?)
+    }
+
+    pub fn dm_between(&self, one: u64, other: u64) -> Option<u64> {
+        let kinds = [ChannelKind::Dm([one, other]), ChannelKind::Dm([other, one])];
+        self.channels.values().find(|channel| kinds.contains(&channel.kind)).map(|channel| channel.id)
+    }
+}
+
+impl Server {
+    pub fn managed_role(&self, bot: u64) -> Option<u64> {
+        self.roles.iter().find(|(_, role)| role.managed_for == Some(bot)).map(|(id, _)| *id)
+    }
+}
+
+impl Channel {
+    pub fn new(id: u64, name: &str, server: Option<u64>, kind: ChannelKind) -> Self {
+        Self { id, name: name.to_owned(), server, kind, overwrites: BTreeMap::new(), last_message: None }
+    }
+
+    pub fn thread(&self) -> Option<ThreadState> {
+        match self.kind {
+            ChannelKind::Thread(thread) => Some(thread),
+            _ => None,
+        }
+    }
+
+    /// The channel whose overwrites apply: a thread follows its parent.
+    pub fn governing(&self) -> u64 {
+        self.thread().map_or(self.id, |thread| thread.parent)
+    }
+}
+
+pub fn insert_new<T>(map: &mut BTreeMap<u64, T>, what: &'static str, id: u64, value: T) -> Result {
+    if id == 0 || map.contains_key(&id) {
+        return Err(StageError::BadId { what, id });
+    }
+    map.insert(id, value);
+    Ok(())
+}
