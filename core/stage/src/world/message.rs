@@ -23,7 +23,8 @@ pub struct Message {
     pub(crate) nonce: Option<Value>,
     pub(crate) attachments: Vec<Attachment>,
     pub(crate) embeds: Vec<Value>,
-    pub(crate) snapshot: Option<Snapshot>,
+    /// The message forwarded, as it was then.
+    pub(crate) snapshot: Option<Box<Message>>,
     /// A snowflake, for its time.
     pub(crate) edited: Option<u64>,
 }
@@ -58,9 +59,6 @@ pub struct Attachment {
     pub id: u64,
     pub filename: String,
 }
-
-/// A forwarded message, as it was then.
-pub type Snapshot = Box<Message>;
 
 impl Message {
     pub fn reply_to(&self) -> Option<u64> {
