@@ -1,0 +1,106 @@
+//! A chain of persona plugins: it shapes the prompt once, and the reply as it streams.
+
+use std::{iter, sync::Arc};
+
+use async_trait::async_trait;
+use greenroom_domain::{
+    UserId,
+    ports::{Call, Line, PersonaChain, PluginFailure, Prompt, Role, Scene, Shaper},
+};
+use wasmtime::component::InstancePre;
+
+use crate::{
+    bindings::{PersonaPre, shaping, types},
+    convert,
+    plugin::{Answer, Kind, Plugin, World},
+    sandbox::{Meter, Sandbox},
+    shaper::{Reply, ShapesReplies},
+};
+
+pub(crate) struct Personas(pub(crate) Arc<[Plugin<PersonaPre<Meter>>]>);
+
+#[async_trait]
+impl PersonaChain for Personas {
+    fn needs_whole_reply(&self) -> bool {
+        self.0.iter().any(|plugin| plugin.whole_reply)
+    }
+
+    async fn shape_prompt(&self, call: Call, scene: Arc<Scene>, prompt: Prompt) -> Result<Prompt, PluginFailure> {
+        let (call, scene) = (convert::call(&call), Arc::new(lower_scene(&scene)));
+        let mut prompt = lower_prompt(prompt);
+        for plugin in self.0.iter() {
+            let scene = scene.clone();
+            prompt = plugin
+                .call(&call, move |world, sandbox, call| {
+                    let guest = world.instantiate(&mut *sandbox)?;
+                    guest.greenroom_policy_shaping().call_shape_prompt(sandbox, call, &scene, &prompt)
+                })
+                .await?;
+        }
+        Ok(lift_prompt(prompt))
+    }
+
+    fn begin_reply(&self, call: Call, scene: Arc<Scene>) -> Box<dyn Shaper> {
+        Box::new(Reply::new(self.0.clone(), convert::call(&call), lower_scene(&scene)))
+    }
+}
+
+impl World for PersonaPre<Meter> {
+    const KIND: Kind = Kind { world: "persona", builtin: include_bytes!("../../../plugins/dist/persona.wasm") };
+
+    fn bind(pre: InstancePre<Meter>) -> wasmtime::Result<Self> {
+        Self::new(pre)
+    }
+
+    fn check(&self, sandbox: &mut Sandbox, settings: &str) -> Answer<types::Needs> {
+        self.instantiate(&mut *sandbox)?.greenroom_policy_shaping().call_check(sandbox, settings)
+    }
+}
+
+impl ShapesReplies for PersonaPre<Meter> {
+    type Context = shaping::Scene;
+
+    fn shape(
+        &self,
+        sandbox: &mut Sandbox,
+        call: &types::Call,
+        scene: &shaping::Scene,
+        segment: &types::Segment,
+    ) -> Answer<types::Shaped> {
+        self.instantiate(&mut *sandbox)?.greenroom_policy_shaping().call_shape_reply(sandbox, call, scene, segment)
+    }
+}
+
+fn lower_scene(scene: &Scene) -> shaping::Scene {
+    let person = |person| convert::person(person, iter::once(&scene.bot).chain(&scene.others));
+    shaping::Scene {
+        bot: convert::bot(&scene.bot),
+        others: scene.others.iter().map(convert::bot).collect(),
+        speaker: person(&scene.speaker),
+        people: scene.people.iter().map(person).collect(),
+        labels: scene.labels.iter().map(|(id, name)| shaping::Label { id: *id, name: name.clone() }).collect(),
+        place: convert::place(&scene.place, scene.channel_name.as_deref()),
+    }
+}
+
+fn lower_prompt(Prompt { system, lines }: Prompt) -> shaping::Prompt {
+    let lower = |Line { role, speaker, author, text }| {
+        let role = match role {
+            Role::User => shaping::Role::User,
+            Role::Assistant => shaping::Role::Assistant,
+        };
+        shaping::Line { role, speaker, author: author.map(|id| id.0), text }
+    };
+    shaping::Prompt { system, lines: lines.into_iter().map(lower).collect() }
+}
+
+fn lift_prompt(shaping::Prompt { system, lines }: shaping::Prompt) -> Prompt {
+    let lift = |shaping::Line { role, speaker, author, text }| {
+        let role = match role {
+            shaping::Role::User => Role::User,
+            shaping::Role::Assistant => Role::Assistant,
+        };
+        Line { role, speaker, author: author.map(UserId), text }
+    };
+    Prompt { system, lines: lines.into_iter().map(lift).collect() }
+}
