@@ -1,1 +1,17 @@
-//! Cleanup, redaction and splitting of model output.
+//! Cleanup, redaction and splitting of model output. Nothing here does I/O or reads a clock.
+//!
+//! A reply goes through [`Cleaner`] as it streams, through [`Redactor::reply`] once plugins have shaped it, and
+//! through [`split`] on its way to Discord.
+
+mod clean;
+mod code;
+mod guard;
+mod question;
+mod redact;
+mod split;
+mod text;
+
+pub use clean::{Cleaner, Ending, Finish, Release};
+pub use question::asks_question;
+pub use redact::Redactor;
+pub use split::split;

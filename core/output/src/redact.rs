@@ -1,0 +1,160 @@
+//! Finds secrets in text and masks them: the fleet's own, and anything shaped like a well-known token.
+
+use std::{
+    ops::Range,
+    sync::{Arc, LazyLock},
+};
+
+use greenroom_domain::Secret;
+use regex::Regex;
+
+use crate::text::pattern;
+
+const MASK: &str = "[redacted]";
+/// A shorter value is a placeholder for a server that wants no key, and masking it would wreck ordinary text.
+const SHORTEST_SECRET: usize = 4;
+/// A shorter secret may be part of an ordinary word, so it is masked only as a word of its own.
+const SHORTEST_WITHIN_WORDS: usize = 7;
+/// Every shape can be told from its first so many bytes.
+const SHAPE_REACH: usize = 256;
+
+/// Each is made of characters that pass `is_token_char`.
+const SHAPES: [&str; 12] = [
+    // Discord: a bot token, which starts with its id in base64, and a webhook's path.
+    r"[MNO][DTjz][\w-]{20,26}\.[\w-]{6,7}\.[\w-]{27,}",
+    r"webhooks/\d{17,20}/[\w-]{60,}",
+    // OpenAI, Anthropic and those that copy them. The unbroken run tells a key from a hyphenated name.
+    r"sk-(?:proj|ant|svcacct|admin|or-v1)-[\w-]{20,}",
+    r"sk-[\w-]*[[:alnum:]]{20}[\w-]*",
+    // GitHub, Hugging Face, Groq, npm, xAI, GitLab, Stripe.
+    r"(?:gh[pousr]_|hf_|gsk_|npm_|xai-)[[:alnum:]]{30,}",
+    r"github_pat_\w{30,}",
+    r"glpat-[\w-]{20,}",
+    r"[sr]k_live_[[:alnum:]]{20,}",
+    // Slack, Google, AWS, and a JSON Web Token.
+    r"xox[abeprs]-\d[\w-]{20,}",
+    r"AIza[\w-]{35,}",
+    r"A[KS]IA[A-Z0-9]{16}\b",
+    r"eyJ[\w-]{10,}\.eyJ[\w-]{10,}(?:\.[\w-]+)?",
+];
+
+static SHAPE: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("(?:^|[[:^alnum:]])((?-u:{}))", SHAPES.join("|"))));
+
+/// Masks secrets, and makes the kinds of text that may leave the host. The default one knows only token shapes.
+#[derive(Clone, Debug, Default)]
+pub struct Redactor {
+    secrets: Arc<[Secret]>,
+}
+
+impl Redactor {
+    pub fn new(secrets: &[Secret]) -> Self {
+        let values = secrets.iter().map(|secret| {
+            let value = secret.expose().trim();
+            ["Bot ", "Bearer "].iter().find_map(|scheme| value.strip_prefix(scheme)).unwrap_or(value)
+        });
+        Self { secrets: values.filter(|value| value.len() >= SHORTEST_SECRET).map(Secret::new).collect() }
+    }
+
+    /// `text` with `[redacted]` in place of each secret.
+    pub fn mask(&self, text: &str) -> String {
+        let once = self.mask_once(text);
+        // A mask makes a word boundary, which can uncover a token that touched the secret.
+        if once == text { once } else { self.mask_once(&once) }
+    }
+
+    fn mask_once(&self, text: &str) -> String {
+        let mut masked = String::with_capacity(text.len());
+        let mut at = 0;
+        for found in self.find(text) {
+            masked.extend([&text[at..found.start], MASK]);
+            at = found.end;
+        }
+        masked + &text[at..]
+    }
+
+    /// Where the secrets are, in order, with those that overlap joined.
+    fn find(&self, text: &str) -> Vec<Range<usize>> {
+        let occurrences = |needle| text.match_indices(needle).map(|(at, found): (_, &str)| at..at + found.len());
+        let is_word = |found: &Range<usize>| {
+            let joins = |c: char| c.is_ascii_alphanumeric();
+            !text[..found.start].ends_with(joins) && !text[found.end..].starts_with(joins)
+        };
+        // An earlier mask counts, so that it is never masked in part.
+        let mut found: Vec<_> = occurrences(MASK).collect();
+        found.extend(SHAPE.captures_iter(text).filter_map(|shape| Some(shape.get(1)?.range())));
+        for secret in self.values() {
+            found.extend(occurrences(secret).filter(|at| secret.len() >= SHORTEST_WITHIN_WORDS || is_word(at)));
+        }
+        found.sort_by_key(|range| range.start);
+        found.dedup_by(|next, kept| {
+            let overlaps = next.start < kept.end;
+            if overlaps {
+                kept.end = kept.end.max(next.end);
+            }
+            overlaps
+        });
+        found
+    }
+
+    fn values(&self) -> impl Iterator<Item = &str> {
+        self.secrets.iter().map(Secret::expose)
+    }
+}
+
+/// Masks a stream, holding back whatever may turn out to be part of a secret.
+#[derive(Default)]
+pub struct StreamMask {
+    redactor: Redactor,
+    held: String,
+    /// A token too long to hold was masked before its end came.
+    within_token: bool,
+}
+
+impl StreamMask {
+    pub fn new(redactor: Redactor) -> Self {
+        Self { redactor, ..Self::default() }
+    }
+
+    /// The text that `c` makes safe to pass on.
+    pub fn push(&mut self, c: char) -> String {
+        self.within_token &= is_token_char(c);
+        if self.within_token {
+            return String::new();
+        }
+        self.held.push(c);
+        if !is_token_char(c) && !self.may_be_within_secret(c) {
+            return self.flush();
+        }
+        let reach = self.redactor.values().map(str::len).fold(SHAPE_REACH, usize::max);
+        if self.held.len() < 2 * reach {
+            return String::new();
+        }
+        // A secret that starts before this point has arrived, and can be found.
+        let settled = self.held.floor_char_boundary(self.held.len() - reach);
+        let straddling = self.redactor.find(&self.held).into_iter().find(|found| found.contains(&settled));
+        let end = straddling.map_or(settled, |found| found.end);
+        self.within_token = end == self.held.len();
+        self.release(end)
+    }
+
+    pub fn flush(&mut self) -> String {
+        self.within_token = false;
+        self.release(self.held.len())
+    }
+
+    fn release(&mut self, end: usize) -> String {
+        self.redactor.mask(self.held.drain(..end).as_str())
+    }
+
+    fn may_be_within_secret(&self, last: char) -> bool {
+        let mut starts = self
+            .redactor
+            .values()
+            .flat_map(|secret| secret.match_indices(last).map(move |(at, _)| &secret[..at + last.len_utf8()]));
+        starts.any(|start| self.held.ends_with(start))
+    }
+}
+
+fn is_token_char(c: char) -> bool {
+    c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.' | '/')
+}
