@@ -1,0 +1,201 @@
+//! The requests that a link makes, built from serenity's routes and builders.
+
+use std::{num::NonZeroU64, time::Duration};
+
+use greenroom_domain::{
+    ChannelId, MessageId,
+    ports::{Content, Post, SendError},
+};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use reqwest::Method;
+use serde::Serialize;
+use serenity::{
+    builder::{CreateAllowedMentions, CreateMessage, CreateThread, EditMessage},
+    http::Route,
+    model::channel::{MessageReference, Nonce},
+};
+
+const MAX_PINGS: usize = 100;
+const MAX_TITLE: usize = 100;
+const UNTITLED: &str = "Conversation";
+
+#[derive(Debug)]
+pub struct Call {
+    pub kind: Kind,
+    /// The major parameter of its rate limit.
+    pub channel: Option<ChannelId>,
+    /// From `/api/v10` on.
+    pub path: String,
+    pub body: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Gateway,
+    Channel,
+    Post,
+    Edit,
+    Delete,
+    OpenThread,
+    Typing,
+    React,
+    Unreact,
+}
+
+/// How hard a request is tried.
+pub struct Effort {
+    pub attempts: u32,
+    /// For all attempts and waits together. Well inside the few minutes for which Discord remembers a nonce.
+    pub deadline: Duration,
+    /// Whether it waits for a rate limit.
+    pub waits: bool,
+}
+
+impl Call {
+    pub fn gateway() -> Self {
+        Self::new(Kind::Gateway, None, Route::GatewayBot)
+    }
+
+    pub fn channel(channel: ChannelId) -> Result<Self, SendError> {
+        Ok(Self::new(Kind::Channel, Some(channel), Route::Channel { channel_id: id(channel.0)? }))
+    }
+
+    pub fn post(post: &Post, reply_to: Option<MessageId>) -> Result<Self, SendError> {
+        let channel_id = id(post.channel.0)?;
+        let mut message = CreateMessage::new()
+            .content(post.content.text.as_str())
+            .allowed_mentions(allowed_mentions(&post.content))
+            .nonce(Nonce::String(post.nonce.as_str().into()))
+            .enforce_nonce(true);
+        if let Some(message_id) = reply_to.and_then(|message| id(message.0).ok()) {
+            message =
+                message.reference_message(MessageReference::from((channel_id, message_id)).fail_if_not_exists(false));
+        }
+        Self::new(Kind::Post, Some(post.channel), Route::ChannelMessages { channel_id }).with(&message)
+    }
+
+    pub fn edit(channel: ChannelId, message: MessageId, content: &Content) -> Result<Self, SendError> {
+        let edit = EditMessage::new().content(content.text.as_str()).allowed_mentions(allowed_mentions(content));
+        Self::on_message(Kind::Edit, channel, message)?.with(&edit)
+    }
+
+    pub fn delete(channel: ChannelId, message: MessageId) -> Result<Self, SendError> {
+        Self::on_message(Kind::Delete, channel, message)
+    }
+
+    pub fn open_thread(channel: ChannelId, message: MessageId, title: &str) -> Result<Self, SendError> {
+        let route = Route::ChannelMessageThreads { channel_id: id(channel.0)?, message_id: id(message.0)? };
+        Self::new(Kind::OpenThread, Some(channel), route).with(&CreateThread::new(fit_title(title)))
+    }
+
+    pub fn typing(channel: ChannelId) -> Result<Self, SendError> {
+        Ok(Self::new(Kind::Typing, Some(channel), Route::ChannelTyping { channel_id: id(channel.0)? }))
+    }
+
+    pub fn react(channel: ChannelId, message: MessageId, emoji: &str) -> Result<Self, SendError> {
+        let reaction = &encode_emoji(emoji)?;
+        let route =
+            Route::ChannelMessageReactionMe { channel_id: id(channel.0)?, message_id: id(message.0)?, reaction };
+        Ok(Self::new(Kind::React, Some(channel), route))
+    }
+
+    pub fn unreact(channel: ChannelId, message: MessageId, emoji: &str) -> Result<Self, SendError> {
+        Ok(Self { kind: Kind::Unreact, ..Self::react(channel, message, emoji)? })
+    }
+
+    fn on_message(kind: Kind, channel: ChannelId, message: MessageId) -> Result<Self, SendError> {
+        Ok(Self::new(
+            kind,
+            Some(channel),
+            Route::ChannelMessage { channel_id: id(channel.0)?, message_id: id(message.0)? },
+        ))
+    }
+
+    /// serenity's routes name Discord's host. Only the path is kept.
+    fn new(kind: Kind, channel: Option<ChannelId>, route: Route<'_>) -> Self {
+        let url = route.path();
+        let path = format!("/{}", url.splitn(4, '/').last().unwrap_or_default());
+        Self { kind, channel, path, body: None }
+    }
+
+    fn with(self, body: &impl Serialize) -> Result<Self, SendError> {
+        let body = serde_json::to_string(body).map_err(|error| SendError::Refused(error.to_string()))?;
+        Ok(Self { body: Some(body), ..self })
+    }
+}
+
+impl Kind {
+    pub fn method(self) -> Method {
+        match self {
+            Self::Gateway | Self::Channel => Method::GET,
+            Self::Post | Self::OpenThread | Self::Typing => Method::POST,
+            Self::Edit => Method::PATCH,
+            Self::React => Method::PUT,
+            Self::Delete | Self::Unreact => Method::DELETE,
+        }
+    }
+
+    pub fn effort(self) -> Effort {
+        let (attempts, seconds) = match self {
+            Self::Post | Self::Edit | Self::Delete | Self::OpenThread => (6, 60),
+            Self::React | Self::Unreact => (3, 20),
+            // Every later event waits for this one.
+            Self::Channel => (4, 10),
+            // The gateway has its own backoff.
+            Self::Gateway => (1, 15),
+            Self::Typing => (1, 5),
+        };
+        Effort { attempts, deadline: Duration::from_secs(seconds), waits: self != Self::Typing }
+    }
+
+    pub fn is_decoration(self) -> bool {
+        matches!(self, Self::Typing | Self::React | Self::Unreact)
+    }
+}
+
+/// serenity's own constructors panic on zero.
+fn id<T: From<NonZeroU64>>(id: u64) -> Result<T, SendError> {
+    NonZeroU64::new(id).map(T::from).ok_or_else(|| SendError::Gone("no channel or message has the id 0".into()))
+}
+
+fn allowed_mentions(content: &Content) -> CreateAllowedMentions {
+    let mut users: Vec<NonZeroU64> = Vec::new();
+    for user in content.pings.iter().filter_map(|user| NonZeroU64::new(user.0)) {
+        if users.len() < MAX_PINGS && !users.contains(&user) {
+            users.push(user);
+        }
+    }
+    CreateAllowedMentions::new().users(users).replied_user(false)
+}
+
+/// Takes a Unicode emoji, `name:id`, or a custom one as it is written in a message.
+fn encode_emoji(emoji: &str) -> Result<String, SendError> {
+    let emoji = emoji.trim();
+    let custom = emoji.strip_prefix("<:").or(emoji.strip_prefix("<a:")).and_then(|rest| rest.strip_suffix('>'));
+    let name = custom.unwrap_or(emoji);
+    // Even encoded, these would change the path instead of being part of it.
+    if matches!(name, "" | "." | "..") {
+        return Err(SendError::Refused(format!(
+            "{emoji:?} is no emoji; give the emoji itself, or name:id for a custom one"
+        )));
+    }
+    Ok(utf8_percent_encode(name, NON_ALPHANUMERIC).to_string())
+}
+
+/// One line of 1 to 100 characters, however Discord counts them.
+fn fit_title(title: &str) -> String {
+    let words = title.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
+    let line = words.collect::<Vec<_>>().join(" ");
+    if line.chars().all(|c| matches!(c, ' ' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}')) {
+        return UNTITLED.into();
+    }
+    if line.encode_utf16().count() <= MAX_TITLE {
+        return line;
+    }
+    let mut used = 0;
+    let fitting = line.chars().take_while(|c| {
+        used += c.len_utf16();
+        used < MAX_TITLE
+    });
+    format!("{}…", fitting.collect::<String>().trim_end())
+}

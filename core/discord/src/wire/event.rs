@@ -1,0 +1,84 @@
+//! The dispatched events that matter, by name.
+
+use serde::Deserialize;
+use serde_json::from_str;
+use serenity::model::id::{ChannelId, GuildId, MessageId};
+
+use super::{
+    lenient::Each,
+    message::{Message, User},
+    server::{Channel, Guild, Identified, Member, RoleChange, RoleDeletion, ThreadList, ThreadMembers},
+};
+
+#[derive(Debug)]
+pub enum Event {
+    Ready(Ready),
+    Resumed,
+    UserChanged(User),
+    ServerArrived(Guild),
+    ServerChanged(Guild),
+    ServerLeft(Guild),
+    RoleChanged(RoleChange),
+    RoleDeleted(RoleDeletion),
+    MemberChanged(Member),
+    ChannelChanged(Channel),
+    ChannelDeleted(Channel),
+    ThreadsListed(ThreadList),
+    ThreadMembersChanged(ThreadMembers),
+    Message(Box<Message>),
+    MessagesDeleted(Deletion),
+    /// It still uses up a sequence number.
+    Other,
+}
+
+impl Event {
+    pub fn parse(name: &str, data: &str) -> serde_json::Result<Self> {
+        Ok(match name {
+            "READY" => Self::Ready(from_str(data)?),
+            "RESUMED" => Self::Resumed,
+            "USER_UPDATE" => Self::UserChanged(from_str(data)?),
+            "GUILD_CREATE" => Self::ServerArrived(from_str(data)?),
+            "GUILD_UPDATE" => Self::ServerChanged(from_str(data)?),
+            "GUILD_DELETE" => Self::ServerLeft(from_str(data)?),
+            "GUILD_ROLE_CREATE" | "GUILD_ROLE_UPDATE" => Self::RoleChanged(from_str(data)?),
+            "GUILD_ROLE_DELETE" => Self::RoleDeleted(from_str(data)?),
+            "GUILD_MEMBER_UPDATE" => Self::MemberChanged(from_str(data)?),
+            "CHANNEL_CREATE" | "CHANNEL_UPDATE" | "THREAD_CREATE" | "THREAD_UPDATE" => {
+                Self::ChannelChanged(from_str(data)?)
+            }
+            "CHANNEL_DELETE" | "THREAD_DELETE" => Self::ChannelDeleted(from_str(data)?),
+            "THREAD_LIST_SYNC" => Self::ThreadsListed(from_str(data)?),
+            "THREAD_MEMBERS_UPDATE" => Self::ThreadMembersChanged(from_str(data)?),
+            "MESSAGE_CREATE" => Self::Message(from_str(data)?),
+            "MESSAGE_UPDATE" => match from_str::<Box<Message>>(data)? {
+                message if message.has_text_field() => Self::Message(message),
+                // Passed on, a partial update would read as an edit that erased the text.
+                _ => Self::Other,
+            },
+            "MESSAGE_DELETE" | "MESSAGE_DELETE_BULK" => Self::MessagesDeleted(from_str(data)?),
+            _ => Self::Other,
+        })
+    }
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Ready {
+    pub user: User,
+    pub session_id: String,
+    pub resume_gateway_url: Option<String>,
+    pub guilds: Each<Identified<GuildId>>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Deletion {
+    pub channel_id: ChannelId,
+    pub guild_id: Option<GuildId>,
+    id: Option<MessageId>,
+    ids: Each<MessageId>,
+}
+
+impl Deletion {
+    pub fn messages(&self) -> Vec<greenroom_domain::MessageId> {
+        self.id.iter().chain(self.ids.iter()).map(|id| greenroom_domain::MessageId(id.get())).collect()
+    }
+}

@@ -1,0 +1,120 @@
+//! Servers and what they hold.
+
+use serde::{Deserialize, de::IgnoredAny};
+use serenity::model::{
+    Permissions, Timestamp,
+    channel::{ChannelType, PermissionOverwrite},
+    id::{ChannelId, GuildId, RoleId, UserId},
+};
+
+use super::lenient::{Each, Maybe, Text};
+
+#[derive(Debug, Deserialize)]
+pub struct Guild {
+    pub id: GuildId,
+    /// An outage: the bot is still a member.
+    pub unavailable: Maybe<bool>,
+    pub owner_id: Maybe<UserId>,
+    pub roles: Each<Role>,
+    pub members: Each<Member>,
+    pub channels: Each<Channel>,
+    pub threads: Each<Channel>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Role {
+    pub id: RoleId,
+    pub name: Maybe<Text>,
+    pub permissions: Maybe<Permissions>,
+    pub tags: Maybe<RoleTags>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct RoleTags {
+    pub bot_id: Maybe<UserId>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Member {
+    pub guild_id: Maybe<GuildId>,
+    pub user: Maybe<Identified<UserId>>,
+    pub nick: Maybe<Text>,
+    pub roles: Each<RoleId>,
+    pub communication_disabled_until: Maybe<Timestamp>,
+}
+
+/// An object of which only the id matters.
+#[derive(Debug, Deserialize)]
+pub struct Identified<T> {
+    pub id: T,
+}
+
+/// A channel, thread or forum post.
+#[derive(Debug, Deserialize)]
+pub struct Channel {
+    pub id: ChannelId,
+    pub guild_id: Maybe<GuildId>,
+    #[serde(rename = "type")]
+    pub kind: Maybe<ChannelType>,
+    pub name: Maybe<Text>,
+    pub parent_id: Maybe<ChannelId>,
+    pub owner_id: Maybe<UserId>,
+    pub permission_overwrites: Each<PermissionOverwrite>,
+    pub thread_metadata: Maybe<ThreadMetadata>,
+    /// Present if the bot has joined this thread.
+    pub member: Option<IgnoredAny>,
+}
+
+impl Channel {
+    /// The channel that holds this thread. An ordinary channel has none: its `parent_id` is only a category.
+    pub fn thread_parent(&self) -> Option<ChannelId> {
+        use ChannelType::{NewsThread, PrivateThread, PublicThread};
+        let is_thread = matches!(*self.kind, Some(NewsThread | PublicThread | PrivateThread));
+        self.parent_id.filter(|_| is_thread || self.thread_metadata.is_some())
+    }
+
+    pub fn is_private_thread(&self) -> bool {
+        *self.kind == Some(ChannelType::PrivateThread)
+    }
+}
+
+#[derive(Debug, Deserialize)]
+pub struct ThreadMetadata {
+    pub archived: Maybe<bool>,
+    pub locked: Maybe<bool>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct ThreadList {
+    pub guild_id: GuildId,
+    /// The channels whose threads these are. Absent: all of them.
+    pub channel_ids: Maybe<Vec<ChannelId>>,
+    pub threads: Each<Channel>,
+    /// The threads that the bot has joined.
+    pub members: Each<Identified<ChannelId>>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct ThreadMembers {
+    pub id: ChannelId,
+    pub guild_id: GuildId,
+    pub added_members: Each<ThreadMember>,
+    pub removed_member_ids: Each<UserId>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct ThreadMember {
+    pub user_id: UserId,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct RoleChange {
+    pub guild_id: GuildId,
+    pub role: Role,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct RoleDeletion {
+    pub guild_id: GuildId,
+    pub role_id: RoleId,
+}
