@@ -1,1 +1,14 @@
-//! The host gate, exchanges and stop, as pure rules.
+//! The rules of conversation that no plugin can lift: who may use a bot, what bounds an exchange, and what stops
+//! one. Nothing here does I/O or reads a clock.
+
+mod burst;
+mod copies;
+mod exchange;
+mod gate;
+mod stop;
+
+pub use burst::Bursts;
+pub use copies::{Freshness, Revision, is_too_old};
+pub use exchange::{Exchange, Membership, StopMarks, membership};
+pub use gate::{Access, serves};
+pub use stop::{Addressee, stop_targets};

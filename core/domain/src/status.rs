@@ -47,7 +47,6 @@ pub enum ActorState {
     Up,
     Restarting,
     Parked,
-    Stopped,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::{Author, BotKey, ChannelId, HistoryRow, Keep, MessageId, Place, Reason, TextReply};
+use crate::{Author, BotKey, ChannelId, HistoryRow, Keep, MessageId, Place, Reason, TextReply, UserId};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct TurnKey {
@@ -33,6 +33,13 @@ pub struct Turn {
     pub sent: Vec<SentChunk>,
 }
 
+impl Turn {
+    /// Whose own history the turn reads and joins, where history is kept per user.
+    pub fn lane_owner(&self) -> UserId {
+        self.on_behalf_of.as_ref().unwrap_or(&self.trigger.row.author).id()
+    }
+}
+
 /// What a turn answers.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Trigger {
@@ -41,6 +48,8 @@ pub struct Trigger {
     pub row: HistoryRow,
     /// Every Discord message that it spans; a bot's long message has several.
     pub parts: Vec<MessageId>,
+    /// The message that it replies to.
+    pub quoted: Option<HistoryRow>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -44,15 +44,15 @@ pub trait Store: Send + Sync {
     async fn record_sent(&self, epoch: Epoch, turn: TurnKey, place: Place, sent: Vec<SentChunk>) -> StoreResult<()>;
 
     /// Ends a turn: its chunks join the history, its budget is squared, and an answer's completion record enters
-    /// the inbox for the other bots. Returns the channel of that inbox.
-    async fn settle(&self, epoch: Epoch, settlement: Settlement) -> StoreResult<Option<Place>>;
+    /// the inbox for the other bots, and is returned.
+    async fn settle(&self, epoch: Epoch, settlement: Settlement) -> StoreResult<Option<Inbound>>;
 
     async fn stop(&self, epoch: Epoch, stop: Stop) -> StoreResult<()>;
 
     /// Forgets deleted messages, and cancels the turns that answer them.
     async fn delete(&self, epoch: Epoch, channel: ChannelId, messages: Vec<MessageId>) -> StoreResult<()>;
 
-    /// A channel's undecided messages, oldest first. Each read counts as an attempt at those that it returns.
+    /// A channel's undecided messages, oldest first. Each read counts as an attempt at the oldest.
     async fn inbox(&self, epoch: Epoch, channel: ChannelId) -> StoreResult<Vec<Inbound>>;
 
     /// A channel's turns that have not settled, in order.
@@ -73,8 +73,8 @@ pub trait Store: Send + Sync {
 
 #[derive(Clone, Debug)]
 pub struct MessageCopy {
-    /// The bot whose gateway delivered it.
-    pub via: BotKey,
+    /// The bot whose gateway delivered it, and the others that are known to see its channel.
+    pub seen_by: Vec<BotKey>,
     /// With secrets masked.
     pub message: Message,
     pub row: HistoryRow,
@@ -86,8 +86,10 @@ pub struct MessageCopy {
 pub enum Admission {
     /// A turn or an alert of this fleet sent it.
     Ours,
-    /// Seen already, overtaken by an edit, deleted, or an edit of something long past.
+    /// Seen already, overtaken by an edit, or deleted.
     NothingToDecide,
+    /// It only updates the history.
+    TooOld,
     Undecided(Box<Inbound>),
 }
 
@@ -96,16 +98,25 @@ pub enum Admission {
 pub struct Inbound {
     pub message: Message,
     pub row: HistoryRow,
-    /// The bots whose gateways delivered it, and so can see it.
-    pub via: Vec<BotKey>,
+    pub receipt: Receipt,
+    /// Empty on a completion record, which no gateway delivered.
+    pub seen_by: Vec<BotKey>,
     /// Bots that have a turn for it, or a final verdict on this text.
     pub decided: Vec<BotKey>,
     /// Present on a completion record.
     pub handoff: Option<Handoff>,
     /// What its author was last told in this channel.
     pub last_answer: Option<LastAnswer>,
-    /// How many times it has been read back from the inbox.
+    /// How many times it has been the oldest when the inbox was read back.
     pub attempts: u32,
+}
+
+/// Names one state of a message in the inbox, so that deciding it cannot swallow a later edit or copy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Receipt {
+    pub message: MessageId,
+    pub fingerprint: u64,
+    pub serial: u32,
 }
 
 /// What a finished answer passes on to the turns that it causes.
@@ -119,6 +130,8 @@ pub struct Handoff {
 #[derive(Clone, Debug)]
 pub struct Reservation {
     pub trigger: Trigger,
+    /// One for each entry of the inbox that this decides.
+    pub receipts: Vec<Receipt>,
     pub origin: Origin,
     pub proposals: Vec<Proposal>,
     pub caps: Caps,
@@ -190,6 +203,7 @@ pub struct Settlement {
     pub author: Option<Author>,
     /// The reply before splitting.
     pub whole: TextReply,
+    pub asks_question: bool,
     pub tokens_used: u64,
     pub now: UnixMs,
 }
