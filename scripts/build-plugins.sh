@@ -29,7 +29,7 @@ hash_files() {
 hash_sources() (
     cd "$root"
     find wit plugins scripts/build-plugins.sh \
-        \( -name target -o -name dist -o -name tests -o -name corpus -o -name '.*' \) -prune -o \
+        \( -path plugins/target -o -path plugins/dist -o -name tests -o -name corpus -o -name '.*' \) -prune -o \
         -type f ! -name tests.rs ! -name '*_tests.rs' ! -name '*.md' ! -name '*~' \
         \( -path '*/src/*' -o -name '*.wit' -o -name 'Cargo.*' -o -name build.rs -o -name build-plugins.sh \) -print |
         hash_files | sha256
