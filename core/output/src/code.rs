@@ -162,7 +162,7 @@ impl Line {
     }
 
     fn opens(&self, mark: char, info: &str) -> bool {
-        let info = info.trim();
+        let info = info.trim_end();
         let ends_prose = || is_language(info) || (info.is_empty() && !self.ends_in_word);
         !info.contains(mark) && (!self.past_lead || (mark == '`' && ends_prose()))
     }
@@ -218,5 +218,6 @@ fn partner(line: &str, len: usize) -> Option<usize> {
 fn is_language(word: &str) -> bool {
     word.len() <= LONGEST_LANGUAGE
         && word.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && !word.ends_with(['.', ',', ':'])
         && word.chars().all(|c| c.is_ascii_alphanumeric() || "+#-_.,:/".contains(c))
 }

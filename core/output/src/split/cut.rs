@@ -1,6 +1,6 @@
 //! Chooses where a message ends.
 
-use std::{ops::Range, sync::LazyLock};
+use std::{cmp::Reverse, ops::Range, sync::LazyLock};
 
 use regex::Regex;
 use unicode_segmentation::UnicodeSegmentation;
@@ -12,14 +12,14 @@ use crate::{
 
 /// A mention, custom emoji, timestamp or command, whole or running off the end of the window.
 static MENTION: LazyLock<Regex> = LazyLock::new(|| pattern(r"<(?:[@#/]|[at]?:)[^<>\n]{0,120}(?:>|$)|<[at]?$"));
-/// What a cut would spoil.
-static FRAGILE: LazyLock<[Regex; 4]> = LazyLock::new(|| {
+/// A fence-like run and its neighbours. Cut off from them, it would start or end a line and so become a fence.
+static FENCE_LIKE: LazyLock<Regex> = LazyLock::new(|| pattern(r"[^\s>]?[ \t>]*(?:(?:```+|~~~+)\S*[ \t]*\S?|[`~]+$)"));
+/// What a cut would spoil, whole or running off the end of the window.
+static FRAGILE: LazyLock<[Regex; 3]> = LazyLock::new(|| {
     [
-        pattern(&format!("<?{URL}>?")),
-        pattern(r"\[[^\[\]\n]*\]\([^\s()]*\)?"),
-        pattern(r"\|\|[^|\n]+(?:\|\||$)"),
-        // A fence-like run must not come to start or end a line, where it would be a fence.
-        pattern(r"[^\s>]?[ \t>]*(?:```+|~~~+)[ \t]*\S*[ \t]*\S?"),
+        pattern(&format!("<?(?:{URL}>?|ht(?:t(?:ps?(?::/?/?)?)?)?$|h$)")),
+        pattern(r"\[[^\[\]\n]*\]\([^\s()]*\)?|\[[^\[\]\n]{0,120}\]?$"),
+        pattern(r"\|\|[^|\n]+\|\||\|\|(?:[^|\s][^|\n]*\|?)?$"),
     ]
 });
 
@@ -38,6 +38,7 @@ enum Break {
 enum Harm {
     None,
     Formatting,
+    Fence,
     Mention,
 }
 
@@ -49,7 +50,7 @@ pub fn best_cut(window: &str, floor: usize) -> usize {
     let rank = |at: usize| {
         let kind = break_at(window, at, &layout);
         let preferred = (at >= window.len() / 2).then_some(kind);
-        (std::cmp::Reverse(harms[at]), kind > Break::Letter, preferred, at)
+        (Reverse(harms[at]), kind > Break::Letter, preferred, at)
     };
     // A carriage return and its line feed are one grapheme, but the cut belongs before the line feed.
     let places = window.grapheme_indices(true).map(|(at, grapheme)| at + usize::from(grapheme == "\r\n"));
@@ -89,19 +90,25 @@ fn harms(window: &str, layout: &Layout) -> Vec<Harm> {
     for (span, kind) in &layout.spans {
         match kind {
             Kind::Inline => protect(span.clone(), Harm::Formatting),
-            // An opener stays with its first code, or the message would end in an empty block.
+            // An opener stays with its first code, or the message would end in an empty block. An info
+            // string that fills the message is no such case.
             Kind::Opener => {
-                let code = window[span.end..].split_once('\n').map_or("", |(_, code)| code.trim_start());
-                protect(span.start..window.len() - code.len() + 1, Harm::Formatting);
+                let (info, code) = window[span.end..].split_once('\n').unwrap_or_default();
+                if info.len() < window.len() / 2 {
+                    protect(span.start..window.len() - code.trim_start().len() + 1, Harm::Formatting);
+                }
             }
             _ => {}
         }
     }
     // Past this point it is not known what is code.
     let known = layout.spans.last().map_or(0, |(span, _)| span.end);
-    protect(known.saturating_sub(1)..window.len(), Harm::Formatting);
+    protect(known..window.len(), Harm::Formatting);
     for found in FRAGILE.iter().flat_map(|fragile| fragile.find_iter(window)) {
         protect(found.range(), Harm::Formatting);
+    }
+    for found in FENCE_LIKE.find_iter(window) {
+        protect(found.range(), Harm::Fence);
     }
     for found in MENTION.find_iter(window) {
         protect(found.range(), Harm::Mention);

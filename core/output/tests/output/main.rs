@@ -1,0 +1,9 @@
+//! The rules of output, checked through the public API.
+#![cfg(test)]
+
+mod clean;
+mod guard;
+mod properties;
+mod question;
+mod split;
+mod support;
