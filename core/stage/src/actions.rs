@@ -71,13 +71,16 @@ impl State {
         Ok(())
     }
 
-    pub fn edit(&mut self, id: u64, text: String, allowed: &AllowedPings) -> Result {
+    /// Only new text changes the pings.
+    pub fn edit(&mut self, id: u64, text: Option<String>, allowed: &AllowedPings) -> Result {
+        if let Some(text) = text {
+            self.world.message_mut(id)?.text = text;
+            self.world.message_mut(id)?.pings = self.world.pings(self.world.message(id)?, allowed);
+        }
         let now = self.world.ids.next();
-        self.world.message_mut(id)?.text.clone_from(&text);
-        let pings = self.world.pings(self.world.message(id)?, allowed);
         let message = self.world.message_mut(id)?;
         message.edited = Some(now);
-        message.pings = pings.clone();
+        let (text, pings) = (message.text.clone(), message.pings.clone());
         message.revisions.push(Revision { text: text.clone(), pings });
         if message.revisions.len() > REVISION_LIMIT {
             message.revisions.remove(0);

@@ -41,7 +41,7 @@ impl Stage {
         self.shared.change(|state| {
             let old = state.world.message(message)?;
             state.check_length(old.author, &text)?;
-            state.edit(message, text, &AllowedPings::all_in_text(old.pinged_reply))
+            state.edit(message, Some(text), &AllowedPings::all_in_text(old.pinged_reply))
         })
     }
 

@@ -54,9 +54,10 @@ impl Call<'_> {
         refusal::NOT_AUTHOR.unless(message.author == self.bot)?;
         refusal::SYSTEM_MESSAGE.unless(!message.is_system())?;
         self.require_unarchived()?;
-        let text = if body.get("content").is_some() { form::content(&body)? } else { message.text.clone() };
+        let text = body.get("content").map(|_| form::content(&body)).transpose()?;
         let embeds = if body.get("embeds").is_some() { form::embeds(&body)? } else { message.embeds.clone() };
-        refusal::EMPTY_MESSAGE.unless(!text.is_empty() || !embeds.is_empty() || !message.attachments.is_empty())?;
+        let has_text = !text.as_ref().unwrap_or(&message.text).is_empty();
+        refusal::EMPTY_MESSAGE.unless(has_text || !embeds.is_empty() || !message.attachments.is_empty())?;
         // The first post's `allowed_mentions` is not remembered: an edit without its own pings everything.
         let allowed = form::allowed_pings(&body)?;
 
@@ -92,15 +93,18 @@ impl Call<'_> {
             return Ok(MessageKind::Plain);
         }
         let unknown = || Refusal::invalid(FIELD, "MESSAGE_REFERENCE_UNKNOWN_MESSAGE", "Unknown message");
+        let is_forward = reference["type"] == 1;
         let channel = match &reference["channel_id"] {
-            Value::Null => self.target.channel,
+            Value::Null if !is_forward => self.target.channel,
             given => form::id(FIELD, given)?,
         };
         let world = &self.state.world;
         let source = world.message(form::id(FIELD, &reference["message_id"])?).ok().filter(|it| it.channel == channel);
-        if reference["type"] == 1 {
+        if is_forward {
             refusal::MISSING_ACCESS.unless(world.may(self.bot, channel, Permission::View))?;
-            return source.map(|source| MessageKind::Forward(source.id)).ok_or_else(unknown);
+            let source = source.ok_or_else(unknown)?;
+            refusal::UNREADABLE_FORWARD.unless(self.view().can_read(source))?;
+            return Ok(MessageKind::Forward(source.id));
         }
         refusal::REPLY_NEEDS_HISTORY.unless(self.may(Permission::ReadHistory))?;
         Refusal::invalid(

@@ -41,6 +41,8 @@ pub const REPLY_NEEDS_HISTORY: Refusal =
     Refusal::new(403, 160_002, "Cannot reply without permission to read message history");
 pub const THREAD_EXISTS: Refusal = Refusal::new(400, 160_004, "A thread has already been created for this message");
 pub const THREAD_LOCKED: Refusal = Refusal::new(403, 160_005, "Thread is locked");
+pub const UNREADABLE_FORWARD: Refusal =
+    Refusal::new(400, 160_014, "You cannot forward a message whose content you cannot read");
 
 impl Refusal {
     const fn new(status: u16, code: u32, message: &'static str) -> Self {

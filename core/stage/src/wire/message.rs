@@ -35,11 +35,15 @@ impl View<'_> {
         add_member(event, message.author)
     }
 
-    fn message_alone(self, message: &Message) -> Value {
-        let readable = self.reads_content
+    pub fn can_read(self, message: &Message) -> bool {
+        self.reads_content
             || message.author == self.bot
             || message.pings.users.contains(&self.bot)
-            || self.world.server_of(message.channel).is_none();
+            || self.world.server_of(message.channel).is_none()
+    }
+
+    fn message_alone(self, message: &Message) -> Value {
+        let readable = self.can_read(message);
         let mut fields = with(
             self.contents(message, readable),
             json!({

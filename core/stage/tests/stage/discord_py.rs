@@ -1,0 +1,129 @@
+//! discord.py against the stage: a client that this project did not write. It reports what it sees, a JSON line each.
+
+use std::process::Stdio;
+use std::time::Duration;
+
+use greenroom_stage::{Activity, Draft, Failure, RateLimit, Route, Stage};
+use serde_json::{Value, json};
+use tokio::io::{AsyncBufReadExt, BufReader, Lines};
+use tokio::process::{Child, ChildStdout, Command};
+
+use crate::support::*;
+
+struct DiscordPy {
+    reports: Lines<BufReader<ChildStdout>>,
+    _process: Child,
+}
+
+impl DiscordPy {
+    fn start(stage: &Stage, bot: u64) -> Self {
+        let python = std::env::var_os("GREENROOM_PYTHON")
+            .expect("set GREENROOM_PYTHON to a Python that has core/stage/interop/requirements.txt installed");
+        let mut process = Command::new(python)
+            .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/interop/client.py"))
+            .args([stage.api_url(), stage.gateway_url(), token(bot)])
+            .stdout(Stdio::piped())
+            .kill_on_drop(true)
+            .spawn()
+            .expect("GREENROOM_PYTHON does not run");
+        Self { reports: BufReader::new(process.stdout.take().unwrap()).lines(), _process: process }
+    }
+
+    async fn logged_in(stage: &Stage) -> Self {
+        let mut client = Self::start(stage, ADA);
+        client.expect(json!({ "event": "ready", "user": "Ada" })).await;
+        client
+    }
+
+    async fn expect(&mut self, expected: Value) {
+        let line = tokio::time::timeout(DEADLINE, self.reports.next_line()).await.expect("discord.py is silent");
+        assert_has(&serde_json::from_str(&line.unwrap().expect("discord.py has exited")).unwrap(), expected);
+    }
+}
+
+/// A test's runtime has one thread, so the stage serves nothing between two calls with no `await` between them.
+#[tokio::test]
+#[ignore = "run by make test-interop"]
+async fn logs_in_receives_replies_edits_and_resumes() {
+    let stage = world().await;
+    stage.set_heartbeat_interval(Duration::from_secs(1));
+    let mut ada = DiscordPy::logged_in(&stage).await;
+
+    let question = stage.say(LOBBY, HANA, "!reply").unwrap();
+    ada.expect(json!({ "event": "message", "text": "!reply", "author": "hana", "channel": "lobby" })).await;
+    ada.expect(json!({ "event": "replied", "text": "final" })).await;
+    let reply = stage.messages(LOBBY).pop().unwrap();
+    assert_eq!((reply.author, reply.reply_to()), (ADA, Some(question)));
+    assert_eq!(reply.revisions.iter().map(|revision| &revision.text).collect::<Vec<_>>(), ["draft", "final"]);
+    assert_eq!(reply.revisions[0].pings.users, [HANA]);
+    stage.wait_until(DEADLINE, |stage| stage.stats(ADA).heartbeats > 1).await.unwrap();
+
+    stage.drop_socket(ADA).unwrap();
+    stage.say(LOBBY, HANA, "said while away").unwrap();
+    ada.expect(json!({ "event": "message", "text": "said while away" })).await;
+    ada.expect(json!({ "event": "resumed" })).await;
+    assert_eq!((stage.stats(ADA).identifies, stage.stats(ADA).resumes), (1, 1));
+
+    stage.ask_to_reconnect(ADA).unwrap();
+    ada.expect(json!({ "event": "resumed" })).await;
+    stage.invalidate_session(ADA, false).unwrap();
+    ada.expect(json!({ "event": "ready" })).await;
+    assert_eq!((stage.stats(ADA).identifies, stage.stats(ADA).resumes), (2, 2));
+}
+
+#[tokio::test]
+#[ignore = "run by make test-interop"]
+async fn reads_the_world_as_the_stage_means_it() {
+    let stage = world().await;
+    stage.set_nickname(SERVER, HANA, "Han").unwrap();
+    stage.add_webhook(LOBBY, 51, "hook").unwrap();
+    stage.add_dm(14, ADA, HANA).unwrap();
+    stage.hide(STUDY, ADA).unwrap();
+    stage.deny_sending(FORUM, SERVER).unwrap();
+    // Enough to spread GUILD_CREATE over more than one zlib block.
+    (1000..1400).for_each(|role| stage.add_role(SERVER, role, "filler").unwrap());
+    let mut ada = DiscordPy::start(&stage, ADA);
+    let role = stage.managed_role(SERVER, ADA).unwrap();
+    ada.expect(json!({ "event": "ready", "role": role, "visible": ["forum", "lobby"], "writable": ["lobby"] })).await;
+
+    let file = stage.say(LOBBY, HANA, Draft::new("<@21>").attachment("cat.png").embed("Title", "Body")).unwrap();
+    ada.expect(json!({ "author": "Han", "mentions": ["Ada"], "files": ["cat.png"], "embeds": ["Title"] })).await;
+    stage.say(LOBBY, HANA, Draft::forward(file)).unwrap();
+    ada.expect(json!({ "text": "", "forwards": ["<@21>"] })).await;
+    stage.say(LOBBY, 51, Draft::new("hooked").quiet_reply_to(file)).unwrap();
+    ada.expect(json!({ "webhook": 51, "replies_to": "<@21>", "mentions": [] })).await;
+    stage.add_forum_post(FORUM, HANA, "Help", "it broke").unwrap();
+    ada.expect(json!({ "text": "it broke", "channel": "Help" })).await;
+    stage.say(14, HANA, "private").unwrap();
+    ada.expect(json!({ "text": "private", "server": null })).await;
+    stage.edit(file, "changed").unwrap();
+    ada.expect(json!({ "event": "edited", "before": "<@21>", "after": "changed" })).await;
+    stage.delete(file).unwrap();
+    ada.expect(json!({ "event": "deleted", "text": "changed" })).await;
+}
+
+#[tokio::test]
+#[ignore = "run by make test-interop"]
+async fn uses_the_routes_through_a_rate_limit_and_understands_the_refusals() {
+    let stage = world().await;
+    stage.set_rate_limit(Some(RateLimit { requests: 2, per: Duration::from_millis(200) }));
+    let limited = Failure::RateLimited { retry_after: Duration::from_millis(50), global: false };
+    stage.fail(ADA, Route::CreateMessage, limited, 1).unwrap();
+    let mut ada = DiscordPy::logged_in(&stage).await;
+
+    let message = stage.say(LOBBY, HANA, "!tour").unwrap();
+    ada.expect(json!({ "event": "message" })).await;
+    let refusals = [[400, 160_004], [400, 50035], [400, 50006], [403, 50005], [404, 10008]];
+    ada.expect(json!({ "event": "toured", "history": ["kept", ""], "reactions": ["✅"], "refusals": refusals })).await;
+    assert_eq!(texts(&stage, message), ["kept"]);
+    assert_eq!(texts(&stage, stage.dm(ADA, HANA).unwrap()), ["psst"]);
+    assert!(stage.activity().contains(&Activity::Typing { channel: LOBBY, bot: ADA }));
+}
+
+#[tokio::test]
+#[ignore = "run by make test-interop"]
+async fn recognises_a_bad_token_and_a_missing_intent() {
+    let stage = world().await;
+    DiscordPy::start(&stage, HANA).expect(json!({ "event": "refused", "error": "LoginFailure" })).await;
+    DiscordPy::start(&stage, BRAM).expect(json!({ "event": "refused", "error": "PrivilegedIntentsRequired" })).await;
+}

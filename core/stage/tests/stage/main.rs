@@ -1,0 +1,12 @@
+//! The stage as its clients meet it: raw WebSockets, plain HTTP, and discord.py.
+#![cfg(test)]
+
+mod delivery;
+mod discord_py;
+mod faults;
+mod handle;
+mod posting;
+mod refusals;
+mod sessions;
+mod support;
+mod world;
