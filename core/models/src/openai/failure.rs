@@ -1,0 +1,174 @@
+//! What can go wrong with a server, and the words for it. Every message is made here, where the key is masked.
+
+use greenroom_domain::{Secret, ports::ModelError};
+use serde_json::Value;
+use url::Url;
+
+use super::framing::MAX_FRAME_BYTES;
+use crate::http::printable;
+
+const MAX_QUOTE_CHARS: usize = 300;
+const OVERFLOW_PHRASES: [&str; 8] = [
+    "exceed_context_size",
+    "context_length_exceeded",
+    "context length",
+    "context size",
+    "context window",
+    "maximum context",
+    "max_model_len",
+    "prompt is too long",
+];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Failure {
+    ReservedField(&'static str),
+    Unreachable(String),
+    Redirected(Option<Url>),
+    Status {
+        status: u16,
+        body: String,
+        retry_after: Option<String>,
+    },
+    /// An error sent under status 200.
+    Reported {
+        body: String,
+        after_text: bool,
+    },
+    WebPage,
+    NotChat,
+    Garbled(String),
+    Oversized,
+    CutOff,
+    Filtered,
+    NoRoomForText,
+}
+
+pub(super) struct Server {
+    pub(super) url: Url,
+    pub(super) model: String,
+    pub(super) key: Option<Secret>,
+    pub(super) max_tokens_field: String,
+}
+
+/// The kind of error, and what the server did.
+type Verdict = (fn(String) -> ModelError, String);
+
+impl Server {
+    pub(super) fn explain(&self, failure: Failure) -> ModelError {
+        let (kind, what) = self.judge(failure);
+        kind(self.mask(&format!("{} {what}", printable(&self.url))))
+    }
+
+    fn judge(&self, failure: Failure) -> Verdict {
+        use ModelError::{Broken, Refused, Unavailable};
+        match failure {
+            Failure::ReservedField(field) => (Refused, format!("was not asked: remove `{field}` from `extra`")),
+            Failure::Unreachable(cause) => {
+                (Unavailable, format!("cannot be reached: {cause}; start the server, or correct `url`"))
+            }
+            Failure::Redirected(target) => {
+                let target = target.as_ref().map_or_else(|| "another address".into(), printable);
+                (
+                    Refused,
+                    format!("redirects to {target}; redirects are not followed, so put the final address in `url`"),
+                )
+            }
+            Failure::Status { status, body, retry_after } => {
+                let (kind, what) = self.judge_answer(Some(status), &body);
+                let wait = retry_after.map(|wait| format!(" (Retry-After: {})", self.quote(&wait)));
+                (kind, what + &wait.unwrap_or_default())
+            }
+            Failure::Reported { body, after_text: false } => self.judge_answer(None, &body),
+            Failure::Reported { body, after_text: true } => {
+                (Broken, format!("broke off its reply and {}", self.judge_answer(None, &body).1))
+            }
+            Failure::WebPage => (Unavailable, format!("sent a web page, not a reply; {}", self.check_url())),
+            Failure::NotChat => (Broken, format!("sent something that is no chat completion; {}", self.check_url())),
+            Failure::Garbled(cause) => (Broken, format!("sent an event that is not JSON ({cause}); see its log")),
+            Failure::Oversized => (Broken, format!("sent an event of over {} MiB; see its log", MAX_FRAME_BYTES >> 20)),
+            Failure::CutOff => (Broken, "stopped before the reply was complete; see its log".into()),
+            Failure::Filtered => (Refused, "declined to answer, under its content rules".into()),
+            Failure::NoRoomForText => {
+                (Broken, "ran out of tokens before any text, probably on reasoning; raise `max_tokens`".into())
+            }
+        }
+    }
+
+    /// `status` is `None` for an error inside a successful response.
+    fn judge_answer(&self, status: Option<u16>, body: &str) -> Verdict {
+        use ModelError::{ContextOverflow, Refused, Unavailable};
+        let answered = status.map_or_else(|| "reported an error".into(), |status| format!("answered {status}"));
+        let is_page = body.trim_start_matches('\u{feff}').trim_start().starts_with('<');
+        let (message, code) = if is_page { (String::new(), None) } else { read_error(body) };
+        let text = if is_page { String::new() } else { body.to_lowercase() };
+        let says = |phrases: &[&str]| phrases.iter().any(|phrase| text.contains(phrase));
+        let lacks_model =
+            says(&["model"]) && says(&["not found", "not_found", "not exist", "not a valid", "invalid model"]);
+
+        let (kind, remedy): Verdict = match status.or(code) {
+            // Unquoted, because some servers echo a part of the key.
+            Some(401) if self.key.is_some() => {
+                return (Refused, format!("{answered}: it rejects the key; check the variable that `key_env` names"));
+            }
+            Some(401) => (Refused, "it wants a key, so set `key_env`".into()),
+            Some(429) => (Unavailable, "it is over its rate limit or quota, so wait or lower `concurrency`".into()),
+            Some(402) => (Refused, "add credit to the account of the key in `key_env`".into()),
+            Some(413) => (ContextOverflow, "the prompt is too large, so lower `context_tokens`".into()),
+            _ if says(&OVERFLOW_PHRASES) => {
+                (ContextOverflow, "lower `context_tokens` to the server's window, or raise that window".into())
+            }
+            Some(408 | 500..) if is_page => (Unavailable, "check that the server behind the proxy is running".into()),
+            _ if is_page => (Refused, self.check_url()),
+            Some(403) => (Refused, "check that the key in `key_env` may use this `model`".into()),
+            _ if lacks_model => {
+                (Refused, format!("it has no model `{}`, so install it or correct `model`", self.model))
+            }
+            Some(404 | 405) => (Refused, self.check_url()),
+            _ if says(&["unexpected endpoint"]) => (Refused, self.check_url()),
+            Some(400 | 422) if says(&["max_completion_tokens"]) => {
+                (Refused, format!("check `max_tokens`, and `max_tokens_field`, which is `{}`", self.max_tokens_field))
+            }
+            Some(408 | 500..) | None => (Unavailable, "see the server's log".into()),
+            Some(_) => (Refused, "check `model`, the sampling settings and `extra`".into()),
+        };
+        let detail = match self.quote(&message) {
+            _ if is_page => " with a web page".into(),
+            quote if quote.is_empty() => quote,
+            quote => format!(": \"{quote}\""),
+        };
+        (kind, format!("{answered}{detail}; {remedy}"))
+    }
+
+    fn check_url(&self) -> String {
+        if self.url.path().contains("/v1/") {
+            "check `url`, and any proxy on the way".into()
+        } else {
+            "check `url`, which for most servers ends in /v1".into()
+        }
+    }
+
+    /// A server's words as one short line. Masking comes first, so that the cut cannot leave half a key.
+    fn quote(&self, text: &str) -> String {
+        let masked = self.mask(text);
+        let words = masked.split(|it: char| it.is_whitespace() || it.is_control()).filter(|word| !word.is_empty());
+        words.collect::<Vec<_>>().join(" ").chars().take(MAX_QUOTE_CHARS).collect()
+    }
+
+    fn mask(&self, text: &str) -> String {
+        let secrets = [self.key.as_ref().map(|key| key.expose().trim()), self.url.password()];
+        let secrets = secrets.into_iter().flatten().filter(|secret| !secret.is_empty());
+        secrets.fold(text.to_owned(), |text, secret| text.replace(secret, "[secret]"))
+    }
+}
+
+/// The message and the status code in an error body, wherever this server puts them.
+fn read_error(body: &str) -> (String, Option<u16>) {
+    let Ok(parsed) = serde_json::from_str::<Value>(body) else { return (body.into(), None) };
+    let document = parsed.get(0).unwrap_or(&parsed);
+    let error = document.get("error").unwrap_or(document);
+    let message =
+        [&error["message"], error, &document["message"], &document["detail"]].into_iter().find_map(Value::as_str);
+    let code =
+        error["code"].as_u64().and_then(|code| u16::try_from(code).ok()).filter(|code| (400..600).contains(code));
+    (message.map_or_else(|| parsed.to_string(), str::to_owned), code)
+}
