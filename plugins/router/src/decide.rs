@@ -14,15 +14,14 @@ pub fn verdicts(request: &Request, settings: &BuiltinRouter) -> Vec<Verdict> {
     let mut text = Text::of_message(&message.text);
     let addresses = Addresses::read(request, &mut text, settings);
     let from_bot = message.author.kind != PersonKind::Human;
-    let carries_more =
-        !message.attachments.is_empty() || message.has_forward || message.has_embed || text.has_blockquote;
+    let carries_more = !message.attachments.is_empty() || message.has_forward || message.has_embed;
     let reading = Reading {
         request,
         text: &text,
         addresses,
         rules: RuleMatcher::new(request, &text),
         from_bot,
-        blank: text.tokens.is_empty() && !carries_more,
+        blank: text.tokens.is_empty() && !text.has_blockquote && !carries_more,
         substance: if carries_more { Substance::Content } else { substance::of(&text, from_bot, settings) },
     };
     request.candidates.iter().enumerate().map(|(index, candidate)| reading.verdict(index, candidate)).collect()

@@ -26,7 +26,7 @@ pub fn of(text: &Text, from_bot: bool, settings: &BuiltinRouter) -> Substance {
     } else if !from_bot || said.iter().any(|token| token.kind == Kind::Opaque) {
         Substance::Content
     } else if rest().next().is_none() {
-        Substance::Nothing
+        if text.has_blockquote { Substance::Content } else { Substance::Nothing }
     } else if said.iter().all(|token| !token.is_word() || token.is(&grammar::CONJUNCTIONS)) {
         Substance::Noise("punctuation or emoji")
     } else if asks {

@@ -26,6 +26,7 @@ impl Group<'_> {
         let Some(next) = rest.first() else { return After::End };
         match next.kind {
             Kind::Stop | Kind::Question | Kind::Newline | Kind::Emoji | Kind::Quote => After::End,
+            Kind::Break if matches!(self.text.spelling(next), ")" | "]") => After::End,
             _ if next.is_pause() && self.is_aside(rest) => After::Predicate,
             _ if next.is_pause() => After::Pause,
             _ if APPEALS.leads(rest).is_some() => self.appeal(rest),
@@ -85,17 +86,27 @@ impl Group<'_> {
         let [first, rest @ ..] = clause else { return false };
         let second_is = |test: &dyn Fn(&Token) -> bool| rest.first().is_some_and(test);
         if first.is(&QUESTION_WORDS) {
-            return !second_is(&|second| second.is(&SUBJECTS) || second.is(&DETERMINERS)) || self.is_question();
+            // "mark what you want" has no inverted verb, as "mark what's the plan" has.
+            let has_verb = self.has_ending(first, "s");
+            return has_verb
+                || self.is_question()
+                || !second_is(&|second| second.is(&SUBJECTS) || second.is(&DETERMINERS));
         }
         if self.last.is(&MODALS) {
             return is_auxiliary(first) && second_is(&|second| second.is(&SUBJECTS));
         }
+        // Many verbs are nouns too: "hope help is coming", "hope work goes well".
         is_auxiliary(first)
-            || ((first.is(&ORDERS) || first.is(&PLAIN_VERBS)) && !second_is(&|second| self.is_verb(second)))
+            || (first.is(&ORDERS) && !second_is(&|second| self.is_verb(second)))
+            || (first.is(&PLAIN_VERBS) && !second_is(&|second| self.is_finite_verb(second)))
     }
 
     /// How the clause reads if what precedes it is surely a name.
     fn as_name(&self, clause: &[Token]) -> After {
+        // A phrase outranks its first word: "would love", "ever tried".
+        if !self.plural && OPENERS.leads(clause).is_some() {
+            return After::Clause;
+        }
         let adverbs = clause.iter().take_while(|token| token.is(&ADVERBS)).count();
         let [first, rest @ ..] = &clause[adverbs..] else { return After::Unclear };
         let clause = &clause[adverbs..];
@@ -113,24 +124,32 @@ impl Group<'_> {
         if opens {
             return After::Clause;
         }
-        // "ada tests are failing": the word with the `-s` is a subject itself.
-        let has_own_verb =
-            rest.first().is_some_and(|next| matches!(self.text.spelling(next), "are" | "were" | "aren't"));
-        if (self.is_finite_verb(first) || IRREGULAR_PAST.leads(clause).is_some()) && !has_own_verb {
+        self.unknown_opening(clause, first, rest)
+    }
+
+    /// A subject needs a finite verb, so a word of any other form starts a clause, unless it describes the name.
+    fn unknown_opening(&self, clause: &[Token], first: &Token, rest: &[Token]) -> After {
+        let next = rest.first();
+        // In "ada tests are failing" and "ada logs please", the word with the `-s` is a noun.
+        let is_noun =
+            next.is_some_and(|next| matches!(self.text.spelling(next), "are" | "were" | "aren't" | "please" | "pls"));
+        if (self.is_finite_verb(first) || IRREGULAR_PAST.leads(clause).is_some()) && !is_noun {
             return After::Predicate;
         }
-        let engages = self.is_question() || rest.iter().any(|token| token.is(&YOU) || token.is(&APPEALS));
-        let modifies = first.is(&PREPOSITIONS) || first.is(&STATES) || self.has_ending(first, "ing");
-        // "Ada Lovelace", "ada compliance is hard", "Ada 2012".
-        let is_compound = (first.capitalised && self.last.capitalised && !engages)
-            || (!has_own_verb && rest.first().is_some_and(|next| self.is_verb(next)) && !engages);
         if first.is(&CONJUNCTIONS) || matches!(self.text.spelling(first), "vs" | "versus") {
-            After::Unclear
-        } else if is_compound || (modifies && (!engages || rest.is_empty())) {
-            if modifies { After::Unclear } else { After::Predicate }
-        } else {
-            After::Clause
+            let adds_order = next.is_some_and(|next| next.is(&ORDERS) || next.is(&PLAIN_VERBS));
+            return if adds_order { After::Clause } else { After::Unclear };
         }
+        let engages = self.is_question() || rest.iter().any(|token| token.is(&YOU) || token.is(&APPEALS));
+        // "ada in the other channel", "ada down again?", "ada not working".
+        let head = next.filter(|_| self.text.spelling(first) == "not").unwrap_or(first);
+        let describes = head.is(&PREPOSITIONS) || head.is(&STATES) || self.has_ending(head, "ing");
+        if describes && (!engages || rest.iter().all(|token| token.is(&TAILS))) {
+            return After::Unclear;
+        }
+        // "Ada Lovelace", "ada compliance is hard".
+        let is_compound = (first.capitalised && self.last.capitalised) || next.is_some_and(|next| self.is_verb(next));
+        if is_compound && !engages { After::Predicate } else { After::Clause }
     }
 
     /// After a list or a summons, only a clear question or order speaks to them.
@@ -167,9 +186,9 @@ impl Group<'_> {
         if more.is_empty() {
             return false;
         }
-        let is_state = |word: &Token| word.is(&STATES) || self.has_ending(word, "ing") || self.has_ending(word, "ed");
+        let is_state = |word: &Token| word.is(&STATES) || self.has_ending(word, "ing") || self.is_past(word);
         if is_pointer {
-            return verb.is(&IS) || self.is_question() || more.iter().take(2).any(|word| word.is(&STATES));
+            return verb.is(&IS) || self.is_question() || more.iter().take(2).any(is_state);
         }
         if is_determiner {
             let is_indefinite = matches!(self.text.spelling(subject), "a" | "an");
@@ -179,19 +198,19 @@ impl Group<'_> {
         let is_complement = [&ADVERBS, &PREPOSITIONS, &SUBORDINATORS, &IRREGULAR_PAST, &ORDERS, &PLAIN_VERBS]
             .iter()
             .any(|set| subject.is(set));
-        self.is_question() && !verb.is(&MODALS) && !is_complement && !is_state(subject)
+        // "can cats swim?" and "does python have", unlike "can draw cats?" and "does good work".
+        let is_noun = !is_complement && !is_state(subject) && (!verb.is(&MODALS) || self.has_ending(subject, "s"));
+        is_noun && (self.is_question() || (verb.is(&DOES) && more[0].is(&PLAIN_VERBS)))
     }
 
     fn is_verb(&self, word: &Token) -> bool {
-        word.is(&IS) || word.is(&DOES) || word.is(&IRREGULAR_PAST) || (self.has_ending(word, "ed") && !self.ordinary)
+        word.is(&IS) || word.is(&DOES) || word.is(&IRREGULAR_PAST) || (self.is_past(word) && !self.ordinary)
     }
 
     /// By its form: "thinks", "crashed", "wrote".
     fn is_finite_verb(&self, word: &Token) -> bool {
         let ends = |ending| self.has_ending(word, ending);
-        word.is(&IRREGULAR_PAST)
-            || (ends("s") && !["ss", "us", "is", "'s"].into_iter().any(ends))
-            || (ends("ed") && !ends("eed"))
+        word.is(&IRREGULAR_PAST) || (ends("s") && !["ss", "us", "is", "'s"].into_iter().any(ends)) || self.is_past(word)
     }
 }
 

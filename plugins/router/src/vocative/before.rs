@@ -17,6 +17,8 @@ pub enum Before {
     Label,
     /// A clause that is complete without the name: "what do you think".
     Clause,
+    /// An "and" or "but" that may start a second clause.
+    Conjunction,
     /// A word that takes the name as its object or its noun: "ask", "with", "the".
     Governed,
     Unclear,
@@ -37,6 +39,13 @@ impl Group<'_> {
             [] => self.boundary(&self.before[..self.before.len() - clause.len()]),
             // "To all bots: ...".
             [to] if matches!(self.text.spelling(to), "to" | "for") && self.colon_follows() => Before::Start,
+            [first, second] if first.is(&COMPLIMENTS) && !leads_to_noun(second) => Before::Greeting,
+            // "can all bots please ...".
+            [modal]
+                if modal.is(&MODALS) && self.plural && self.after.first().is_some_and(|next| next.is(&GREETINGS)) =>
+            {
+                Before::Start
+            }
             _ => self.within_clause(lead),
         }
     }
@@ -68,40 +77,53 @@ impl Group<'_> {
 
     fn within_clause(&self, clause: &[Token]) -> Before {
         let [earlier @ .., last] = clause else { return Before::Start };
-        if last.kind != Kind::Word {
-            return match last.kind {
-                Kind::Opaque | Kind::Mention | Kind::Quote => Before::Pause,
-                Kind::Syllable | Kind::Katakana => Before::Unclear,
-                _ => Before::Governed,
-            };
+        match last.kind {
+            Kind::Word if PHRASAL_VERBS.strip_end(clause).is_some() || last.is(&NAME_ADJECTIVES) => Before::Governed,
+            Kind::Word if earlier.len() > 1 && matches!(self.text.spelling(last), "and" | "but") => Before::Conjunction,
+            Kind::Word => match CLAUSE_ENDS.strip_end(clause) {
+                Some(rest) if rest.len() == earlier.len() => self.known_end(clause, earlier, last),
+                Some(_) => Before::Clause,
+                None => self.other_end(clause, earlier, last),
+            },
+            Kind::Opaque | Kind::Mention | Kind::Quote => Before::Pause,
+            Kind::Syllable | Kind::Katakana => Before::Unclear,
+            _ => Before::Governed,
         }
-        if PHRASAL_VERBS.strip_end(clause).is_some() {
+    }
+
+    /// `last` often ends a clause; this rules out the times when it does not.
+    fn known_end(&self, clause: &[Token], earlier: &[Token], last: &Token) -> Before {
+        let previous_is = |test: &dyn Fn(&Token) -> bool| earlier.last().is_some_and(test);
+        // "they call it Ada", "gives me hope", and "is that Ada?" unlike "what time is it Ada?".
+        let names_it = previous_is(&|verb| {
+            verb.is(&GIVING) || (verb.is(&IS) && last.is(&POINTERS) && !clause[0].is(&QUESTION_WORDS))
+        });
+        // "the right Ada", "a question mark".
+        let is_adjective = previous_is(&is_article) && (last.is(&STATES) || self.ordinary);
+        // "is there hope?", "do you hope", "I think you will".
+        let is_subject = last.is(&SUBJECTS) && previous_is(&|word| self.precedes_subject(word, earlier));
+        let is_word = self.ordinary && (is_subject || !self.engages(clause));
+        if names_it || is_adjective || is_word { Before::Unclear } else { Before::Clause }
+    }
+
+    /// Any other word ends a clause as a noun or an adjective: "check the logs ada", unlike "can you poke ada".
+    fn other_end(&self, clause: &[Token], earlier: &[Token], last: &Token) -> Before {
+        let follows_article = earlier.last().is_some_and(is_article);
+        let is_grammar = leads_to_noun(last) || last.is(&SUBJECTS) || last.is(&ROLES);
+        if is_grammar || is_auxiliary(last) || (!follows_article && self.wants_object(last)) {
             return Before::Governed;
         }
-        let engages = self.engages(clause);
-        if let Some(rest) = CLAUSE_ENDS.strip_end(clause) {
-            let verb = rest.last().filter(|_| rest.len() == earlier.len());
-            // "is that Ada?", "they call it Ada", "gives me hope".
-            let names_it = verb.is_some_and(|verb| verb.is(&GIVING) || (verb.is(&IS) && last.is(&POINTERS)));
-            // "the right ada", "a question mark".
-            let is_adjective = verb.is_some_and(|word| word.is(&DETERMINERS) && !word.is(&POINTERS))
-                && (last.is(&STATES) || self.ordinary);
-            // "is there hope?", "do you hope", "I think you will".
-            let is_word = self.ordinary
-                && (!engages || (last.is(&SUBJECTS) && verb.is_some_and(|verb| self.precedes_subject(verb, rest))));
-            return if names_it || is_adjective || is_word { Before::Unclear } else { Before::Clause };
-        }
-        if self.wants_object(last) || last.is(&SUBJECTS) {
-            return Before::Governed;
-        }
-        // An unknown word ends the clause if it is a noun: "can you check the logs ada", but "can you poke ada".
         let is_verb = earlier
             .last()
             .is_none_or(|word| word.is(&SUBJECTS) || word.is(&MODALS) || word.is(&ADVERBS) || self.precedes_verb(word));
-        let follows_article =
-            earlier.last().is_some_and(|word| matches!(self.text.spelling(word), "the" | "my" | "this"));
-        let is_noun = !is_verb && !last.is(&ROLES) && (!self.ordinary || follows_article);
-        if is_noun && engages { Before::Clause } else { Before::Unclear }
+        let is_complete = if self.ordinary {
+            follows_article
+                && self.engages(clause)
+                && !matches!(self.text.spelling(&clause[earlier.len() - 1]), "a" | "any")
+        } else {
+            follows_article || REMARKS.strip_end(earlier).is_some() || (!is_verb && self.engages(clause))
+        };
+        if is_complete && !last.is(&ADVERBS) { Before::Clause } else { Before::Unclear }
     }
 
     /// "are you" and "about you" can end a clause; "do you", "if you" and "is there" cannot.
@@ -126,9 +148,10 @@ impl Group<'_> {
     }
 
     pub(super) fn wants_object(&self, word: &Token) -> bool {
-        [&PREPOSITIONS, &DETERMINERS, &SUBORDINATORS, &TRANSITIVE].iter().any(|set| word.is(set))
+        leads_to_noun(word)
+            || word.is(&TRANSITIVE)
             || is_auxiliary(word)
-            || self.has_ending(word, "ed")
+            || self.is_past(word)
             || (self.has_ending(word, "ing") && !word.is(&OPENERS) && !self.has_ending(word, "thing"))
     }
 }
@@ -145,4 +168,13 @@ fn without_fillers(mut clause: &[Token]) -> &[Token] {
         clause = &clause[len..];
     }
     clause
+}
+
+/// A determiner that cannot stand without its noun, as "that" and "her" can.
+fn is_article(token: &Token) -> bool {
+    token.is(&DETERMINERS) && (!token.is(&OBJECTS) || token.is(&YOU))
+}
+
+fn leads_to_noun(word: &Token) -> bool {
+    [&NAME_ADJECTIVES, &PREPOSITIONS, &SUBORDINATORS, &DETERMINERS].iter().any(|set| word.is(set))
 }

@@ -23,16 +23,24 @@ pub fn spoken_to(text: &Text, found: &[Found], settings: &BuiltinRouter) -> Vec<
     let mut verdicts = Vec::with_capacity(found.len());
     let between = |left: &Found, right: &Found| &text.tokens[left.tokens.end..right.tokens.start];
     let listed = |left: &Found, right: &Found| !left.possessive && joins_list(between(left, right));
+    let mut any_so_far = false;
     for list in found.chunk_by(listed) {
         // Two names with a comma between them are more often in two clauses: "Bram, Ada says no".
-        let two_clauses = matches!(list, [left, right] if between(left, right).iter().any(Token::is_pause));
+        let two_clauses = matches!(list, [left, right]
+            if between(left, right).iter().any(Token::is_pause) && !is_listed_value(text, left, right));
         for group in list.chunks(if two_clauses { 1 } else { list.len() }) {
-            let follows_address = group[0].tokens.start > list[0].tokens.start && verdicts.last() == Some(&true);
-            let group_is = Group::new(text, group, settings).is_spoken_to(follows_address);
+            let group_is = Group::new(text, group, settings).is_spoken_to(any_so_far);
+            any_so_far |= group_is;
             verdicts.extend(group.iter().map(|name| group_is || has_at_sign(text, name)));
         }
     }
     verdicts
+}
+
+/// "our bots (ada, bram)", "online: ada, bram".
+fn is_listed_value(text: &Text, left: &Found, right: &Found) -> bool {
+    text.tokens[..left.tokens.start].last().is_some_and(|mark| matches!(text.spelling(mark), "(" | ":"))
+        && text.tokens.get(right.tokens.end).is_none_or(|next| !next.is_word())
 }
 
 fn joins_list(between: &[Token]) -> bool {
@@ -53,6 +61,7 @@ fn has_at_sign(text: &Text, name: &Found) -> bool {
 struct Group<'a> {
     text: &'a Text,
     before: &'a [Token],
+    own: &'a [Token],
     after: &'a [Token],
     last: &'a Token,
     possessive: bool,
@@ -79,6 +88,7 @@ impl<'a> Group<'a> {
         Self {
             text,
             before,
+            own: &tokens[span.clone()],
             after: &tokens[span.end..tokens.len().min(span.end + REACH)],
             last: &tokens[span.end - 1],
             possessive: last.possessive,
@@ -88,6 +98,7 @@ impl<'a> Group<'a> {
         }
     }
 
+    /// `follows_address`: the message has already turned to a bot, and so may well turn to another.
     fn is_spoken_to(&self, follows_address: bool) -> bool {
         if self.possessive || self.is_quoted() {
             return false;
@@ -96,10 +107,14 @@ impl<'a> Group<'a> {
             (_, After::Predicate) | (Before::Governed, _) => false,
             (_, After::Appeal) => true,
             (Before::Start | Before::Pause | Before::Clause, After::End) if self.guessed => self.is_question(),
+            // "who said that, Ada or Bram?".
+            (Before::Pause | Before::Label, After::End) if self.is_choice() => false,
+            (Before::Start, After::Pause) if self.ordinary => !self.heads_enumeration(),
+            (Before::Conjunction, After::Clause) => follows_address,
             (Before::Start | Before::Greeting, After::End | After::Pause | After::Clause) => true,
             (Before::Greeting, After::Unclear) => !self.ordinary,
             (Before::Pause, After::End | After::Pause) => {
-                follows_address || !(self.is_apposition() || self.is_in_enumeration())
+                !self.is_apposition() && (follows_address || !self.is_in_enumeration())
             }
             (Before::Label, After::End) => self.is_question(),
             (Before::Label, After::Pause) => !self.is_in_enumeration(),
@@ -139,8 +154,23 @@ impl<'a> Group<'a> {
         comma.kind == Kind::Comma && item_ends && could_be_name(item) && previous.is_some_and(could_be_name)
     }
 
+    /// "hope, faith and love".
+    fn heads_enumeration(&self) -> bool {
+        let [comma, item, and, ..] = self.after else { return false };
+        comma.kind == Kind::Comma && could_be_name(item) && and.is(&grammar::CONJUNCTIONS)
+    }
+
+    fn is_choice(&self) -> bool {
+        self.own.iter().any(|token| self.text.spelling(token) == "or")
+            && !self.before.iter().any(|token| token.is(&grammar::YOU))
+    }
+
     fn is_question(&self) -> bool {
         self.after.iter().find(|token| token.ends_sentence()).is_some_and(|end| end.kind == Kind::Question)
+    }
+
+    fn is_past(&self, token: &Token) -> bool {
+        self.has_ending(token, "ed") && !self.text.spelling(token).ends_with("eed")
     }
 
     fn has_ending(&self, token: &Token, ending: &str) -> bool {

@@ -72,6 +72,14 @@ words!(
     PHRASAL_VERBS = "set_up spin_up fire_up boot_up start_up bring_up brought_up look_up hook_up hit_up pick_up
     messed_up setting_up check_out try_out tried_out call_out kick_out figure_out bring_back shut_down take_down"
 );
+words!(
+    /// These come between an article and a name: "the new Ada".
+    NAME_ADJECTIVES = "new old real other same latest original actual only usual classic typical beloved own"
+);
+words!(
+    /// One word after these completes a remark: "that's hilarious".
+    REMARKS = "that's thats you're youre ur you_are that_is that_was this_is so very pretty super too"
+);
 words!(GIVING = "give gives gave giving given bring brings brought offer offers call calls called name named");
 words!(
     /// Nouns that a name may spell out: "my bot, Ada".

@@ -136,3 +136,10 @@ fn an_operator_can_add_closures() {
     scene.check_each(&["<@1> tusen takk", "<@1> ok, TUSEN TAKK", "<@1> 收到。", "<@1> 🐙"], silent(Closure));
     scene.check_each(&["<@1> tusen", "<@1> tusen takk?"], because(Mention));
 }
+
+#[test]
+fn a_quote_is_something_to_answer_unless_it_is_only_acknowledged() {
+    from_bot().check("> the build is red\n<@1>", because(Mention));
+    from_bot().check("> the build is green\n<@1> noted", silent(Closure));
+    check("> try a restart\nthanks ada", silent(Closure));
+}

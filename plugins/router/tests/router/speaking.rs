@@ -348,3 +348,65 @@ fn a_summons_follows_the_same_rules() {
         nobody(),
     );
 }
+
+#[test]
+fn a_request_may_drop_its_subject_or_verb() {
+    check_each(
+        &[
+            "ada got any tips for rust",
+            "ada need your help",
+            "ada ever been to paris?",
+            "ada and make it short",
+            "ada logs please",
+            "ada would love your take",
+            "ada does python have generics",
+            "ada can cats eat cheese?",
+            "ada has it finished",
+        ],
+        answers(["ada"]),
+    );
+    check_each(
+        &["ada down again?", "ada not working for me", "ada too", "ada can draw cats?", "ada does good work"],
+        nobody(),
+    );
+}
+
+#[test]
+fn a_name_after_a_complete_remark_addresses() {
+    check_each(
+        &[
+            "that's hilarious ada",
+            "nice try ada",
+            "happy friday ada",
+            "i need your help ada",
+            "what time is it ada",
+            "any update on the deploy ada",
+            "that's not what i asked ada",
+            "I fixed the bug ada",
+        ],
+        answers(["ada"]),
+    );
+    check_each(
+        &[
+            "good old ada",
+            "that's so ada",
+            "it's probably ada",
+            "did you try the new ada",
+            "who said that, ada or bram?",
+            "our bots (ada, bram) are down",
+            "hope, faith and love",
+            "hope work goes well",
+        ],
+        nobody(),
+    );
+}
+
+#[test]
+fn work_can_be_shared_out_in_one_sentence() {
+    check_each(
+        &["ada take the backend and bram take the frontend", "ada you write, bram you review", "ada, bram, standup"],
+        answers(["ada", "bram"]),
+    );
+    check("my brother and bram talk a lot", nobody());
+    check("can all bots please say hi", answers(["ada", "bram", "hope"]));
+}
