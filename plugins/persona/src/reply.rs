@@ -28,7 +28,7 @@ pub fn shape(settings: &Settings, cast: &Cast, segment: Segment) -> Shaped {
         edits.extend(mention::edits(&whole, cast).filter(is_due));
     }
     if settings.name_the_user {
-        edits.extend(the_user::edits(&whole, cast.speaker().name()).filter(is_due));
+        edits.extend(the_user::edits(&whole, from, cast.speaker().name()).filter(is_due));
     }
     Shaped { text: apply(&whole, from..to, edits), end: end.is_some() }
 }
@@ -38,14 +38,13 @@ fn settled(text: &str, code: &Code, cast: &Cast) -> usize {
     let line_start = text.rfind('\n').map_or(0, |at| at + 1).max(turns::opening(text, cast).body);
     let label = (line_start, text[line_start..].trim_start_matches([' ', '#', '*', '_', '[', '<']));
     let mentions = text.match_indices('@').map(|(at, _)| (at, &text[at + 1..]));
-    // A segment may end inside a name such as "Dr. Who", or between "Sam Jr." and its tag.
+    // A segment may end inside a name such as "Dr. Who", or between a name and its tag.
     let is_part_of_name = |tail: &str| {
-        tail.ends_with(|c: char| !c.is_alphanumeric())
-            && cast.everyone().flat_map(|member| member.spellings()).any(|name| name::strip(name, tail).is_some())
+        cast.everyone().flat_map(|member| member.spellings()).any(|name| name::strip(name, tail).is_some())
     };
     let unfinished = [label].into_iter().chain(mentions).find(|(_, tail)| is_part_of_name(tail)).map(|(at, _)| at);
     let title = turns::is_title(&text[line_start..], cast).then_some(line_start);
-    let held = [unfinished, title, code.undecided].into_iter().flatten().min();
+    let held = [unfinished, title, code.undecided, the_user::undecided(text)].into_iter().flatten().min();
     text[..held.unwrap_or(text.len())].trim_end().len()
 }
 

@@ -39,13 +39,23 @@ const TECHNICAL: &str = "account admin api app application authenticate authenti
 /// How far a sentence is searched on each side, in characters.
 const REACH: usize = 200;
 
-pub fn edits<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = Edit> + 'a {
-    text.match_indices(['t', 'T']).filter_map(move |(at, _)| {
+/// Those that start at `from` or later.
+pub fn edits<'a>(text: &'a str, from: usize, name: &'a str) -> impl Iterator<Item = Edit> + 'a {
+    text[from..].match_indices(['t', 'T']).filter_map(move |(offset, _)| {
+        let at = from + offset;
         let (before, after) = (&text[..at], name::strip(&text[at..], PHRASE)?);
         let is_whole = !before.ends_with(char::is_alphanumeric) && !after.starts_with(char::is_alphanumeric);
-        (is_whole && !is_quoted(before) && means_the_person(sentence_before(before), sentence_after(after)))
+        (is_whole && !is_quoted(before) && means_the_person(sentence_before(before, REACH), sentence_after(after)))
             .then(|| Edit { range: at..text.len() - after.len(), with: name.to_owned() })
     })
+}
+
+/// Where the phrase, or the start of it, stands in a sentence that has not ended yet.
+pub fn undecided(text: &str) -> Option<usize> {
+    let sentence = sentence_before(text, REACH + PHRASE.len());
+    let mut tails = sentence.match_indices(['t', 'T']).map(|(at, _)| &sentence[at..]);
+    let is_phrase = |tail: &&str| tail.eq_ignore_ascii_case("the") || name::strip(tail, PHRASE).is_some();
+    tails.find(is_phrase).map(|tail| text.len() - tail.len())
 }
 
 fn means_the_person(before: &str, after: &str) -> bool {
@@ -88,8 +98,8 @@ fn ends_sentence(c: char) -> bool {
     matches!(c, '.' | '!' | '?' | '…' | '。' | '！' | '？' | '\n' | '\r')
 }
 
-fn sentence_before(text: &str) -> &str {
-    let inside = text.char_indices().rev().take(REACH).take_while(|&(_, c)| !ends_sentence(c));
+fn sentence_before(text: &str, reach: usize) -> &str {
+    let inside = text.char_indices().rev().take(reach).take_while(|&(_, c)| !ends_sentence(c));
     &text[inside.last().map_or(text.len(), |(at, _)| at)..]
 }
 

@@ -89,7 +89,9 @@ fn is_someone_else(line: &str, cast: &Cast) -> bool {
 /// Whether what follows "User:" is a lone value, as in "User: postgres".
 fn is_account_name(rest: &str) -> bool {
     let value = rest.lines().next().unwrap_or_default().trim();
-    let is_word = |word: &str| !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "_-@".contains(c));
+    let is_word = |word: &str| {
+        (1..=32).contains(&word.len()) && word.chars().all(|c| c.is_ascii_alphanumeric() || "_-@".contains(c))
+    };
     is_word(value.trim_matches('`'))
 }
 

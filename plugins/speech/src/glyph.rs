@@ -25,12 +25,15 @@ pub fn is_full_stop(c: char) -> bool {
 
 /// These end a sentence with no space after them.
 pub fn is_wide_stop(c: char) -> bool {
-    matches!(c, '。' | '！' | '？')
+    matches!(c, '。' | '｡' | '！' | '？')
 }
 
 /// May follow the stop that ends a sentence.
 pub fn is_closer(c: char) -> bool {
-    matches!(c, '"' | '\'' | ')' | ']' | '”' | '“' | '’' | '»' | '«' | '」' | '』' | '）' | '*' | '_' | '~')
+    matches!(
+        c,
+        '"' | '\'' | ')' | ']' | '”' | '“' | '’' | '»' | '«' | '」' | '』' | '】' | '》' | '）' | '*' | '_' | '~'
+    )
 }
 
 pub fn ends_with_stop(text: &str) -> bool {

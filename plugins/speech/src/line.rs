@@ -1,6 +1,6 @@
 //! What the start of a line says about it. Nothing here looks past the first sentence, which may be all there is yet.
 
-use crate::glyph::listed;
+use crate::glyph::{is_wide_stop, listed};
 
 pub enum Line<'a> {
     /// A table row, indented code, a shell prompt or a part of a stack trace.
@@ -46,7 +46,7 @@ pub fn is_item_number(mark: &str) -> bool {
 fn is_machine_output(text: &str) -> bool {
     const OPENINGS: [&str; 7] =
         ["Traceback (most", "File \"", "thread '", "stack backtrace:", "Exception in thread", "#!/", "// "];
-    let mut words = text.split(' ');
+    let mut words = text.split(is_wide_stop).next().unwrap_or_default().split([' ', '\t', '\r']);
     let (first, second) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
     let is_exception = ["Error:", "Exception:"]
         .iter()

@@ -37,6 +37,7 @@ pub fn next(text: &str, is_complete: bool) -> Option<(Piece<'_>, usize)> {
         '{' => ahead.json(),
         '[' => ahead.brackets(0),
         '!' if text.starts_with("![") => ahead.brackets(1),
+        '<' if is_heart(text) => Some((Piece::Decoration, 2)),
         '<' => ahead.tag(),
         _ => ahead.word(),
     }
@@ -80,6 +81,14 @@ impl<'a> Ahead<'a> {
         let (opener, rest) = self.line().split_at(width);
         match rest.split_once(opener) {
             Some((code, _)) => Some((Piece::InlineCode(code), code.len() + 2 * width)),
+            // A backtick typed for an apostrophe, as in "it`s".
+            None if listed(
+                "d ll m re s t ve",
+                rest.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default(),
+            ) =>
+            {
+                self.unclosed(Piece::Word("'"), width)
+            }
             None => self.unclosed(Piece::Detail, self.line().len()),
         }
     }
@@ -157,7 +166,7 @@ fn word_length(text: &str) -> usize {
     let mut chars = text.char_indices();
     let Some((_, first)) = chars.next() else { return 0 };
     let mut previous = first;
-    let mut is_address = matches!(first, '/' | '~');
+    let mut is_address = matches!(first, '/' | '~') && !text[1..].starts_with(is_unspaced);
     let mut is_stopped = is_wide_stop(first);
     for (at, c) in chars {
         let rest = &text[at..];
@@ -165,12 +174,14 @@ fn word_length(text: &str) -> usize {
         let is_attached = previous.is_ascii_alphanumeric() || matches!(previous, ']' | ')' | '_' | '\\');
         let ends = match c {
             _ if c.is_whitespace() || is_picture(c) => true,
+            // These two close a German quotation, but open a Chinese one.
+            '“' | '«' if is_stopped => true,
             _ if is_stopped => !is_wide_stop(c) && !is_closer(c),
             _ if is_wide_stop(c) => is_address,
             '`' | '{' | '—' => true,
             '|' => rest.starts_with("||"),
             '!' => rest.starts_with("!["),
-            '[' => !is_address && (!is_attached || rest.starts_with("[^")),
+            '[' => !is_address && (!is_attached || is_footnote(rest)),
             '<' => {
                 !is_attached
                     || rest[1..].starts_with(['/', '@', '#', ':'])
@@ -209,6 +220,18 @@ fn balanced(text: &str) -> Option<usize> {
         is_escaped = !is_escaped && in_string && byte == b'\\';
     }
     None
+}
+
+/// `[^note]` or `[2]`, but not the `[0]` of an array.
+fn is_footnote(text: &str) -> bool {
+    matches!(text.as_bytes(), [b'[', b'^', ..] | [b'[', b'1'..=b'9', b']', ..])
+}
+
+/// Not the start of "<3 days" or "<30".
+fn is_heart(text: &str) -> bool {
+    text.strip_prefix("<3").is_some_and(|rest| {
+        !matches!(rest.as_bytes(), [b' ', b'a'..=b'z', ..] | [b'0'..=b'9', ..] | [b'.' | b',', b'0'..=b'9', ..])
+    })
 }
 
 fn is_literal(item: &str) -> bool {

@@ -4,7 +4,7 @@ use greenroom_plugin::Shaped;
 
 use crate::{
     Settings,
-    glyph::is_wide_stop,
+    glyph::{is_closer, is_wide_stop},
     sentence::{self, Said},
 };
 
@@ -55,7 +55,7 @@ impl<'a> Script<'a> {
     }
 
     fn separator(&self) -> &'static str {
-        if self.text.is_empty() || self.text.ends_with(is_wide_stop) { "" } else { " " }
+        if self.text.is_empty() || self.text.trim_end_matches(is_closer).ends_with(is_wide_stop) { "" } else { " " }
     }
 }
 

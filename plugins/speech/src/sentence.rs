@@ -9,7 +9,7 @@ use crate::{
 /// English words that cannot be left hanging, so that a gap after one takes the stand-in.
 const NEEDS_OBJECT: &str = "about add and are at by call check contact copy delete download edit email from in install into is \
     like of on open or read run see set to try type under use using via visit was with";
-const EMOTICONS: &str = ":D ;D :P ;P :O :3 <3 </3 :-D :-P xD o_o T_T";
+const EMOTICONS: &str = ":D ;D :P ;P :O :3 :-D :-P xD o_o T_T";
 const ENTITIES: [(&str, &str); 6] =
     [("&amp;", "&"), ("&nbsp;", " "), ("&quot;", "\""), ("&#39;", "'"), ("&lt;", ""), ("&gt;", "")];
 

@@ -28,13 +28,20 @@ pub fn is_statement(bare: &str) -> bool {
     let (first, second) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
     let is_lowercase = first.starts_with(|c: char| c.is_ascii_lowercase());
     let has_call = bare.split_whitespace().any(|word| {
-        word.contains('{') || has_syntax(word.trim_matches(|c: char| "()*_,.;:".contains(c))) || word.contains("()")
+        word.contains('{')
+            || word != "->" && has_syntax(word.trim_matches(|c: char| "()*_,.;:".contains(c)))
+            || word.contains("()")
     });
     let assigns = bare.contains(" = ") || bare.contains(" == ");
     let is_prose = ends_with_stop(bare) || listed("and are can has is was will", second);
     let imports = first == "import" && words.next().is_none_or(|third| listed("as from", third))
         || first == "from" && bare.contains(" import ");
-    SQL.iter().any(|opening| bare.starts_with(opening))
+    let is_json_member = first.starts_with('"')
+        && first.ends_with("\":")
+        && (second.starts_with(|c: char| c == '"' || c == '{' || c.is_ascii_digit())
+            || listed("true false null", second.trim_end_matches(',')));
+    is_json_member
+        || SQL.iter().any(|opening| bare.starts_with(opening))
         || bare.ends_with(';') && (has_call || assigns)
         || !is_prose && (listed("= += -= :=", second) && has_call || imports && !second.is_empty())
         || !is_prose
@@ -71,7 +78,7 @@ fn is_camel_case(word: &str) -> bool {
 fn is_path(word: &str) -> bool {
     let Some((first, rest)) = word.split_once('/') else { return false };
     let is_choice = || listed(CHOICES, first) || word.split('/').all(|part| !part.starts_with(char::is_lowercase));
-    word.split('/').any(|part| part.chars().all(|c| c == '.' || c == '~'))
+    word != "w/" && word.split('/').any(|part| part.chars().all(|c| c == '.' || c == '~'))
         || first.starts_with(char::is_lowercase) && listed(FOLDERS, first)
         || rest.contains('/') && !first.contains(char::is_numeric) && !is_choice()
 }

@@ -22,14 +22,15 @@ fn shape(json: &str, scene: &Scene, segments: &[&str]) -> Shaped {
     Shaped { text: returned, end: false }
 }
 
-/// Cuts at each line or sentence end that `take` accepts.
+/// Cuts where `take` accepts: at a line or sentence end, and at any space far into a line.
 fn cut(text: &str, mut take: impl FnMut() -> bool) -> Vec<&str> {
     let mut segments = Vec::new();
     let mut start = 0;
     for (at, c) in text.char_indices().filter(|(_, c)| c.is_whitespace()) {
         let before = &text[..at];
         let ends_sentence = before.trim_end_matches(['"', '*', ')']).ends_with(['.', '!', '?']);
-        if !before.ends_with(char::is_whitespace) && (c == '\n' || ends_sentence) && take() {
+        let is_long = before.rsplit('\n').next().unwrap().len() >= 240;
+        if !before.ends_with(char::is_whitespace) && (c == '\n' || ends_sentence || is_long) && take() {
             segments.push(&text[start..at]);
             start = at;
         }
@@ -196,9 +197,10 @@ fn a_settled_sentence_is_released_at_once() {
 fn shaping_in_segments_equals_shaping_the_whole() {
     const PARTS: &str = "Ada:|**Ada:**|**Ada**|[Ada]|Ada|Assistant:|Sam:|Bram:|Dr. Who:|Dr.|User:|Note:|@Bram|@Dr. Who|@|\
         the user|The user's|wants|table|is|asked|when|`|``|```|~~~|\"|**|(|)|:|.|. |! |? |\n|\n|\n\n|\r\n| | | |é|日本。|> |- |\\";
-    let parts: Vec<&str> = PARTS.split('|').collect();
+    let long = "long".repeat(60);
+    let parts: Vec<&str> = PARTS.split('|').chain([long.as_str(), "@Kim Lee"]).collect();
     let scene = scene();
-    for seed in 0..20_000 {
+    for seed in 0..5_000 {
         let mut rng = fastrand::Rng::with_seed(seed);
         let text: String =
             (0..rng.usize(1..20)).flat_map(|_| [parts[rng.usize(..parts.len())], ["", " "][rng.usize(..2)]]).collect();

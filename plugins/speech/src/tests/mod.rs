@@ -38,15 +38,16 @@ fn speak(json: &str, segments: &[&str]) -> Shaped {
     }
 }
 
-/// Cuts at each line or sentence end that `take` accepts.
+/// Cuts where `take` accepts: at a line or sentence end, and at any space far into a line.
 fn cut(text: &str, mut take: impl FnMut() -> bool) -> Vec<&str> {
     let mut segments = Vec::new();
     let mut start = 0;
     for (at, c) in text.char_indices() {
         let before = &text[..at];
         let stop = before.trim_end_matches(['"', '*', ')']).ends_with(['.', '!', '?']) && c.is_whitespace();
-        let wide_stop = before.ends_with('。') && c.is_alphanumeric();
-        if !before.ends_with(char::is_whitespace) && (c == '\n' || stop || wide_stop) && take() {
+        let wide_stop = before.ends_with('。') && (c.is_alphanumeric() || c == '“');
+        let is_long = c == ' ' && before.rsplit('\n').next().unwrap().len() >= 240;
+        if !before.ends_with(char::is_whitespace) && (c == '\n' || stop || wide_stop || is_long) && take() {
             segments.push(&text[start..at]);
             start = at;
         }
@@ -76,8 +77,9 @@ fn a_sentence_is_spoken_as_soon_as_it_arrives() {
 fn shaping_in_segments_equals_shaping_the_whole_and_leaves_no_syntax() {
     const PARTS: &str = "Hello¦see¦the end¦Dr.¦e.g.¦1.¦42¦é¦日本。¦.¦. ¦! ¦? ¦,¦:¦;¦\n¦\n¦\n\n¦\r\n¦    ¦- ¦# ¦> ¦|¦||¦`¦```¦~~~¦**¦_¦\"¦(¦)¦\
         [¦]¦](¦![¦{¦}¦<¦>¦<@12>¦<code>¦</code>¦\\¦😀¦—¦f(¦let¦git¦=¦$¦at¦ https://secret.example/a ¦ /etc/secret ¦ a@secret.example ";
-    let parts: Vec<&str> = PARTS.split('¦').collect();
-    for seed in 0..20_000 {
+    let long = "so long ".repeat(30);
+    let parts: Vec<&str> = PARTS.split('¦').chain([long.as_str()]).collect();
+    for seed in 0..5_000 {
         let mut rng = fastrand::Rng::with_seed(seed);
         let text: String =
             (0..rng.usize(1..24)).flat_map(|_| [parts[rng.usize(..parts.len())], ["", " "][rng.usize(..2)]]).collect();

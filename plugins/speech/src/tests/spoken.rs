@@ -29,6 +29,8 @@ fn ordinary_words_survive() {
         "She said: \"Don't!\" (Twice.)",
         "let me think about it",
         "git is a fine tool",
+        "In <3 days, w/ snacks or w/o.",
+        "价格是5元/个。“好。”",
         "The facade was defaced a decade ago.",
         "Grüße, z.B. am 3. März: Donaudampfschifffahrtsgesellschaftskapitän!",
         "¿Qué tal? Ça va ? « Oui », привет, т.е. γεια.",
@@ -48,6 +50,7 @@ fn decoration_goes_without_remark() {
     check("Ask @Bram in #general.", "Ask Bram in general.");
     check("<b>Yes</b><br>no &amp; \\*maybe\\*[^1] [sic].", "Yes no & maybe sic.");
     check("Set `timeout` to `30`, so 2*3 or 2 * 3.", "Set timeout to 30, so 2×3 or 2 × 3.");
+    check("It`s known[1], A -> B;", "It's known, A B;");
     check("👍", "");
 }
 
@@ -81,6 +84,7 @@ fn blocks_are_left_to_the_text() {
         "let total = 5;\nprintln!(\"One. Two\");",
         "fn main() {\n  go now\n}",
         "SELECT name FROM users;",
+        "\"key\": \"value\",\n\"n\": 3",
         "<pre>\nplain words\n</pre>",
     ] {
         omits(&format!("Look:\n{block}\nDone."), "Look. Done.");
