@@ -1,1 +1,27 @@
-//! From fleet.yaml to a validated fleet.
+//! From `fleet.yaml` to a validated fleet, or to everything that is wrong with it.
+//!
+//! `sources` reads the files, `yaml` makes a tree with positions, `read` takes typed values from it, and `sections`
+//! knows what each key means. None of them stops at a fault: each notes it in the `report` and goes on.
+
+mod diagnostic;
+mod diff;
+mod dotenv;
+mod endpoint;
+mod limits;
+mod load;
+mod read;
+mod redact;
+mod report;
+mod schema;
+mod secrets;
+mod sections;
+mod sources;
+mod wording;
+mod yaml;
+
+pub use diagnostic::{Diagnostic, Severity};
+pub use diff::{Diff, diff};
+pub use endpoint::read_endpoint;
+pub use load::{Loaded, Needs, PluginKind, PluginUse, load};
+pub use schema::schema;
+pub use sources::{Fingerprint, Sources};

@@ -1,0 +1,131 @@
+//! What changed between two fleets, in words for the log.
+
+use std::collections::BTreeMap;
+
+use greenroom_domain::spec::{BotSpec, ChannelSpec, Fleet, ModelSpec, Provider};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Diff {
+    /// What a reload applies, such as "ada: persona changed". Only names appear, never values.
+    pub changes: Vec<String>,
+    /// The keys that changed but only take effect at a restart: `listen`, `data_dir`.
+    pub needs_restart: Vec<String>,
+}
+
+/// Both lists are empty only for equal fleets.
+pub fn diff(old: &Fleet, new: &Fleet) -> Diff {
+    // Taken apart in full, here and below, so that a new field cannot be forgotten.
+    let Fleet { operators, listen, data_dir, timezone, api_url, summons, models, channels, bots, secrets } = new;
+    let needs_restart = differing([("listen", *listen != old.listen), ("data_dir", *data_dir != old.data_dir)]);
+    let top = differing([
+        ("operators", *operators != old.operators),
+        ("timezone", *timezone != old.timezone),
+        ("discord.api_url", *api_url != old.api_url),
+        ("summons", *summons != old.summons),
+    ]);
+    let mut changes: Vec<_> = top.iter().map(|key| format!("{key} changed")).collect();
+
+    let both = [&old.models, models].map(|all| all.iter().map(|(key, spec)| (key.as_str(), spec)).collect());
+    changes.extend(section("models", "model ", both, model));
+    let both = [&old.channels, channels].map(|all| all.iter().map(|spec| (spec.name.as_str(), spec)).collect());
+    changes.extend(section("channels", "channel ", both, channel));
+    let both = [&old.bots, bots].map(|all| all.iter().map(|spec| (spec.key.as_str(), spec.as_ref())).collect());
+    changes.extend(section("bots", "", both, bot));
+
+    if changes.is_empty() && *secrets != old.secrets {
+        changes.push("the secrets to mask changed".into());
+    }
+    Diff { changes, needs_restart: needs_restart.into_iter().map(String::from).collect() }
+}
+
+type Keys = Vec<&'static str>;
+
+fn section<T>(title: &str, prefix: &str, [old, new]: [Vec<(&str, &T)>; 2], compare: fn(&T, &T) -> Keys) -> Vec<String> {
+    let [before, after] = [&old, &new].map(|entries| entries.iter().copied().collect::<BTreeMap<_, _>>());
+    let mut lines = Vec::new();
+    for (name, spec) in &new {
+        match before.get(name) {
+            Some(was) => lines.extend(compare(was, spec).iter().map(|key| format!("{prefix}{name}: {key} changed"))),
+            None => lines.push(format!("{prefix}{name}: added")),
+        }
+    }
+    let (kept, removed): (Vec<&str>, Vec<&str>) =
+        old.iter().map(|(name, _)| *name).partition(|it| after.contains_key(it));
+    lines.extend(removed.iter().map(|name| format!("{prefix}{name}: removed")));
+    if !new.iter().map(|(name, _)| *name).filter(|name| before.contains_key(name)).eq(kept) {
+        lines.push(format!("the order of {title} changed"));
+    }
+    lines
+}
+
+fn model(old: &ModelSpec, ModelSpec { provider, concurrency }: &ModelSpec) -> Keys {
+    let mut keys = match (&old.provider, provider) {
+        (
+            Provider::OpenAi { url: old_url, model: old_model, key: old_key, max_tokens_field: old_field },
+            Provider::OpenAi { url, model, key, max_tokens_field },
+        ) => differing([
+            ("url", url != old_url),
+            ("model", model != old_model),
+            ("key", key != old_key),
+            ("max_tokens_field", max_tokens_field != old_field),
+        ]),
+        (Provider::Local(old), Provider::Local(new)) => differing([("model", old != new)]),
+        _ => vec!["provider"],
+    };
+    keys.extend(differing([("concurrency", *concurrency != old.concurrency)]));
+    keys
+}
+
+fn channel(old: &ChannelSpec, ChannelSpec { name: _, id, mode, settings }: &ChannelSpec) -> Keys {
+    differing([("id", *id != old.id), ("mode", *mode != old.mode), ("settings", *settings != old.settings)])
+}
+
+fn bot(old: &BotSpec, new: &BotSpec) -> Keys {
+    let BotSpec {
+        key: _,
+        name,
+        names,
+        token_env,
+        token,
+        message_content,
+        persona,
+        models,
+        channels,
+        allow,
+        deny,
+        rules,
+        plugins,
+        history,
+        reactions,
+        typing,
+        tokens_per_day,
+        restart,
+    } = new;
+    let same_models = models.iter().map(|it| &it.model).eq(old.models.iter().map(|it| &it.model));
+    differing([
+        ("name", *name != old.name),
+        ("aliases", *names != old.names && *name == old.name),
+        ("token_env", *token_env != old.token_env),
+        ("token", *token != old.token),
+        ("message_content", *message_content != old.message_content),
+        ("persona", *persona != old.persona),
+        ("model", !same_models),
+        ("model settings", same_models && *models != old.models),
+        ("channels", *channels != old.channels),
+        ("allow", *allow != old.allow),
+        ("deny", *deny != old.deny),
+        ("rules", *rules != old.rules),
+        ("router plugins", plugins.router != old.plugins.router),
+        ("persona plugins", plugins.persona != old.plugins.persona),
+        ("speech plugins", plugins.speech != old.plugins.speech),
+        ("history", *history != old.history),
+        ("reactions", *reactions != old.reactions),
+        ("typing", *typing != old.typing),
+        ("budget", *tokens_per_day != old.tokens_per_day),
+        ("restart", *restart != old.restart),
+    ])
+}
+
+fn differing<const N: usize>(keys: [(&'static str, bool); N]) -> Keys {
+    keys.into_iter().filter(|(_, differs)| *differs).map(|(key, _)| key).collect()
+}

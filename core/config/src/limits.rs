@@ -1,0 +1,25 @@
+//! Bounds on input, all well above what a real fleet needs.
+
+use std::time::Duration;
+
+pub const MIB: u64 = 1 << 20;
+
+pub const YAML_BYTES: u64 = 4 * MIB;
+pub const DOTENV_BYTES: u64 = MIB;
+pub const PERSONA_BYTES: u64 = MIB;
+pub const PLUGIN_BYTES: u64 = 128 * MIB;
+
+pub const NESTING: usize = 32;
+/// In one file, with every alias expanded.
+pub const VALUES: usize = 500_000;
+pub const EXPANDED_BYTES: u64 = 32 * MIB;
+
+/// Items in one list, or entries under `bots`, `models` or `channels`.
+pub const ENTRIES: usize = 5_000;
+pub const NAME_CHARS: usize = 64;
+/// A model with all its fallbacks.
+pub const MODEL_CHAIN: usize = 16;
+pub const DURATION: Duration = Duration::from_secs(30 * 24 * 3600);
+
+/// Errors listed in one run, and as many warnings.
+pub const DIAGNOSTICS: usize = 500;

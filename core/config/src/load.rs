@@ -1,0 +1,110 @@
+//! The way in: load a fleet's files, and get the fleet or what is wrong with it.
+
+use std::{collections::HashMap, fmt, path::Path};
+
+use greenroom_domain::{
+    BotKey, ModelKey,
+    spec::{Fleet, PluginSpec},
+};
+
+use crate::{
+    Diagnostic, Severity, Sources,
+    read::YamlFile,
+    redact::Redactor,
+    report::{Problem, Report, Site},
+    secrets::Secrets,
+    sections,
+};
+
+/// Reads the fleet at `path` and every file that it names. Blocks. `env` looks up an environment variable.
+pub fn load(path: &Path, env: &dyn Fn(&str) -> Option<String>, needs: Needs) -> Loaded {
+    let report = Report::default();
+    let mut landmarks = Landmarks::new(Site::file(path));
+    let mut plugins = Vec::new();
+    let secrets = Secrets::new(&report, path, env, needs);
+    let file = YamlFile::open(&report, path);
+    let fleet = file.as_ref().map(|file| sections::fleet(&file.root(&report), &secrets, &mut plugins, &mut landmarks));
+    secrets.hide_all_named();
+    let (diagnostics, sources, redactor) = report.finish();
+    let fleet = fleet.filter(|_| !diagnostics.iter().any(Diagnostic::is_error));
+    Loaded { fleet, diagnostics, sources, plugins, landmarks, redactor }
+}
+
+/// Which secrets a command cannot do without.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Needs {
+    /// Every bot's token, and the keys of the models in use.
+    Secrets,
+    /// The keys of the models in use. Tokens are not looked up: each bot gets `rehearsal.<bot key>`.
+    ModelKeys,
+    /// What is missing is a warning, and a missing token is left empty.
+    Nothing,
+}
+
+pub struct Loaded {
+    /// Absent when any diagnostic is an error.
+    pub fleet: Option<Fleet>,
+    /// In the order of files and lines.
+    pub diagnostics: Vec<Diagnostic>,
+    pub sources: Sources,
+    /// Every chain that could be read, whatever else is wrong.
+    pub plugins: Vec<PluginUse>,
+    landmarks: Landmarks,
+    redactor: Redactor,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct PluginUse {
+    pub bot: BotKey,
+    pub kind: PluginKind,
+    pub chain: Vec<PluginSpec>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum PluginKind {
+    Router,
+    Persona,
+    Speech,
+}
+
+impl Loaded {
+    /// An error at one entry of a chain. Bots that inherit the entry from `defaults` get equal diagnostics.
+    pub fn plugin_error(&self, bot: &BotKey, kind: PluginKind, index: usize, cause: &str, remedy: &str) -> Diagnostic {
+        let entry = self.landmarks.plugins.get(&(bot.clone(), kind)).and_then(|chain| chain.get(index));
+        self.error(entry.or(self.landmarks.bots.get(bot)), cause, remedy)
+    }
+
+    /// An error at an entry of `models`.
+    pub fn model_error(&self, model: &ModelKey, cause: &str) -> Diagnostic {
+        self.error(self.landmarks.models.get(model), cause, "correct this model's settings, or use another model")
+    }
+
+    fn error(&self, site: Option<&Site>, cause: &str, remedy: &str) -> Diagnostic {
+        let site = site.unwrap_or(&self.landmarks.file).clone();
+        let message = if site.key.is_empty() { cause.into() } else { format!("cannot load {}: {cause}", site.key) };
+        Diagnostic::new(&Problem { severity: Severity::Error, site, message, remedy: remedy.into() }, &self.redactor)
+    }
+}
+
+impl fmt::Debug for Loaded {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Loaded")
+            .field("fleet", &self.fleet)
+            .field("diagnostics", &self.diagnostics)
+            .finish_non_exhaustive()
+    }
+}
+
+/// Where things were declared, for faults that are only found after loading.
+pub(crate) struct Landmarks {
+    file: Site,
+    pub bots: HashMap<BotKey, Site>,
+    pub models: HashMap<ModelKey, Site>,
+    pub plugins: HashMap<(BotKey, PluginKind), Vec<Site>>,
+}
+
+impl Landmarks {
+    fn new(file: Site) -> Self {
+        Self { file, bots: HashMap::new(), models: HashMap::new(), plugins: HashMap::new() }
+    }
+}

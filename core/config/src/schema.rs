@@ -1,0 +1,238 @@
+//! The JSON Schema of `fleet.yaml`, for editors. It describes the usual spelling of each value; `load` is the judge.
+
+use serde_json::{Map, Value, json};
+
+/// A key, what it means, and the shape of its value.
+type Key = (&'static str, &'static str, Value);
+
+pub fn schema() -> Value {
+    let mut schema = object(top_level(), &["bots"]);
+    schema["$schema"] = json!("http://json-schema.org/draft-07/schema#");
+    schema["title"] = json!("Greenroom fleet");
+    schema["patternProperties"] = json!({ "^x-": { "description": "Ignored: a place for YAML anchors." } });
+    let mut definitions: Map<_, _> = bot().into_iter().map(|(key, _, shape)| (format!("bot_{key}"), shape)).collect();
+    definitions.insert("plugin".into(), plugin());
+    schema["definitions"] = definitions.into();
+    schema.sort_all_objects();
+    schema
+}
+
+fn top_level() -> Vec<Key> {
+    // `defaults` and each bot share their shapes, which are written out once.
+    let bot_keys = || bot().into_iter().map(|(key, meaning, _)| (key, meaning, reference(&format!("bot_{key}"))));
+    let folder = ("folder", "A folder that holds this bot's bot.yaml.", text());
+    let mut bots = named(any_of([text(), object(bot_keys().chain([folder]).collect(), &[])]));
+    bots["minProperties"] = json!(1);
+    let api_url = ("api_url", "Where Discord is. Default: https://discord.com.", url());
+    vec![
+        ("version", "The version of this format.", json!({ "enum": [1] })),
+        ("operators", "People who may use and stop every bot.", list(id())),
+        ("listen", "The address for metrics and health. Default: 127.0.0.1:9464.", types(["string", "integer"])),
+        ("data_dir", "The folder for stored data. Default: data.", text()),
+        ("timezone", "An IANA time zone, for the time in prompts. Default: UTC.", text()),
+        ("summons", "Phrases that address every bot.", list(text())),
+        ("discord", "The connection to Discord.", object(vec![api_url], &[])),
+        ("models", "Models, by a name of your choice.", named(object(model(), &["provider", "model"]))),
+        ("channels", "Channels, by a name of your choice.", named(any_of([id(), object(channel(), &["id"])]))),
+        ("defaults", "Keys that every bot inherits.", object(bot_keys().collect(), &[])),
+        ("bots", "Bots, by name. Each is its keys, or the path of its folder.", bots),
+    ]
+}
+
+fn model() -> Vec<Key> {
+    let token_fields = words(&["max_tokens", "max_completion_tokens"]);
+    let own = [
+        ("provider", "An OpenAI-compatible server, or a model run in process.", words(&["openai", "local"])),
+        ("model", "The server's name for the model; for local, a hub name or a folder.", text()),
+        ("url", "For openai: the address before /chat/completions.", url()),
+        ("key_env", "For openai: the variable that holds the API key.", variable()),
+        ("max_tokens_field", "For openai: the request field that caps the reply.", token_fields),
+        ("revision", "For a hub model: a branch, tag or commit.", text()),
+        ("concurrency", "Requests at once. Default: 4 for openai, 1 for local.", count()),
+        ("fallback", "Models to try when this one fails.", list(text())),
+    ];
+    own.into_iter().chain(model_settings()).collect()
+}
+
+fn model_settings() -> Vec<Key> {
+    vec![
+        ("timeout", "For the whole reply. Default: 180s.", duration()),
+        ("idle_timeout", "For any one wait on the model. Default: 60s.", duration()),
+        ("stall_after", "Time without progress before the next turn may start. Default: 10s.", duration()),
+        ("context_tokens", "Prompt and reply together. Default: 4096.", count()),
+        ("max_tokens", "The reply alone. Default: 1024.", count()),
+        ("temperature", "Randomness of sampling.", number(0, 5)),
+        ("top_p", "Sample within this much probability.", number(0, 1)),
+        ("top_k", "Sample among this many tokens.", count()),
+        ("frequency_penalty", "Discourages tokens by how often they appeared.", number(-2, 2)),
+        ("presence_penalty", "Discourages tokens that appeared at all.", number(-2, 2)),
+        ("seed", "Makes sampling repeatable.", json!({ "type": "integer", "minimum": 0 })),
+        ("stop", "Strings that end a reply.", list(text())),
+        ("extra", "Further fields for the request body.", types(["object"])),
+        ("starts_in_reasoning", "The model's template opens the reasoning itself. Default: false.", flag()),
+        ("whole_reply", "Post nothing until the reply is complete. Default: false.", flag()),
+    ]
+}
+
+fn channel() -> Vec<Key> {
+    vec![
+        ("id", "The channel's Discord id.", id()),
+        ("mode", "Default: shared, where a bot must be addressed.", words(&["shared", "home", "ops"])),
+        ("bot", "For home: the bots that need no address here.", list(text())),
+        ("max_bot_turns", "Turns that bots may trigger in one exchange. Default: 8.", count()),
+        ("replies_per_bot", "How many of those one bot may take. Default: 1.", count()),
+        ("names", "Where a name wakes a bot. Default: addressed.", words(&["addressed", "anywhere"])),
+        ("follow_up", "How long the person just answered needs no address.", duration()),
+        ("reopen_after", "The quiet spell after which an outside bot may open an exchange.", duration()),
+        ("settle", "How long an outside bot must be still before it is answered. Default: 1500ms.", duration()),
+        ("auto_thread", "Answer in a new thread. Default: false.", flag()),
+    ]
+}
+
+fn bot() -> Vec<Key> {
+    let deny = vec![("users", "People who are refused.", list(id())), ("roles", "Roles that are refused.", list(id()))];
+    let chain = |key, meaning| (key, meaning, list(reference("plugin")));
+    let plugins = vec![
+        chain("router", "Decides who answers."),
+        chain("persona", "Shapes the prompt and the reply."),
+        chain("speech", "Shapes what is spoken."),
+    ];
+    let history = vec![
+        ("scope", "One history per channel, or per user in it. Default: channel.", words(&["channel", "user"])),
+        ("messages", "The most messages in a prompt. Default: 50.", count()),
+        ("bystanders", "Include those who may not use the bot. Default: false.", flag()),
+    ];
+    let emoji = |key| (key, "An emoji, a custom one as name:id, or none.", types(["string", "boolean", "null"]));
+    let reactions = any_of([flag(), words(&["none"]), object(["seen", "answered", "failed"].map(emoji).into(), &[])]);
+    let tokens = ("tokens_per_day", "The most tokens in a day.", any_of([count(), words(&["unlimited"])]));
+    let restart =
+        vec![("max", "Crashes to put up with. Default: 5.", count()), ("within", "Default: 60s.", duration())];
+    vec![
+        ("token_env", "The variable that holds the bot's Discord token.", variable()),
+        ("name", "Its name in prompts. Default: the key, with a capital.", text()),
+        ("aliases", "Further names that it answers to.", list(text())),
+        ("persona", "Who it is, as told to the model.", text()),
+        ("persona_file", "A file that holds the persona.", text()),
+        ("model", "A name under models.", text()),
+        ("model_settings", "Overrides for the model's settings.", object(model_settings(), &[])),
+        ("fallback", "Models to try when its own fails, in place of that model's fallback.", list(text())),
+        ("channels", "Names under channels, or ids. Default: all declared.", list(types(["string", "integer"]))),
+        ("allow", "Who may use it, besides the operators.", object(allow(), &[])),
+        ("deny", "Who may not, whatever allow says.", object(deny, &[])),
+        ("rules", "The first that matches a message decides.", list(object(rule(), &["action"]))),
+        ("plugins", "Chains of plugins. Default: builtin.", object(plugins, &[])),
+        ("history", "What it remembers of a conversation.", object(history, &[])),
+        ("reactions", "The emoji that show a turn's state.", reactions),
+        ("typing", "Show that it is typing. Default: true.", flag()),
+        ("message_content", "Ask Discord for the Message Content intent. Default: true.", flag()),
+        ("budget", "What it may spend.", object(vec![tokens], &[])),
+        ("restart", "When a crashing bot is parked.", any_of([words(&["never"]), object(restart, &[])])),
+    ]
+}
+
+fn allow() -> Vec<Key> {
+    vec![
+        ("users", "Ids, or \"*\" for every human.", list(any_of([id(), words(&["*"])]))),
+        ("roles", "Anyone with one of these roles.", list(id())),
+        ("servers", "Only in these servers. Default: any.", list(id())),
+        ("bots", "Which bots may address it. Default: none.", words(&["none", "fleet", "all"])),
+        ("dms", "Who may write to it directly. Default: listed.", words(&["none", "listed", "all"])),
+    ]
+}
+
+fn rule() -> Vec<Key> {
+    vec![
+        ("channels", "In one of these channels, by name or id.", list(types(["string", "integer"]))),
+        ("users", "From one of these users.", list(id())),
+        ("servers", "In one of these servers.", list(id())),
+        ("contains", "With one of these phrases.", list(text())),
+        ("starts_with", "Starting with one of these phrases.", list(text())),
+        ("action", "What to do with a message that matches.", words(&["answer", "ignore"])),
+    ]
+}
+
+fn plugin() -> Value {
+    let limits = vec![
+        ("timeout", "Default: 1s.", duration()),
+        ("memory", "Default: 64MiB.", types(["string", "integer"])),
+        ("output", "Default: 4MiB.", types(["string", "integer"])),
+    ];
+    let keys = vec![
+        ("path", "A .wasm component.", text()),
+        ("builtin", "The built-in plugin, in place of a path.", flag()),
+        ("settings", "Handed to the plugin.", types(["object"])),
+        ("limits", "For one call.", object(limits, &[])),
+    ];
+    any_of([text(), object(keys, &[])])
+}
+
+fn object(keys: Vec<Key>, required: &[&str]) -> Value {
+    let described = keys.into_iter().map(|(key, meaning, mut shape)| {
+        shape["description"] = meaning.into();
+        (key.to_owned(), shape)
+    });
+    let mut object =
+        json!({ "type": "object", "properties": Map::from_iter(described), "additionalProperties": false });
+    if !required.is_empty() {
+        object["required"] = json!(required);
+    }
+    object
+}
+
+fn named(entry: Value) -> Value {
+    json!({ "type": "object", "additionalProperties": entry })
+}
+
+/// A lone item counts as a list of one.
+fn list(item: Value) -> Value {
+    any_of([json!({ "type": "array", "items": item }), item])
+}
+
+fn any_of<const N: usize>(shapes: [Value; N]) -> Value {
+    json!({ "anyOf": shapes.as_slice() })
+}
+
+/// Wrapped, because this draft of JSON Schema ignores a description beside a `$ref`.
+fn reference(name: &str) -> Value {
+    json!({ "allOf": [{ "$ref": format!("#/definitions/{name}") }] })
+}
+
+fn types<const N: usize>(names: [&str; N]) -> Value {
+    json!({ "type": names.as_slice() })
+}
+
+fn words(words: &[&str]) -> Value {
+    json!({ "enum": words })
+}
+
+fn text() -> Value {
+    json!({ "type": "string" })
+}
+
+fn flag() -> Value {
+    json!({ "type": "boolean" })
+}
+
+fn count() -> Value {
+    json!({ "type": "integer", "minimum": 1 })
+}
+
+fn number(minimum: i32, maximum: i32) -> Value {
+    json!({ "type": "number", "minimum": minimum, "maximum": maximum })
+}
+
+fn id() -> Value {
+    json!({ "type": ["string", "integer"], "pattern": "^[0-9]+$", "minimum": 1 })
+}
+
+fn duration() -> Value {
+    json!({ "type": "string", "pattern": "^([0-9.]+ *[a-z]+ *)+$" })
+}
+
+fn url() -> Value {
+    json!({ "type": "string", "pattern": "^https?://" })
+}
+
+fn variable() -> Value {
+    json!({ "type": "string", "pattern": "^[A-Za-z_][A-Za-z0-9_]*$" })
+}

@@ -1,0 +1,190 @@
+//! The keys of a bot. They are laid over each other: `defaults`, then a folder's `bot.yaml`, then the entry itself.
+
+use std::{collections::BTreeSet, path::Path};
+
+use greenroom_domain::{
+    ChannelId, Secret,
+    spec::{BotSpec, ModelChoice, ModelSettings, RestartSettings},
+};
+
+use super::{
+    access,
+    channels::Channels,
+    model_settings,
+    models::{ModelIndex, Models},
+    names,
+    plugins::{self, Chain},
+    reactions,
+};
+use crate::{
+    limits,
+    read::{Field, Table},
+    report::Report,
+    secrets::{Secrets, Variable},
+    sources::ReadError,
+};
+
+/// What a bot's keys can refer to.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub models: &'a Models<'a>,
+    pub channels: &'a Channels<'a>,
+    pub secrets: &'a Secrets<'a>,
+}
+
+#[derive(Clone)]
+pub struct Draft<'a> {
+    /// Holds the settings that need no further work.
+    pub spec: BotSpec,
+    pub token: Required<Variable>,
+    pub model: Required<ModelIndex>,
+    pub fallbacks: Option<Vec<ModelIndex>>,
+    /// Kept unread, since each is laid over every model of the chain.
+    pub model_settings: Vec<Field<'a>>,
+    pub name: Option<(&'a str, Field<'a>)>,
+    pub aliases: Vec<(&'a str, Field<'a>)>,
+    pub plugins: [Chain; 3],
+    /// Whether `spec.channels` lacks one that was named, because of an error.
+    pub lost_channel: bool,
+}
+
+#[derive(Clone)]
+pub enum Required<T> {
+    Absent,
+    /// An error says why.
+    Faulty,
+    Given(T),
+}
+
+impl<T> Required<T> {
+    fn apply<'a>(&mut self, table: &Table<'a>, key: &'static str, read: impl FnOnce(&Field<'a>) -> Option<T>) {
+        match table.get(key) {
+            Some(field) => *self = read(field).map_or(Self::Faulty, Self::Given),
+            None if table.accounts_for(key) => self.excuse(),
+            None => {}
+        }
+    }
+
+    pub fn excuse(&mut self) {
+        if matches!(self, Self::Absent) {
+            *self = Self::Faulty;
+        }
+    }
+
+    pub fn take(self, entry: &Field, key: &str, remedy: &str) -> Option<T> {
+        match self {
+            Self::Given(value) => return Some(value),
+            Self::Absent => entry.report.error(entry.key_site(), format!("{} has no `{key}`", entry.key), remedy),
+            Self::Faulty => {}
+        }
+        None
+    }
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(context: Context) -> Self {
+        Self {
+            spec: BotSpec { channels: context.channels.for_every_bot(), ..bare_spec("") },
+            token: Required::Absent,
+            model: Required::Absent,
+            fallbacks: None,
+            model_settings: Vec::new(),
+            name: None,
+            aliases: Vec::new(),
+            plugins: plugins::builtin(),
+            lost_channel: false,
+        }
+    }
+
+    pub fn apply(&mut self, mut table: Table<'a>, Context { models, channels, secrets }: Context) {
+        table.refuse_unsupported(&["card", "voice", "tools"]);
+        self.token.apply(&table, "token_env", |field| secrets.variable(field));
+        let name = |field: &Field<'a>| Some((names::name(field)?, field.clone()));
+        table.set_some("name", &mut self.name, name);
+        table.set_list("aliases", &mut self.aliases, name);
+
+        self.model.apply(&table, "model", |field| models.resolve(field));
+        table.set_some("fallback", &mut self.fallbacks, |field| Some(field.list(|item| models.resolve(item))));
+        if let Some(field) = table.get("model_settings") {
+            // Read once here, so that its faults show even if the bot has no valid model.
+            model_settings::apply(&field.table(), &mut ModelSettings::default());
+            self.model_settings.push(field.clone());
+        }
+
+        if let Some(field) = table.get("channels") {
+            let ids: Vec<_> = field.items().iter().map(|item| channels.resolve(item)).collect();
+            self.lost_channel = ids.contains(&None);
+            self.spec.channels = Some(ids.into_iter().flatten().collect::<BTreeSet<ChannelId>>());
+        }
+        table.set_list("rules", &mut self.spec.rules, |item| access::rule(item, channels));
+        table.get("plugins").inspect(|field| plugins::apply(field, &mut self.plugins));
+        behaviour(&table, &mut self.spec);
+    }
+}
+
+/// A bot with the default of every key, and as yet no token or model.
+pub fn bare_spec(key: &str) -> BotSpec {
+    let model = ModelChoice { model: "".into(), settings: ModelSettings::default() };
+    BotSpec::new(key, "", Secret::new(""), model)
+}
+
+pub fn persona_at(report: &Report, path: &Path) -> Result<String, ReadError> {
+    let text = report.files.text(path, limits::PERSONA_BYTES)?;
+    // Also what an editor leaves for a moment while it saves.
+    if text.trim().is_empty() { Err(ReadError::Empty) } else { Ok(text.trim().into()) }
+}
+
+fn behaviour(table: &Table, spec: &mut BotSpec) {
+    if let Some(persona) = persona(table) {
+        spec.persona = persona;
+    }
+    table.get("allow").inspect(|field| access::allow(field, &mut spec.allow));
+    table.get("deny").inspect(|field| access::deny(field, &mut spec.deny));
+    table.get("reactions").inspect(|field| reactions::apply(field, &mut spec.reactions));
+    table.get("restart").inspect(|field| restart(field, &mut spec.restart));
+    table.set("typing", &mut spec.typing, Field::flag);
+    table.set("message_content", &mut spec.message_content, Field::flag);
+    if let Some(history) = table.get("history").map(Field::table) {
+        history.set("scope", &mut spec.history.per_user, |field| field.choice(&[("channel", false), ("user", true)]));
+        history.set("messages", &mut spec.history.messages, |field| field.whole(1..=10_000));
+        history.set("bystanders", &mut spec.history.bystanders, Field::flag);
+    }
+    if let Some(budget) = table.get("budget").map(Field::table) {
+        budget.set("tokens_per_day", &mut spec.tokens_per_day, |field| {
+            if field.is_word("unlimited") { Some(None) } else { field.whole(1..=1 << 53).map(Some) }
+        });
+    }
+}
+
+fn persona(table: &Table) -> Option<String> {
+    match (table.get("persona"), table.get("persona_file")) {
+        (Some(_), Some(file)) => file.refuse("cannot be used together with `persona`", "keep one of the two"),
+        (None, Some(file)) => persona_at(file.report, &file.path()?).map_or_else(|it| file.unreadable(&it), Some),
+        (Some(field), None) => {
+            let text = field.text()?.trim();
+            if !text.contains(char::is_whitespace) && (text.ends_with(".md") || text.ends_with(".txt")) {
+                return field.refuse("is the persona's text, but this is a file's name", "use `persona_file`");
+            }
+            Some(text.into())
+        }
+        (None, None) => None,
+    }
+}
+
+fn restart(field: &Field, restart: &mut RestartSettings) {
+    if field.is_word("never") {
+        restart.max = 0;
+    } else if field.is_map() {
+        let table = field.table();
+        if restart.max == 0 {
+            *restart = RestartSettings::default();
+        }
+        table.set("max", &mut restart.max, |field| match field.whole(0..=10_000)? {
+            0 => field.refuse("must be at least 1", "for no restarts, write `restart: never`"),
+            max => Some(max),
+        });
+        table.set("within", &mut restart.within, Field::duration);
+    } else {
+        field.complain("must be `never`, or a limit", "write `never`, or a limit such as `{ max: 5, within: 60s }`");
+    }
+}

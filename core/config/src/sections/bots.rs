@@ -1,0 +1,183 @@
+//! `bots`: builds each from its layers, and checks it against the others.
+
+use std::{collections::BTreeSet, path::PathBuf, sync::Arc};
+
+use greenroom_domain::{
+    BotKey, Secret, UserId,
+    spec::{AllowBots, BotSpec, Fleet, ModelChoice, PluginChains, PluginSpec},
+};
+
+use super::{
+    bot_keys::{Context, Draft, bare_spec, persona_at},
+    model_settings,
+    models::ModelIndex,
+    names::{self, Names},
+    plugins::Chain,
+    tokens::Tokens,
+};
+use crate::{
+    PluginUse,
+    load::Landmarks,
+    read::{Field, Table, YamlFile},
+    report::Report,
+    secrets::EnvFile,
+    sources::ReadError,
+    wording::quoted,
+};
+
+/// Generous, so that a warning about a persona's length is never idle.
+const CHARS_PER_TOKEN: usize = 5;
+
+pub struct Bots<'a> {
+    report: &'a Report,
+    context: Context<'a>,
+    defaults: Draft<'a>,
+    operators: BTreeSet<UserId>,
+    names: Names,
+    tokens: Tokens,
+    specs: Vec<Arc<BotSpec>>,
+    secrets: Vec<Secret>,
+    plugins: &'a mut Vec<PluginUse>,
+    landmarks: &'a mut Landmarks,
+}
+
+impl<'a> Bots<'a> {
+    pub fn new(
+        report: &'a Report,
+        context: Context<'a>,
+        section: Option<&Field<'a>>,
+        fleet: &Fleet,
+        plugins: &'a mut Vec<PluginUse>,
+        landmarks: &'a mut Landmarks,
+    ) -> Self {
+        let mut defaults = Draft::new(context);
+        section.inspect(|field| defaults.apply(field.table(), context));
+        let (operators, names, tokens) = (fleet.operators.clone(), Names::new(&fleet.summons), Tokens::default());
+        Self {
+            report,
+            context,
+            defaults,
+            operators,
+            names,
+            tokens,
+            specs: Vec::new(),
+            secrets: Vec::new(),
+            plugins,
+            landmarks,
+        }
+    }
+
+    pub fn add(&mut self, key: &str, entry: &Field) {
+        names::check_key(key, entry);
+        self.landmarks.bots.insert(key.into(), entry.key_site());
+        // A lone path is short for `folder`.
+        let inline = entry.scalar().is_none().then(|| entry.table());
+        let folder_field = inline.as_ref().map_or(Some(entry), |table| table.get("folder")).cloned();
+        let folder = folder_field.as_ref().and_then(folder);
+        let env = folder.as_ref().map(|folder| EnvFile::open(self.report, folder.join(".env")));
+        let file = folder.as_ref().and_then(|folder| YamlFile::open(self.report, &folder.join("bot.yaml")));
+        let own = file.as_ref().map(|file| file.root_as(self.report, &entry.key).table());
+
+        let mut draft = self.defaults.clone();
+        if folder_field.is_some() && own.is_none() {
+            draft.token.excuse();
+            draft.model.excuse();
+        }
+        let has_persona = |table: &Table| table.get("persona").or(table.get("persona_file")).is_some();
+        if let Some(folder) = folder.filter(|_| !own.iter().chain(&inline).any(has_persona)) {
+            let path = folder.join("persona.md");
+            match persona_at(self.report, &path) {
+                Ok(persona) => draft.spec.persona = persona,
+                Err(ReadError::Missing) => {}
+                Err(error) => self.report.unreadable(&path, &error),
+            }
+        }
+        if let Some(mut table) = own {
+            table.ignore_extensions();
+            draft.apply(table, self.context);
+        }
+        if let Some(table) = inline {
+            draft.apply(table, self.context);
+        }
+        self.build(key, entry, draft, env.as_ref());
+    }
+
+    pub fn finish(self, fleet: &mut Fleet) {
+        (fleet.bots, fleet.secrets) = (self.specs, self.secrets);
+    }
+
+    fn build(&mut self, key: &str, entry: &Field, draft: Draft, env: Option<&EnvFile>) {
+        let Draft { mut spec, token, model, fallbacks, model_settings, name, aliases, plugins, lost_channel } = draft;
+        spec.key = key.into();
+        spec.name = name.as_ref().map_or_else(|| bare_spec(key).name, |(name, _)| (*name).into());
+        let given = name.iter().chain(&aliases).map(|(name, field)| (*name, field.site()));
+        spec.names = self.names.claim(self.report, key, [(key, entry.key_site())].into_iter().chain(given));
+
+        if let Some(variable) = token.take(entry, "token_env", "add the name of the variable that holds its token") {
+            if let Some(token) = self.tokens.claim(self.report, self.context.secrets, key, &variable, env) {
+                self.secrets.push(token.clone());
+                spec.token = token;
+            }
+            spec.token_env = variable.name;
+        }
+        if let Some(model) = model.take(entry, "model", "name an entry of `models`, here or under `defaults`") {
+            spec.models = self.choices(model, fallbacks.as_deref(), &model_settings);
+        }
+        let [router, persona, speech] = plugins.map(|chain| self.record(&spec.key, chain));
+        spec.plugins = PluginChains { router, persona, speech };
+
+        if !lost_channel {
+            self.context.channels.check_homes(self.report, &spec);
+        }
+        self.warn(entry, &spec);
+        self.specs.push(Arc::new(spec));
+    }
+
+    fn choices(&self, model: ModelIndex, fallbacks: Option<&[ModelIndex]>, layers: &[Field]) -> Vec<ModelChoice> {
+        let chain = self.context.models.engage(model, fallbacks).into_iter().map(|(name, mut settings)| {
+            let mut blame = None;
+            for layer in layers {
+                blame = model_settings::apply(&layer.table(), &mut settings).or(blame);
+            }
+            blame.inspect(|field| model_settings::check_room(field, name, &settings));
+            ModelChoice { model: name.into(), settings }
+        });
+        chain.collect()
+    }
+
+    fn record(&mut self, bot: &BotKey, Chain { kind, specs, sites }: Chain) -> Vec<PluginSpec> {
+        self.landmarks.plugins.insert((bot.clone(), kind), sites);
+        self.plugins.extend(specs.clone().map(|chain| PluginUse { bot: bot.clone(), kind, chain }));
+        specs.unwrap_or_default()
+    }
+
+    fn warn(&self, entry: &Field, spec: &BotSpec) {
+        let warn = |fault: &str, remedy| self.report.warn(entry.key_site(), format!("{} {fault}", entry.key), remedy);
+        let BotSpec { allow, deny, .. } = spec;
+        let someone = allow.everyone || !allow.users.is_subset(&deny.users) || !allow.roles.is_subset(&deny.roles);
+        if self.operators.is_empty() && !someone && allow.bots != AllowBots::All {
+            warn("may be used by nobody", "list your Discord id under `operators`, or give the bot `allow.users`");
+        }
+        if allow.everyone && spec.tokens_per_day.is_none() {
+            warn(
+                "is open to everyone and has no budget",
+                "cap what it can spend with `budget: { tokens_per_day: 200000 }`",
+            );
+        }
+        let persona_tokens = spec.persona.chars().count() / CHARS_PER_TOKEN;
+        let room = |choice: &ModelChoice| choice.settings.context_tokens.checked_sub(choice.settings.max_tokens);
+        if let Some(choice) = spec.models.iter().find(|choice| room(choice).is_some_and(|room| room < persona_tokens)) {
+            let fault = format!("has a persona that is too long for the model {}", quoted(choice.model.as_str()));
+            warn(&fault, "shorten the persona, or raise the model's `context_tokens`");
+        }
+    }
+}
+
+fn folder(field: &Field) -> Option<PathBuf> {
+    let path = field.path()?;
+    if field.report.files.is_folder(&path) {
+        return Some(path);
+    }
+    let complaint = format!("names {}, which is not a folder", quoted(field.word()?));
+    field.refuse(complaint, "give the folder that holds the bot's `bot.yaml`, starting from this file's folder")
+}

@@ -1,0 +1,123 @@
+//! The files behind a fleet, and a way to tell whether any has changed since it was loaded.
+
+mod files;
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    fs,
+    os::unix::fs::MetadataExt,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::{Duration, SystemTime},
+};
+
+pub use files::{Files, ReadError};
+use parking_lot::Mutex;
+use sha2::{Digest, Sha256};
+
+use crate::limits::MIB;
+
+/// Longer than the coarsest timestamps that a file system keeps.
+const TIMESTAMP_GRAIN: Duration = Duration::from_secs(3);
+
+/// Every file or folder that a load used or named, even if it was missing or rejected.
+#[derive(Clone, Debug, Default)]
+pub struct Sources {
+    loaded: Fingerprint,
+    large: Arc<Mutex<HashMap<Source, (Stamp, Content)>>>,
+}
+
+/// Equal when the same paths hold the same bytes.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Fingerprint(BTreeMap<Source, Content>);
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct Source {
+    path: PathBuf,
+    limit: u64,
+}
+
+type Content = Result<[u8; 32], ReadError>;
+
+/// Device, inode, length and time of the last change. Unlike the time of modification, that one cannot be set back.
+type Stamp = (u64, u64, u64, i64, i64);
+
+impl Sources {
+    /// Absolute, with symlinks left as they are.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        let mut paths: Vec<_> = self.loaded.0.keys().map(|source| source.path.clone()).collect();
+        paths.dedup();
+        paths
+    }
+
+    /// Of the very bytes that the load read.
+    pub fn as_loaded(&self) -> Fingerprint {
+        self.loaded.clone()
+    }
+
+    /// Of what the paths lead to now. Blocks.
+    pub fn current(&self) -> Fingerprint {
+        self.current_at(SystemTime::now())
+    }
+
+    fn current_at(&self, now: SystemTime) -> Fingerprint {
+        Fingerprint(self.loaded.0.keys().map(|source| (source.clone(), self.content(source, now))).collect())
+    }
+
+    /// Hashing a large plugin every second would keep a core busy, so one that lies still is hashed once.
+    fn content(&self, source: &Source, now: SystemTime) -> Content {
+        let stamp = settled_stamp(&source.path, now);
+        if let Some((known, content)) = self.large.lock().get(source)
+            && Some(*known) == stamp
+        {
+            return content.clone();
+        }
+        let content = digest(&files::read(source));
+        if let Some(stamp) = stamp.filter(|_| content.is_ok()) {
+            self.large.lock().insert(source.clone(), (stamp, content.clone()));
+        }
+        content
+    }
+}
+
+/// Only for a large file, last changed long enough ago that another change would get another stamp.
+fn settled_stamp(path: &Path, now: SystemTime) -> Option<Stamp> {
+    let file = fs::metadata(path).ok().filter(|file| file.len() > MIB)?;
+    let changed = SystemTime::UNIX_EPOCH.checked_add(Duration::from_secs(file.ctime().try_into().ok()?))?;
+    let settled = now.duration_since(changed).ok()? > TIMESTAMP_GRAIN;
+    settled.then(|| (file.dev(), file.ino(), file.len(), file.ctime(), file.ctime_nsec()))
+}
+
+fn digest(bytes: &Result<Arc<[u8]>, ReadError>) -> Content {
+    bytes.clone().map(|bytes| Sha256::digest(bytes).into())
+}
+
+/// So that a path still means the same to a watcher, or from another working folder.
+pub fn absolute(path: &Path) -> PathBuf {
+    std::path::absolute(path).unwrap_or_else(|_| path.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_large_file_that_lay_still_is_hashed_again_once_replaced() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, next) = (folder.path().join("large.wasm"), folder.path().join("next.wasm"));
+        fs::write(&path, vec![0; 2 << 20]).unwrap();
+        fs::write(&next, vec![1; 2 << 20]).unwrap();
+        let files = Files::default();
+        files.bytes(&path, 4 * MIB).unwrap();
+        let sources = files.into_sources();
+
+        assert_eq!(sources.current_at(SystemTime::UNIX_EPOCH), sources.as_loaded());
+        assert!(sources.large.lock().is_empty(), "a fresh stamp proves nothing");
+        let later = SystemTime::now() + 10 * TIMESTAMP_GRAIN;
+        assert_eq!(sources.current_at(later), sources.as_loaded());
+        assert_eq!(sources.large.lock().len(), 1);
+
+        fs::rename(&next, &path).unwrap();
+        assert_ne!(sources.current_at(later), sources.as_loaded());
+    }
+}
