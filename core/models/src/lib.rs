@@ -1,38 +1,54 @@
 //! Chat model providers: `openai` for any server that speaks chat completions, and `local` for a model in this process.
 
 mod http;
+mod local;
 mod openai;
 
-use std::sync::Arc;
+use std::{path::PathBuf, sync::Arc};
 
 use async_trait::async_trait;
 use greenroom_domain::{
     ports::{ChatModel, ModelError, ModelProviders},
-    spec::Provider,
+    spec::{LocalSource, Provider},
 };
 
-use crate::{http::Http, openai::OpenAiModel};
+use crate::{
+    http::Http,
+    local::{Hub, LoadedModels},
+    openai::OpenAiModel,
+};
 
 /// Opens the models that a fleet names.
 pub struct Providers {
     http: Http,
+    hub: Hub,
+    loaded: LoadedModels,
 }
 
 impl Providers {
-    /// Reads the system's TLS roots. Contacts nothing.
+    /// Reads the system's TLS roots and the `HF_*` variables. Contacts nothing.
     pub fn new() -> Result<Self, ModelError> {
-        Ok(Self { http: Http::new()? })
+        let http = Http::new()?;
+        Ok(Self { hub: Hub::from_environment(http.clone()), http, loaded: LoadedModels::default() })
+    }
+
+    /// Puts a model from the Hugging Face hub in the cache without loading it, and gives its folder.
+    pub async fn fetch(&self, repo: &str, revision: Option<&str>) -> Result<PathBuf, ModelError> {
+        self.hub.fetch(repo, revision).await
     }
 }
 
 #[async_trait]
 impl ModelProviders for Providers {
     async fn open(&self, provider: &Provider) -> Result<Arc<dyn ChatModel>, ModelError> {
-        match provider {
+        Ok(match provider {
             Provider::OpenAi { url, model, key, max_tokens_field } => {
-                Ok(Arc::new(OpenAiModel::new(&self.http, url, model, key.as_ref(), max_tokens_field)?))
+                Arc::new(OpenAiModel::new(&self.http, url, model, key.as_ref(), max_tokens_field)?)
             }
-            Provider::Local(_) => Err(ModelError::Unavailable("this build has no `local` provider".into())),
-        }
+            Provider::Local(LocalSource::Folder(folder)) => self.loaded.open(folder).await?,
+            Provider::Local(LocalSource::Hub { repo, revision }) => {
+                self.loaded.open(&self.fetch(repo, revision.as_deref()).await?).await?
+            }
+        })
     }
 }

@@ -56,7 +56,7 @@ type Verdict = (fn(String) -> ModelError, String);
 impl Server {
     pub(super) fn explain(&self, failure: Failure) -> ModelError {
         let (kind, what) = self.judge(failure);
-        kind(self.mask(&format!("{} {what}", printable(&self.url))))
+        kind(format!("{} {what}", self.mask(&printable(&self.url))))
     }
 
     fn judge(&self, failure: Failure) -> Verdict {
@@ -67,7 +67,7 @@ impl Server {
                 (Unavailable, format!("cannot be reached: {cause}; start the server, or correct `url`"))
             }
             Failure::Redirected(target) => {
-                let target = target.as_ref().map_or_else(|| "another address".into(), printable);
+                let target = target.as_ref().map_or_else(|| "another address".into(), |it| self.quote(&printable(it)));
                 (
                     Refused,
                     format!("redirects to {target}; redirects are not followed, so put the final address in `url`"),

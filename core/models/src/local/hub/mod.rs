@@ -1,0 +1,122 @@
+//! Fetches a model from the Hugging Face hub, or a mirror, into the cache that other Hugging Face tools share.
+
+mod cache;
+mod download;
+mod remote;
+#[cfg(test)]
+mod tests;
+
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use greenroom_domain::{Secret, ports::ModelError};
+
+use self::{cache::RepoCache, remote::Remote};
+use super::{
+    architecture::Architecture,
+    files::{self, ModelFolder, is_plain_name},
+};
+use crate::http::Http;
+
+const DEFAULT_ENDPOINT: &str = "https://huggingface.co";
+const DEFAULT_PATIENCE: Duration = Duration::from_secs(60);
+
+pub(crate) struct Hub {
+    http: Http,
+    endpoint: String,
+    token: Option<Secret>,
+    /// `None` when no variable says where the user's home is.
+    cache: Option<PathBuf>,
+    is_offline: bool,
+    /// For any one wait on the network.
+    patience: Duration,
+}
+
+impl Hub {
+    pub(crate) fn from_environment(http: Http) -> Self {
+        Self::new(http, env::home_dir().as_deref(), |name| env::var(name).ok())
+    }
+
+    fn new(http: Http, user_home: Option<&Path>, variable: impl Fn(&str) -> Option<String>) -> Self {
+        let variable = |name| variable(name).map(|value| value.trim().to_owned()).filter(|value| !value.is_empty());
+        let path = |name| {
+            variable(name).map(|value| match (value.strip_prefix("~/"), user_home) {
+                (Some(rest), Some(home)) => home.join(rest),
+                _ => value.into(),
+            })
+        };
+        let user_cache = path("XDG_CACHE_HOME").or_else(|| Some(user_home?.join(".cache")));
+        let home = path("HF_HOME").or_else(|| Some(user_cache?.join("huggingface")));
+        let saved_token = || fs::read_to_string(home.as_ref()?.join("token")).ok().filter(|it| !it.trim().is_empty());
+        let seconds = variable("HF_HUB_DOWNLOAD_TIMEOUT").and_then(|it| it.parse::<u32>().ok()).filter(|it| *it > 0);
+        Self {
+            http,
+            endpoint: variable("HF_ENDPOINT").unwrap_or_else(|| DEFAULT_ENDPOINT.into()),
+            token: variable("HF_TOKEN").or_else(saved_token).map(Secret::new),
+            cache: path("HF_HUB_CACHE").or_else(|| Some(home?.join("hub"))),
+            is_offline: variable("HF_HUB_OFFLINE")
+                .is_some_and(|value| matches!(&*value.to_lowercase(), "1" | "true" | "yes" | "on")),
+            patience: seconds.map_or(DEFAULT_PATIENCE, |seconds| Duration::from_secs(seconds.into())),
+        }
+    }
+
+    /// The folder that holds the model. If the cache has it whole, the network is not used.
+    pub(crate) async fn fetch(&self, repo: &str, revision: Option<&str>) -> Result<PathBuf, ModelError> {
+        let fetched = self.find_or_download(repo, revision.unwrap_or("main")).await;
+        fetched.map_err(|why| ModelError::Unavailable(format!("cannot fetch the model {repo}: {why}")))
+    }
+
+    async fn find_or_download(&self, repo: &str, revision: &str) -> Result<PathBuf, String> {
+        if repo.split('/').count() > 2 || !repo.split('/').all(is_plain_name) {
+            return Err("write `model` as owner/name, such as HuggingFaceTB/SmolLM2-360M-Instruct".into());
+        }
+        if !revision.split('/').all(is_plain_name) {
+            return Err("`revision` must be a branch, a tag or a commit".into());
+        }
+        let cache =
+            RepoCache::new(self.cache.as_ref().ok_or("there is no home folder for the cache; set HF_HOME")?, repo);
+        if let Some(snapshot) = cache.find(revision).filter(|snapshot| ModelFolder(snapshot).is_complete()) {
+            return Ok(snapshot);
+        }
+        if self.is_offline {
+            return Err("it is not in the cache, and HF_HUB_OFFLINE forbids a download".into());
+        }
+        download_snapshot(&Remote::new(self, repo)?, &cache, revision).await
+    }
+}
+
+/// The weights come last: a model that cannot run is refused before the long wait, and a snapshot that has its
+/// weights has everything.
+async fn download_snapshot(remote: &Remote<'_>, cache: &RepoCache, revision: &str) -> Result<PathBuf, String> {
+    let config = remote.describe(revision, files::CONFIG).await?.ok_or(
+        "the hub has no config.json for it; check `model` and `revision`, and choose safetensors weights, not GGUF",
+    )?;
+    // Every file comes from this commit, even if the branch moves meanwhile.
+    let commit = config.commit.as_str();
+    let snapshot = cache.snapshot(commit);
+    let folder = ModelFolder(&snapshot);
+    let fetch_if_present = async |name: &str| match remote.describe(commit, name).await? {
+        Some(file) => download::store(remote, &file, cache, commit).await.map(|()| true),
+        None => Ok(false),
+    };
+    let fetch = async |name: &str| fetch_if_present(name).await?.then_some(()).ok_or(format!("it has no {name}"));
+
+    download::store(remote, &config, cache, commit).await?;
+    Architecture::read(&folder.json(files::CONFIG)?)?;
+    for name in [files::TOKENIZER_CONFIG, files::CHAT_TEMPLATE, files::GENERATION_CONFIG] {
+        fetch_if_present(name).await?;
+    }
+    folder.chat_template()?;
+    fetch(files::TOKENIZER).await?;
+    if !fetch_if_present(files::WEIGHTS).await? {
+        fetch_if_present(files::WEIGHTS_INDEX).await?;
+        for shard in folder.weight_files()? {
+            fetch(&shard).await?;
+        }
+    }
+    cache.point(revision, commit).map_err(|error| cache.explain(&error))?;
+    Ok(snapshot)
+}
