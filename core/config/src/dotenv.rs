@@ -11,6 +11,8 @@ use crate::{
 #[derive(Default)]
 pub struct Dotenv {
     variables: HashMap<String, Variable>,
+    /// An error says why, and so explains any variable that seems missing.
+    pub unreadable: bool,
 }
 
 pub struct Variable {
@@ -22,12 +24,14 @@ impl Dotenv {
     /// Its lines are never quoted in a diagnostic, since any part of one may be a secret.
     pub fn open(report: &Report, path: &Path) -> Self {
         match report.files.text(path, limits::DOTENV_BYTES) {
-            Ok(text) => return Self::parse(report, path, &text),
+            Ok(text) => Self::parse(report, path, &text),
             // A folder of this name is a Python environment, or a container's mount of a file that was absent.
-            Err(ReadError::Missing | ReadError::Folder) => {}
-            Err(error) => report.unreadable(path, &error),
+            Err(ReadError::Missing | ReadError::Folder) => Self::default(),
+            Err(error) => {
+                report.unreadable(path, &error);
+                Self { unreadable: true, ..Self::default() }
+            }
         }
-        Self::default()
     }
 
     /// An empty value counts as none.

@@ -10,7 +10,7 @@ use crate::{
     read::Field,
     redact::{is_plainly_a_variable, looks_secret},
     report::{Report, Site},
-    wording::{closest, did_you_mean, quoted},
+    wording::{did_you_mean, quoted},
 };
 
 pub struct Secrets<'a> {
@@ -122,17 +122,20 @@ impl<'a> Secrets<'a> {
     }
 
     fn report_missing(&self, variable: &Variable, file: &EnvFile) {
+        if file.dotenv.unreadable || self.shared.dotenv.unreadable {
+            return;
+        }
         let severity = if self.needs == Needs::Nothing { Severity::Warning } else { Severity::Error };
         let mut remedy = format!("set it in the environment, or in {}", file.path.display());
+        let wanted = variable.name.to_uppercase();
         let is_slip = |name: &&str| {
+            let upper = name.to_uppercase();
             *name != variable.name
-                && is_plainly_a_variable(&name.to_uppercase())
-                && strsim::damerau_levenshtein(&name.to_uppercase(), &variable.name.to_uppercase()) <= 1
+                && upper.len().abs_diff(wanted.len()) <= 1
+                && is_plainly_a_variable(&upper)
+                && strsim::osa_distance(&upper, &wanted) <= 1
         };
-        let mut similar: Vec<_> =
-            file.dotenv.names().filter(|it| it.len().abs_diff(variable.name.len()) <= 1).collect();
-        similar.sort_unstable();
-        if let Some(name) = closest(&variable.name, similar.into_iter().filter(is_slip)) {
+        if let Some(name) = file.dotenv.names().filter(is_slip).min() {
             remedy = format!("{remedy}; or {}", did_you_mean(name));
         }
         self.report.add(severity, variable.site.clone(), format!("{} is not set", variable.describe()), remedy);

@@ -102,7 +102,10 @@ impl<'a> Table<'a> {
     fn report_unknown(&self, name: &str, field: &Field, known: &[&'static str]) {
         let meant = synonym(name).filter(|key| known.contains(key)).or_else(|| closest(name, known.iter().copied()));
         let remedy = match meant {
-            _ if name.contains(':') => "put a space after the colon".into(),
+            _ if let Some((_, value)) = name.split_once(':') => {
+                field.report.hide(value);
+                "put an ordinary space after the colon".into()
+            }
             Some(key) if key.ends_with("_env") => {
                 field.scalar().into_iter().for_each(|value| field.report.hide(value));
                 format!("{} It names a variable: the secret itself belongs in .env", did_you_mean(key))

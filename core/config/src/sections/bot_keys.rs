@@ -1,9 +1,9 @@
 //! The keys of a bot. They are laid over each other: `defaults`, then a folder's `bot.yaml`, then the entry itself.
 
-use std::{collections::BTreeSet, path::Path};
+use std::path::Path;
 
 use greenroom_domain::{
-    ChannelId, Secret,
+    Secret,
     spec::{BotSpec, ModelChoice, ModelSettings, RestartSettings},
 };
 
@@ -19,7 +19,7 @@ use super::{
 use crate::{
     limits,
     read::{Field, Table},
-    report::Report,
+    report::{Report, Site},
     secrets::{Secrets, Variable},
     sources::ReadError,
 };
@@ -41,8 +41,8 @@ pub struct Draft<'a> {
     pub fallbacks: Option<Vec<ModelIndex>>,
     /// Kept unread, since each is laid over every model of the chain.
     pub model_settings: Vec<Field<'a>>,
-    pub name: Option<(&'a str, Field<'a>)>,
-    pub aliases: Vec<(&'a str, Field<'a>)>,
+    pub name: Option<(String, Site)>,
+    pub aliases: Vec<(String, Site)>,
     pub plugins: [Chain; 3],
     /// Whether `spec.channels` lacks one that was named, because of an error.
     pub lost_channel: bool,
@@ -99,9 +99,8 @@ impl<'a> Draft<'a> {
     pub fn apply(&mut self, mut table: Table<'a>, Context { models, channels, secrets }: Context) {
         table.refuse_unsupported(&["card", "voice", "tools"]);
         self.token.apply(&table, "token_env", |field| secrets.variable(field));
-        let name = |field: &Field<'a>| Some((names::name(field)?, field.clone()));
-        table.set_some("name", &mut self.name, name);
-        table.set_list("aliases", &mut self.aliases, name);
+        table.set_some("name", &mut self.name, |field| Some((names::name(field)?, field.site())));
+        table.set_list("aliases", &mut self.aliases, |item| Some((names::listed_name(item)?, item.site())));
 
         self.model.apply(&table, "model", |field| models.resolve(field));
         table.set_some("fallback", &mut self.fallbacks, |field| Some(field.list(|item| models.resolve(item))));
@@ -114,7 +113,7 @@ impl<'a> Draft<'a> {
         if let Some(field) = table.get("channels") {
             let ids: Vec<_> = field.items().iter().map(|item| channels.resolve(item)).collect();
             self.lost_channel = ids.contains(&None);
-            self.spec.channels = Some(ids.into_iter().flatten().collect::<BTreeSet<ChannelId>>());
+            self.spec.channels = Some(ids.into_iter().flatten().collect());
         }
         table.set_list("rules", &mut self.spec.rules, |item| access::rule(item, channels));
         table.get("plugins").inspect(|field| plugins::apply(field, &mut self.plugins));

@@ -109,8 +109,8 @@ impl<'a> Bots<'a> {
     fn build(&mut self, key: &str, entry: &Field, draft: Draft, env: Option<&EnvFile>) {
         let Draft { mut spec, token, model, fallbacks, model_settings, name, aliases, plugins, lost_channel } = draft;
         spec.key = key.into();
-        spec.name = name.as_ref().map_or_else(|| bare_spec(key).name, |(name, _)| (*name).into());
-        let given = name.iter().chain(&aliases).map(|(name, field)| (*name, field.site()));
+        spec.name = name.as_ref().map_or_else(|| bare_spec(key).name, |(name, _)| name.clone());
+        let given = name.iter().chain(&aliases).map(|(name, site)| (name.as_str(), site.clone()));
         spec.names = self.names.claim(self.report, key, [(key, entry.key_site())].into_iter().chain(given));
 
         if let Some(variable) = token.take(entry, "token_env", "add the name of the variable that holds its token") {

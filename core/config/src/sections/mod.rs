@@ -39,7 +39,7 @@ pub fn fleet(root: &Field, secrets: &Secrets, plugins: &mut Vec<PluginUse>, land
     table.read("version", version);
     table.set_list("operators", &mut fleet.operators, |item| item.id().map(UserId));
     table.set("timezone", &mut fleet.timezone, timezone);
-    table.set_list("summons", &mut fleet.summons, |item| names::name(item).map(String::from));
+    table.set_list("summons", &mut fleet.summons, names::listed_name);
     if let Some(discord) = table.get("discord") {
         discord.table().set("api_url", &mut fleet.api_url, api_url);
     }

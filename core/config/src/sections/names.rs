@@ -11,15 +11,22 @@ use crate::{
     wording::{is_invisible, quoted},
 };
 
-/// A `name`, an alias or a summons.
-pub fn name<'a>(field: &Field<'a>) -> Option<&'a str> {
+/// Composed and with single spaces, as people type it in a chat.
+pub fn name(field: &Field) -> Option<String> {
     match field.word()? {
         text if fold(text).is_empty() => field.refuse("is blank", "give it a value, or remove it"),
         text if text.chars().count() > limits::NAME_CHARS => {
             field.refuse(format!("is over the limit of {} characters", limits::NAME_CHARS), "shorten it")
         }
-        text if text.contains(',') => field.refuse("has a comma in it", "give one name, or a list as in `[one, two]`"),
-        text => Some(text),
+        text => Some(single_spaced(text.nfc())),
+    }
+}
+
+/// An alias or a summons.
+pub fn listed_name(field: &Field) -> Option<String> {
+    match name(field)? {
+        name if name.contains(',') => field.refuse("has a comma in it", "give one name, or a list as in `[one, two]`"),
+        name => Some(name),
     }
 }
 
@@ -69,5 +76,9 @@ impl Names {
 /// Equal for names that read the same. The trip through upper case joins `ß` with `ss`, and `ς` with `σ`.
 fn fold(name: &str) -> String {
     let letters = name.nfkd().filter(|c| !is_invisible(*c)).flat_map(char::to_lowercase).flat_map(char::to_uppercase);
-    letters.nfkc().collect::<String>().split_whitespace().collect::<Vec<_>>().join(" ")
+    single_spaced(letters.nfkc())
+}
+
+fn single_spaced(letters: impl Iterator<Item = char>) -> String {
+    letters.collect::<String>().split_whitespace().collect::<Vec<_>>().join(" ")
 }

@@ -93,5 +93,5 @@ fn settings(field: &Field) -> Option<String> {
     };
     let mut settings = serde_json::Value::from(field.json_object(id_as_text));
     settings.sort_all_objects();
-    (field.is_map()).then(|| settings.to_string())
+    field.is_map().then(|| settings.to_string())
 }

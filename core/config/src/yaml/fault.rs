@@ -31,6 +31,10 @@ impl Fault {
         let has = |words| cause.contains(words);
         let remedy = if indent.contains(|c| c != ' ') {
             "indent with ordinary spaces: YAML takes no tabs or non-breaking spaces"
+        } else if line.starts_with("```") {
+            "remove the Markdown fence, here and at the end"
+        } else if text.lines().take(span.line).skip(span.line.saturating_sub(2)).any(|line| line.contains(":\u{a0}")) {
+            "a colon here or just above is followed by a non-breaking space: type an ordinary one"
         } else if has("unknown anchor") {
             "declare it with `&name` above its first use; if this is text, put it in quotes"
         } else if has("scanning an alias") || has("scanning an anchor") || has("cannot start any token") {

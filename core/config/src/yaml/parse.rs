@@ -35,20 +35,19 @@ pub fn parse(text: &str) -> Result<Option<Node>, Fault> {
 
 fn syntax_fault(text: &str, error: &serde_yaml::Error) -> Fault {
     let cause = error.to_string();
-    let span = match error.location() {
-        // A character that YAML forbids is located by its offset alone.
-        Some(at) if cause.contains(" at position ") => {
-            let before = text.get(..at.index()).unwrap_or_default();
-            let column = before.chars().rev().take_while(|c| *c != '\n').count();
-            Span { line: before.matches('\n').count() + 1, column, width: 1 }
-        }
-        Some(at) => Span { line: at.line(), column: at.column().saturating_sub(1), width: 1 },
-        None => Span::START,
-    };
+    let located = error.location().map(|at| Span { line: at.line(), column: at.column().saturating_sub(1), width: 1 });
+    let span = offset_in(text, &cause).or(located).unwrap_or(Span::START);
     // What was left open or lacks its colon is noticed late, so the place to show is where it began.
     let began = cause.contains("simple key") || cause.contains("end of stream") || span.line > text.lines().count();
     let span = if began { last_position_in(&cause).unwrap_or(span) } else { span };
     Fault::syntax(text, span, &cause)
+}
+
+/// A character that YAML forbids is located by its offset alone.
+fn offset_in(text: &str, cause: &str) -> Option<Span> {
+    let before = text.get(..cause.rsplit_once(" at position ")?.1.parse().ok()?)?;
+    let column = before.chars().rev().take_while(|c| *c != '\n').count();
+    Some(Span { line: before.matches('\n').count() + 1, column, width: 1 })
 }
 
 fn last_position_in(cause: &str) -> Option<Span> {
