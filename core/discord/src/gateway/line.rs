@@ -5,12 +5,18 @@ use std::{future::pending, sync::Arc, time::Duration};
 use futures::{FutureExt, SinkExt, StreamExt, future::BoxFuture};
 use reqwest::Url;
 use rustls::ClientConfig;
-use tokio::{net::TcpStream, time::timeout};
+use tokio::{io::AsyncWriteExt, net::TcpStream, time::timeout};
 use tokio_tungstenite::{
     Connector, MaybeTlsStream, WebSocketStream, connect_async_tls_with_config,
     tungstenite::{
         Error, Message,
-        protocol::{CloseFrame, WebSocketConfig, frame::coding::CloseCode},
+        protocol::{
+            CloseFrame, WebSocketConfig,
+            frame::{
+                self,
+                coding::{CloseCode, Data, OpCode},
+            },
+        },
     },
 };
 
@@ -67,7 +73,7 @@ impl Line<'_> {
     /// A failure is left for reading to find, where a close frame may yet explain it.
     pub async fn send(&mut self, text: String) {
         if let Self::Up(socket) = self {
-            let _ = timeout(SEND_DEADLINE, socket.send(Message::text(text))).await;
+            let _ = timeout(SEND_DEADLINE, write_unlogged(socket, text)).await;
         }
     }
 
@@ -108,6 +114,18 @@ pub fn address(named: &str, must_encrypt: bool) -> Result<Url, String> {
     let mut url = Url::parse(named).ok().filter(usable).ok_or("the gateway that Discord named is no wss:// URL")?;
     url.set_query(Some("v=10&encoding=json"));
     Ok(url)
+}
+
+/// Goes round tungstenite's `send`, which at TRACE logs each frame, and so would log the token.
+async fn write_unlogged(socket: &mut Socket, text: String) -> Result<(), Error> {
+    let mut frame = frame::Frame::message(text, OpCode::Data(Data::Text), true);
+    frame.header_mut().mask = Some(rand::random());
+    let mut bytes = Vec::new();
+    frame.format(&mut bytes)?;
+    // A pong may be half written.
+    socket.flush().await?;
+    socket.get_mut().write_all(&bytes).await?;
+    Ok(socket.get_mut().flush().await?)
 }
 
 fn close(code: CloseCode) -> Message {

@@ -66,14 +66,15 @@ impl Buckets {
     /// Every ticket must be settled.
     pub fn admit(&mut self, kind: Kind, channel: Option<ChannelId>, now: Instant) -> Result<Ticket, Wait> {
         while self.sent.pop_front_if(|sent| *sent + GLOBAL_PERIOD <= now).is_some() {}
-        if self.windows.len() == self.windows.capacity() {
-            self.windows.retain(|_, window| window.matters(now));
-        }
         let allowed = if kind.is_decoration() { DECORATION_LIMIT } else { GLOBAL_LIMIT };
         let paced = self.sent.iter().nth_back(allowed - 1).map(|sent| *sent + GLOBAL_PERIOD);
         let route_hold = self.windows.get(&(Bucket::Route(kind), channel)).and_then(|window| window.held_until);
 
         let key = self.key(kind, channel);
+        // Rather than grow, the table first forgets what no longer limits anything.
+        if self.windows.len() == self.windows.capacity() && !self.windows.contains_key(&key) {
+            self.windows.retain(|_, window| window.matters(now));
+        }
         let window = self.windows.entry(key).or_default();
         if window.resets.take_if(|resets| *resets <= now).is_some() {
             window.remaining = window.limit;

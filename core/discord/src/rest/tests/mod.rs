@@ -1,0 +1,4 @@
+//! The pure parts of REST.
+
+mod buckets;
+mod calls;

@@ -1,0 +1,9 @@
+//! Links on real loopback sockets: against the stage, and against a server that answers as Discord never should.
+#![cfg(test)]
+
+mod connection;
+mod harness;
+mod logs;
+mod odd_server;
+mod receiving;
+mod sending;
