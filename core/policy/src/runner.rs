@@ -31,12 +31,13 @@ const THREADS_FOR_BUILTINS: usize = 8;
 const THREADS_PER_PLUGIN: usize = 8;
 pub(crate) const MAX_CALLS: usize = LIGHT_CALLS + THREADS_FOR_FILES + THREADS_FOR_BUILTINS;
 
-/// A call is heavy at its third tick. Counting ticks seen, not time passed, spares one whose thread was preempted.
-const LIGHT_TICKS: u32 = 3;
+/// A call is heavy at its fifth tick. Counting ticks seen, not time passed, spares one whose thread was preempted.
+const LIGHT_TICKS: u32 = 5;
 /// No tick interrupts one instruction, and one instruction can fill a whole memory.
 const LIGHT_MEMORY_BYTES: usize = 8 << 20;
-/// From this tick on, a call gives way to the rest of the process.
-const COURTESY_TICK: u32 = 50;
+/// After this long on its thread, a call gives way to the rest of the process. Not in ticks, which a crowd of
+/// spinning calls would see slowly.
+const FULL_PRIORITY: Duration = Duration::from_millis(50);
 
 /// One call, which may be run twice.
 pub(crate) trait Job<T>: Fn(&mut Sandbox) -> wasmtime::Result<T> + Send + 'static {}
@@ -126,8 +127,9 @@ impl Lane {
         let (runner, limits, cancelled) = (self.runner.clone(), self.limits, interest.cancelled.clone());
         let (sender, result) = oneshot::channel();
         let work = move || {
-            let result = runner.attempt(&job, &limits, usize::MAX, move |tick| {
-                if tick == COURTESY_TICK {
+            let mut favoured_since = Some(Instant::now());
+            let result = runner.attempt(&job, &limits, usize::MAX, move |_| {
+                if favoured_since.take_if(|since| since.elapsed() > FULL_PRIORITY).is_some() {
                     lower_priority();
                 }
                 if cancelled.load(Relaxed) { Err(Fault::Cancelled) } else { deadline.check() }

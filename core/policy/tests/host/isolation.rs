@@ -29,8 +29,11 @@ async fn spin(host: &WasmHost, calls: usize) -> (Arc<dyn RouterChain>, Vec<Pendi
     (router, spinning)
 }
 
-fn dawdler() -> PluginSpec {
-    fixture("router", "dawdler", json!({"do": "dawdle"}))
+/// Sound, but it needs a thread for its size, however fast the machine is.
+fn bulky() -> PluginSpec {
+    let mut spec = fixture("router", "bulky", json!({"do": "huge_output"}));
+    spec.limits.output_bytes = usize::MAX;
+    spec
 }
 
 #[tokio::test]
@@ -44,7 +47,7 @@ async fn no_state_passes_between_calls() {
 #[tokio::test]
 async fn other_calls_go_on_while_one_plugin_spins_many_times_over() {
     let host = host();
-    let slow_but_sound = host.router(&[dawdler()]).await.unwrap();
+    let slow_but_sound = host.router(&[fixture("router", "dawdler", json!({"do": "dawdle"})), bulky()]).await.unwrap();
     let (same_chain, mut spinning) = spin(&host, 60).await;
 
     assert!(same_chain.route(call(), request("hi")).await.is_ok());
@@ -57,10 +60,10 @@ async fn other_calls_go_on_while_one_plugin_spins_many_times_over() {
 #[tokio::test]
 async fn with_every_thread_taken_only_slow_files_are_shed_and_dropping_the_calls_frees_the_threads() {
     let host = host();
-    let mut hurried = dawdler();
+    let mut hurried = bulky();
     hurried.limits.timeout = Duration::from_secs(2);
     let hurried = host.router(&[hurried]).await.unwrap();
-    let patient = host.router(&[dawdler()]).await.unwrap();
+    let patient = host.router(&[bulky()]).await.unwrap();
     let light = host.router(&[fixture("router", "light", json!({}))]).await.unwrap();
     let mut embedded = embedded("persona");
     embedded.limits.output_bytes = usize::MAX;
