@@ -7,13 +7,14 @@ use super::failure::{Failure, Server};
 
 pub(super) fn body(server: &Server, request: &ChatRequest) -> Result<Map<String, Value>, Failure> {
     let settings = &request.settings;
-    if let Some(field) = ["model", "messages"].into_iter().find(|field| settings.extra.contains_key(*field)) {
+    if let Some(field) = ["model", "messages", "stream"].into_iter().find(|field| settings.extra.contains_key(*field)) {
         return Err(Failure::ReservedField(field));
     }
     let fields = [
         ("model", json!(server.model)),
         ("messages", messages(request)),
         ("stream", json!(true)),
+        ("stream_options", json!({ "include_usage": true })),
         (&server.max_tokens_field, json!(settings.max_tokens)),
         ("temperature", json!(settings.temperature)),
         ("top_p", json!(settings.top_p)),
@@ -25,9 +26,6 @@ pub(super) fn body(server: &Server, request: &ChatRequest) -> Result<Map<String,
     ];
     let mut body: Map<_, _> = fields.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
     body.extend(settings.extra.clone());
-    if body.get("stream") == Some(&json!(true)) {
-        body.entry("stream_options").or_insert(json!({ "include_usage": true }));
-    }
     // This leaves out unset settings, and lets a null in `extra` remove a field that a server rejects.
     body.retain(|_, value| !value.is_null());
     Ok(body)
