@@ -37,12 +37,14 @@ impl Bursts {
         }
     }
 
-    /// Forgets deleted messages, such as a placeholder that the real answer replaced.
-    pub fn remove(&mut self, deleted: &[MessageId]) {
+    /// Takes out deleted messages, such as a placeholder that the real answer replaced.
+    pub fn remove(&mut self, deleted: &[MessageId]) -> Vec<Inbound> {
+        let mut removed = Vec::new();
         self.0.retain(|_, burst| {
-            burst.parts.retain(|id, _| !deleted.contains(id));
+            removed.extend(deleted.iter().filter_map(|id| burst.parts.remove(id)));
             !burst.parts.is_empty()
         });
+        removed
     }
 
     pub fn next_due(&self) -> Option<UnixMs> {
@@ -96,7 +98,7 @@ mod tests {
         assert!(bursts.take_due(2499).is_empty());
         assert_eq!(texts(bursts.take_due(2500)), [["one", "two"]]);
         assert_eq!(bursts.next_due(), Some(3500));
-        bursts.remove(&[MessageId(3)]);
+        assert_eq!(bursts.remove(&[MessageId(3)]).len(), 1);
         assert_eq!(bursts.next_due(), None);
     }
 

@@ -35,6 +35,12 @@ impl Verdict {
         Self { detail: detail.into(), ..self }
     }
 
+    /// The reason in words, with the detail.
+    pub fn explanation(&self) -> String {
+        let reason = self.reason.explanation();
+        if self.detail.is_empty() { reason.into() } else { format!("{reason} ({})", self.detail) }
+    }
+
     /// The `verdict` label of `greenroom_decisions_total`.
     pub fn label(&self) -> &'static str {
         if self.answer { "answer" } else { "silent" }

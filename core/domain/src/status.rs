@@ -14,7 +14,8 @@ pub struct FleetStatus {
     /// Changed keys that take effect at the next start.
     pub needs_restart: Vec<String>,
     pub bots: Vec<BotStatus>,
-    pub tree: ActorStatus,
+    /// Absent in the moments of starting and stopping.
+    pub tree: Option<ActorStatus>,
     /// Restarts since start-up, including those of actors that have since retired.
     pub restarts: Vec<RestartCount>,
 }

@@ -77,6 +77,21 @@ impl Outcome {
     pub fn failed(reason: Reason, detail: impl ToString) -> Self {
         Self::Failed { reason, detail: detail.to_string() }
     }
+
+    pub fn label(&self) -> &'static str {
+        match self {
+            Self::Answered => "answered",
+            Self::Silent(_) => "silent",
+            Self::Failed { .. } => "failed",
+        }
+    }
+
+    pub fn reason(&self) -> Option<Reason> {
+        match self {
+            Self::Answered => None,
+            Self::Silent(reason) | Self::Failed { reason, .. } => Some(*reason),
+        }
+    }
 }
 
 /// Lets Discord drop a repeated send, and lets the fleet know its own messages.

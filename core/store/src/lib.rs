@@ -1,1 +1,109 @@
-//! The durable store, on sled.
+//! The store on one machine. Each operation is a plain function of a transaction, and one thread runs them in turn.
+
+mod keys;
+mod ops;
+mod records;
+mod sled_db;
+mod txn;
+mod writer;
+
+use std::path::Path;
+
+use async_trait::async_trait;
+use greenroom_domain::{ports::*, *};
+
+use crate::{
+    ops::{history, inbox, owner, reserve, turns},
+    txn::Txn,
+    writer::Writer,
+};
+
+pub struct SledStore(Writer);
+
+impl SledStore {
+    /// Creates the folder if need be. Blocks.
+    pub fn open(folder: &Path) -> StoreResult<Self> {
+        let db = sled_db::Db::open(folder)?;
+        Txn::run(&db, owner::check_format)?;
+        Writer::start(db).map(Self)
+    }
+
+    async fn write<T: Send + 'static>(
+        &self,
+        epoch: Epoch,
+        op: impl FnOnce(&mut Txn) -> StoreResult<T> + Send + 'static,
+    ) -> StoreResult<T> {
+        self.0.run(move |txn| owner::check_epoch(txn, epoch).and_then(|()| op(txn))).await
+    }
+}
+
+#[async_trait]
+impl Store for SledStore {
+    async fn take_ownership(&self) -> StoreResult<Epoch> {
+        self.0.run(owner::take_ownership).await
+    }
+
+    async fn admit(&self, epoch: Epoch, copy: MessageCopy) -> StoreResult<Admission> {
+        self.write(epoch, |txn| inbox::admit(txn, copy)).await
+    }
+
+    async fn reserve(&self, epoch: Epoch, request: Reservation) -> StoreResult<Reserved> {
+        self.write(epoch, |txn| reserve::reserve(txn, request)).await
+    }
+
+    async fn note(&self, epoch: Epoch, message: MessageId, decisions: Vec<Decision>) -> StoreResult<Vec<Decision>> {
+        self.write(epoch, move |txn| inbox::note(txn, message, decisions)).await
+    }
+
+    async fn claim(&self, epoch: Epoch, turn: TurnKey) -> StoreResult<Option<Turn>> {
+        self.write(epoch, move |txn| turns::claim(txn, &turn)).await
+    }
+
+    async fn cancellation(&self, turn: TurnKey) -> StoreResult<Option<Reason>> {
+        self.0.run(move |txn| turns::cancellation(txn, &turn)).await
+    }
+
+    async fn begin_send(&self, epoch: Epoch, intent: SendIntent) -> StoreResult<Option<Reason>> {
+        self.write(epoch, |txn| turns::begin_send(txn, intent)).await
+    }
+
+    async fn record_sent(&self, epoch: Epoch, turn: TurnKey, place: Place, sent: Vec<SentChunk>) -> StoreResult<()> {
+        self.write(epoch, move |txn| turns::record_sent(txn, &turn, place, sent)).await
+    }
+
+    async fn settle(&self, epoch: Epoch, settlement: Settlement) -> StoreResult<Option<Inbound>> {
+        self.write(epoch, |txn| turns::settle(txn, settlement)).await
+    }
+
+    async fn stop(&self, epoch: Epoch, stop: Stop) -> StoreResult<()> {
+        self.write(epoch, |txn| ops::exchanges::stop(txn, stop)).await
+    }
+
+    async fn delete(&self, epoch: Epoch, channel: ChannelId, messages: Vec<MessageId>) -> StoreResult<()> {
+        self.write(epoch, move |txn| inbox::delete(txn, channel, messages)).await
+    }
+
+    async fn inbox(&self, epoch: Epoch, channel: ChannelId) -> StoreResult<Vec<Inbound>> {
+        self.write(epoch, move |txn| inbox::read_back(txn, channel)).await
+    }
+
+    async fn open_turns(&self, channel: ChannelId) -> StoreResult<Vec<Turn>> {
+        self.0.run(move |txn| turns::open_turns(txn, channel)).await
+    }
+
+    async fn busy_places(&self) -> StoreResult<Vec<Place>> {
+        self.0.run(turns::busy_places).await
+    }
+
+    async fn history(&self, place: Place, lane: Lane, limit: usize) -> StoreResult<Vec<HistoryRow>> {
+        self.0.run(move |txn| history::read(txn, place, lane, limit)).await
+    }
+
+    async fn report(&self, message: MessageId) -> StoreResult<Option<MessageReport>> {
+        self.0.run(move |txn| Ok(txn.get(&keys::message(message))?.map(records::MessageRecord::report))).await
+    }
+
+    async fn prune(&self, epoch: Epoch, cutoff: UnixMs) -> StoreResult<bool> {
+        self.write(epoch, move |txn| owner::prune(txn, cutoff)).await
+    }
+}

@@ -2,7 +2,11 @@
 
 use std::{sync::Arc, time::Duration};
 
-use crate::{Address, GiveUp, Intensity, Restart, Strategy, Worker, address::AnyAddress, worker::AnyWorker};
+use crate::{
+    Address, GiveUp, Intensity, Restart, Step, Strategy, Worker,
+    address::AnyAddress,
+    worker::{AnyWorker, Task},
+};
 
 pub struct ChildSpec {
     pub(crate) kind: &'static str,
@@ -51,6 +55,15 @@ impl ChildSpec {
         make: impl Fn() -> W + Send + Sync + 'static,
     ) -> Self {
         Self::new(kind, name, Address::new(0), make)
+    }
+
+    /// For an actor that is one long task. It has no handlers to hang in, so it must set its own deadlines.
+    pub fn task<F: Future<Output = Step> + Send + 'static>(
+        kind: &'static str,
+        name: impl Into<String>,
+        make: impl Fn() -> F + Send + Sync + 'static,
+    ) -> Self {
+        Self::unaddressed(kind, name, move || Task(Some(Box::pin(make()))))
     }
 
     /// What tells it from its siblings. By default, its name.

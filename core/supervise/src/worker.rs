@@ -43,6 +43,10 @@ impl Failure {
         Self { cause: cause.to_string(), fatal: false }
     }
 
+    pub fn cause(&self) -> &str {
+        &self.cause
+    }
+
     /// A failure that a restart cannot mend.
     pub fn fatal(cause: impl fmt::Display) -> Self {
         Self { fatal: true, ..Self::new(cause) }
@@ -58,6 +62,18 @@ impl<E: std::error::Error> From<E> for Failure {
 impl From<Failure> for Exit {
     fn from(Failure { cause, fatal }: Failure) -> Self {
         if fatal { Self::Fatal(cause) } else { Self::Failed(cause) }
+    }
+}
+
+/// A worker that is one task, and ends with it.
+pub(crate) struct Task(pub Option<BoxFuture<'static, Step>>);
+
+impl Worker for Task {
+    type Message = ();
+
+    async fn start(&mut self, cx: &mut Context) -> Step {
+        self.0.take().into_iter().for_each(|task| cx.run(task));
+        Ok(())
     }
 }
 

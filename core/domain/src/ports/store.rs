@@ -28,8 +28,8 @@ pub trait Store: Send + Sync {
     /// cap and budget becomes a turn.
     async fn reserve(&self, epoch: Epoch, request: Reservation) -> StoreResult<Reserved>;
 
-    /// Records why a copy was set aside unread, unless the bot has a verdict already. Returns whether it did.
-    async fn note(&self, epoch: Epoch, message: MessageId, decision: Decision) -> StoreResult<bool>;
+    /// Records why a copy was set aside unread, for the bots that have no verdict yet. Returns what it recorded.
+    async fn note(&self, epoch: Epoch, message: MessageId, decisions: Vec<Decision>) -> StoreResult<Vec<Decision>>;
 
     /// Takes a turn to run it. Absent if it has settled.
     async fn claim(&self, epoch: Epoch, turn: TurnKey) -> StoreResult<Option<Turn>>;

@@ -1,0 +1,125 @@
+//! Where each record lives. A key is one letter, then big-endian ids, so that keys sort as ids do.
+
+use std::{marker::PhantomData, ops::Bound};
+
+use greenroom_conversation::{Exchange, StopMarks};
+use greenroom_domain::{ports::*, *};
+
+use crate::records::MessageRecord;
+
+/// The key, or a prefix of the keys, of records of type `T`.
+pub struct Key<T>(Vec<u8>, PhantomData<fn() -> T>);
+
+pub fn format() -> Key<u32> {
+    Key::of(b'!').text("format")
+}
+
+pub fn epoch() -> Key<Epoch> {
+    Key::of(b'!').text("epoch")
+}
+
+/// The last key that pruning looked at.
+pub fn prune_cursor() -> Key<Vec<u8>> {
+    Key::of(b'!').text("prune")
+}
+
+/// Tokens used or held.
+pub fn spend(bot: &BotKey, day: &str) -> Key<u64> {
+    Key::of(b'b').text(day).text(bot.as_str())
+}
+
+pub fn exchange(id: MessageId) -> Key<Exchange> {
+    Key::of(b'e').id(id.0)
+}
+
+/// Followed by a lane and a message id.
+pub fn channel_history(channel: ChannelId) -> Key<HistoryRow> {
+    Key::of(b'h').id(channel.0)
+}
+
+/// Followed by a message id.
+pub fn lane(channel: ChannelId, lane: Lane) -> Key<HistoryRow> {
+    channel_history(channel).id(if let Lane::User(user) = lane { user.0 } else { 0 })
+}
+
+/// Followed by a channel id and a message id.
+pub fn inboxes() -> Key<Inbound> {
+    Key::of(b'i')
+}
+
+pub fn inbound(channel: ChannelId, message: MessageId) -> Key<Inbound> {
+    inboxes().id(channel.0).id(message.0)
+}
+
+pub fn last_answer(channel: ChannelId, user: UserId) -> Key<LastAnswer> {
+    Key::of(b'l').id(channel.0).id(user.0)
+}
+
+pub fn message(id: MessageId) -> Key<MessageRecord> {
+    Key::of(b'm').id(id.0)
+}
+
+/// The account that is about to post with this nonce.
+pub fn send_intent(nonce: &str) -> Key<UserId> {
+    Key::of(b'n').text(nonce)
+}
+
+/// With no `opened_by`, the operators' stops.
+pub fn stops(channel: ChannelId, opened_by: Option<UserId>) -> Key<StopMarks> {
+    Key::of(b's').id(channel.0).id(opened_by.map_or(0, |user| user.0))
+}
+
+/// Followed by a channel id, a message id and a bot.
+pub fn turns() -> Key<Turn> {
+    Key::of(b't')
+}
+
+pub fn turn(key: &TurnKey) -> Key<Turn> {
+    turns().id(key.channel.0).id(key.cause.0).text(key.bot.as_str())
+}
+
+/// The exchanges that have reached a channel. Followed by an exchange's id.
+pub fn exchanges_in(channel: ChannelId) -> Key<MessageId> {
+    Key::of(b'x').id(channel.0)
+}
+
+impl<T> Key<T> {
+    fn of(letter: u8) -> Self {
+        Self::raw(vec![letter])
+    }
+
+    pub fn raw(bytes: Vec<u8>) -> Self {
+        Self(bytes, PhantomData)
+    }
+
+    pub fn id(mut self, id: u64) -> Self {
+        self.0.extend(id.to_be_bytes());
+        self
+    }
+
+    fn text(mut self, text: &str) -> Self {
+        self.0.extend(text.as_bytes());
+        self
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.0
+    }
+
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.0
+    }
+
+    /// The id with which the key ends.
+    pub fn last_id(&self) -> u64 {
+        self.0.last_chunk().map_or(0, |id| u64::from_be_bytes(*id))
+    }
+
+    /// The bound just past every key with this prefix.
+    pub fn end(&self) -> Bound<Vec<u8>> {
+        let Some(last) = self.0.iter().rposition(|byte| *byte < u8::MAX) else { return Bound::Unbounded };
+        let mut end = self.0[..=last].to_vec();
+        end[last] += 1;
+        Bound::Excluded(end)
+    }
+}

@@ -1,0 +1,46 @@
+//! The newest messages of each channel, and of each person in it.
+
+use greenroom_domain::{ports::StoreResult, *};
+
+use crate::{
+    keys,
+    txn::{KEPT, Txn},
+};
+
+/// Adds rows to the channel's lane and to `owner`'s, or replaces them, and drops the oldest beyond `keep`.
+pub fn write(txn: &mut Txn, channel: ChannelId, owner: UserId, rows: &[HistoryRow], keep: Keep) -> StoreResult<()> {
+    for (lane, limit) in [(Lane::Channel, keep.channel), (Lane::User(owner), keep.per_user)] {
+        let key = |id| keys::lane(channel, lane).id(id);
+        let stored = txn.scan(&keys::lane(channel, lane)).map(|entry| Ok(entry?.key.last_id()));
+        let mut ids: Vec<u64> = stored.collect::<StoreResult<_>>()?;
+        for row in rows.iter().filter(|_| limit > 0) {
+            txn.put(key(row.id.0), row, KEPT)?;
+            ids.push(row.id.0);
+        }
+        ids.sort_unstable();
+        ids.dedup();
+        ids.into_iter().rev().skip(limit).for_each(|id| txn.remove(key(id)));
+    }
+    Ok(())
+}
+
+pub fn remove(txn: &mut Txn, channel: ChannelId, messages: &[MessageId]) -> StoreResult<()> {
+    for entry in txn.scan(&keys::channel_history(channel)) {
+        let key = entry?.key;
+        if messages.contains(&MessageId(key.last_id())) {
+            txn.remove(key);
+        }
+    }
+    Ok(())
+}
+
+pub fn read(txn: &Txn, place: Place, lane: Lane, limit: usize) -> StoreResult<Vec<HistoryRow>> {
+    let newest = txn.scan(&keys::lane(place.channel, lane)).rev().take(limit);
+    let mut rows: Vec<HistoryRow> = newest.map(|entry| entry?.value()).collect::<StoreResult<_>>()?;
+    if let Some(parent) = place.parent.filter(|_| rows.len() < limit) {
+        // A thread has the id of the message that it was opened from.
+        rows.extend(txn.get(&keys::lane(parent, lane).id(place.channel.0))?);
+    }
+    rows.reverse();
+    Ok(rows)
+}

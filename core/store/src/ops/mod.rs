@@ -1,0 +1,8 @@
+//! The store's operations. `greenroom_domain::ports::Store` says what each one promises.
+
+pub mod exchanges;
+pub mod history;
+pub mod inbox;
+pub mod owner;
+pub mod reserve;
+pub mod turns;

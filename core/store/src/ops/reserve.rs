@@ -1,0 +1,136 @@
+//! From verdicts to turns: dedupe, stop, caps and budget, in one transaction.
+
+use greenroom_conversation::{Exchange, Membership, membership};
+use greenroom_domain::{ports::*, *};
+
+use super::exchanges;
+use crate::{
+    keys,
+    records::MessageRecord,
+    txn::{KEPT, Txn},
+};
+
+pub fn reserve(txn: &mut Txn, mut request: Reservation) -> StoreResult<Reserved> {
+    let mut records = Vec::new();
+    for &receipt in &request.receipts {
+        let record = MessageRecord::load(txn, receipt.message)?;
+        if record.serial == receipt.serial {
+            txn.remove(keys::inbound(request.trigger.place.channel, receipt.message));
+        }
+        records.push((receipt, record));
+    }
+    // An echo without its nonce looks like a stranger's message until the response to the post comes back.
+    if !matches!(request.origin, Origin::Handoff { .. }) && records.iter().any(|(_, record)| record.ours) {
+        return Ok(Reserved::default());
+    }
+
+    let decided: Vec<_> = records.iter().map(|(receipt, record)| record.decided(receipt.fingerprint)).collect();
+    let mut proposals = std::mem::take(&mut request.proposals);
+    proposals.retain(|Proposal { decision: Decision { bot, .. }, .. }| {
+        let has_turn = records.iter().any(|(_, record)| record.turns.contains_key(bot));
+        !has_turn && !decided.iter().all(|bots| bots.binary_search(bot).is_ok())
+    });
+    if proposals.is_empty() {
+        return Ok(Reserved::default());
+    }
+
+    let is_deleted = records.iter().any(|(_, record)| record.deleted);
+    let wakes_a_bot = !is_deleted && proposals.iter().any(|proposal| proposal.decision.verdict.answer);
+    let mut exchange = find_exchange(txn, &request, wakes_a_bot)?;
+    let mut reserved = Reserved::default();
+    for Proposal { mut decision, budget } in proposals {
+        if decision.verdict.answer {
+            let rank = reserved.turns.len() as u32;
+            let granted = match &mut exchange {
+                _ if is_deleted => Err(Reason::Deleted),
+                None => Err(Reason::NoExchange),
+                Some(exchange) => grant(txn, &request, exchange, &decision.bot, budget, rank)?,
+            };
+            match granted {
+                Ok(turn) => reserved.turns.push(turn),
+                Err(reason) => decision.verdict = Verdict::silent(reason),
+            }
+        }
+        reserved.decisions.push(decision);
+    }
+
+    if let Some(exchange) = &exchange {
+        exchanges::save(txn, exchange)?;
+    }
+    for (receipt, mut record) in records {
+        record.set_verdicts(&reserved.decisions, Some(receipt.fingerprint));
+        record.save(txn, receipt.message)?;
+    }
+    Ok(reserved)
+}
+
+fn find_exchange(txn: &mut Txn, request: &Reservation, wakes_a_bot: bool) -> StoreResult<Option<Exchange>> {
+    let Trigger { place, row, .. } = &request.trigger;
+    let latest = exchanges::latest_before(txn, place.channel, row.id)?;
+    let mut found = match membership(&request.origin, row.id, wakes_a_bot, latest.as_ref()) {
+        Membership::None => None,
+        Membership::Joins(id) => txn.get(&keys::exchange(id))?,
+        // An edit, or a late copy, finds the exchange that the message has opened already.
+        Membership::Opens => {
+            txn.get(&keys::exchange(row.id))?.or_else(|| Some(Exchange::open(row.id, row.author.id(), request.caps)))
+        }
+    };
+    if let Some(exchange) = &mut found {
+        exchange.touch(row.id);
+        exchanges::spread(txn, exchange, place.channel)?;
+        if wakes_a_bot {
+            exchanges::spread(txn, exchange, request.reply_place.channel)?;
+        }
+    }
+    Ok(found)
+}
+
+/// A turn that is refused uses up nothing.
+fn grant(
+    txn: &mut Txn,
+    request: &Reservation,
+    exchange: &mut Exchange,
+    bot: &BotKey,
+    budget: Option<Budget>,
+    rank: u32,
+) -> StoreResult<Result<Turn, Reason>> {
+    let Reservation { trigger, origin, day, .. } = request;
+    let (triggered_by_bot, on_behalf_of) = match origin {
+        Origin::AllowedHuman { .. } => (false, Some(trigger.row.author.clone())),
+        Origin::Handoff { on_behalf_of, .. } => (true, on_behalf_of.clone()),
+        Origin::OutsideBot { .. } | Origin::Bystander => (true, None),
+    };
+    if exchanges::is_stopped(txn, exchange, bot)? {
+        return Ok(Err(Reason::Stopped));
+    }
+    if triggered_by_bot && let Err(cap) = exchange.check_caps(bot) {
+        return Ok(Err(cap));
+    }
+    let mut held = None;
+    if let Some(Budget { tokens_per_day, tokens_per_turn }) = budget {
+        let tokens = tokens_per_turn.min(tokens_per_day);
+        let spent = txn.get(&keys::spend(bot, day))?.unwrap_or(0).saturating_add(tokens);
+        if spent > tokens_per_day {
+            return Ok(Err(Reason::OverBudget));
+        }
+        txn.put(keys::spend(bot, day), &spent, request.now)?;
+        held = Some(HeldTokens { day: day.clone(), tokens });
+    }
+    if triggered_by_bot {
+        exchange.count_bot_turn(bot);
+    }
+    let turn = Turn {
+        key: TurnKey { channel: trigger.place.channel, cause: trigger.row.id, bot: bot.clone() },
+        trigger: trigger.clone(),
+        exchange: exchange.id,
+        on_behalf_of,
+        reply_place: request.reply_place,
+        keep: request.keep,
+        held,
+        rank,
+        attempts: 0,
+        sent: Vec::new(),
+    };
+    txn.put(keys::turn(&turn.key), &turn, KEPT)?;
+    Ok(Ok(turn))
+}

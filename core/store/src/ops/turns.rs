@@ -1,0 +1,141 @@
+//! A turn's row, from its claim until it settles.
+
+use greenroom_domain::{ports::*, *};
+
+use super::{exchanges, history, inbox};
+use crate::{
+    keys,
+    records::MessageRecord,
+    txn::{KEPT, Txn},
+};
+
+pub fn claim(txn: &mut Txn, key: &TurnKey) -> StoreResult<Option<Turn>> {
+    let Some(mut turn) = txn.get(&keys::turn(key))? else { return Ok(None) };
+    turn.attempts += 1;
+    txn.put(keys::turn(key), &turn, KEPT).map(|()| Some(turn))
+}
+
+pub fn cancellation(txn: &Txn, key: &TurnKey) -> StoreResult<Option<Reason>> {
+    match txn.get(&keys::turn(key))? {
+        Some(turn) => cancellation_of(txn, &turn),
+        None => Ok(Some(Reason::Expired)),
+    }
+}
+
+fn cancellation_of(txn: &Txn, turn: &Turn) -> StoreResult<Option<Reason>> {
+    let Some(exchange) = txn.get(&keys::exchange(turn.exchange))? else { return Ok(Some(Reason::Expired)) };
+    if exchanges::is_stopped(txn, &exchange, &turn.key.bot)? {
+        return Ok(Some(Reason::Stopped));
+    }
+    Ok(MessageRecord::load(txn, turn.key.cause)?.deleted.then_some(Reason::Deleted))
+}
+
+pub fn begin_send(txn: &mut Txn, intent: SendIntent) -> StoreResult<Option<Reason>> {
+    if let Some(key) = &intent.turn {
+        let Some(turn) = txn.get(&keys::turn(key))? else { return Ok(Some(Reason::Expired)) };
+        if let Some(reason) = cancellation_of(txn, &turn)? {
+            return Ok(Some(reason));
+        }
+        // Already now, because a person may follow up on a reply that is still streaming.
+        remember_answer(txn, &turn, MessageId::first_at(intent.now), false)?;
+    }
+    txn.put(keys::send_intent(intent.nonce.as_str()), &intent.author, intent.now).map(|()| None)
+}
+
+pub fn record_sent(txn: &mut Txn, key: &TurnKey, place: Place, sent: Vec<SentChunk>) -> StoreResult<()> {
+    let Some(mut turn) = txn.get(&keys::turn(key))? else { return Ok(()) };
+    for chunk in &sent {
+        let mut record = MessageRecord::load(txn, chunk.id)?;
+        if !std::mem::replace(&mut record.ours, true) {
+            record.save(txn, chunk.id)?;
+        }
+    }
+    (turn.reply_place, turn.sent) = (place, sent);
+    txn.put(keys::turn(key), &turn, KEPT)
+}
+
+pub fn settle(txn: &mut Txn, settlement: Settlement) -> StoreResult<Option<Inbound>> {
+    let Settlement { turn: key, outcome, author, whole, asks_question, tokens_used, now } = settlement;
+    let Some(turn) = txn.get(&keys::turn(&key))? else { return Ok(None) };
+    txn.remove(keys::turn(&key));
+    for &part in &turn.trigger.parts {
+        let mut record = MessageRecord::load(txn, part)?;
+        if let Some(ending) = record.turns.get_mut(&key.bot) {
+            *ending = Some(outcome.clone());
+            record.save(txn, part)?;
+        }
+    }
+    if let Some(HeldTokens { day, tokens }) = &turn.held {
+        let others = txn.get(&keys::spend(&key.bot, day))?.unwrap_or(0).saturating_sub(*tokens);
+        txn.put(keys::spend(&key.bot, day), &others.saturating_add(tokens_used), now)?;
+    }
+
+    let (Some(author), Some(first), Some(last)) = (author, turn.sent.first(), turn.sent.last()) else {
+        return Ok(None);
+    };
+    let row = |id, text: &TextReply| HistoryRow {
+        id,
+        author: author.clone(),
+        text: text.clone().into(),
+        mentions: Vec::new(),
+        answer: Some(AnswerTo { bot: key.bot.clone(), cause: key.cause }),
+    };
+    let mut shown = Vec::new();
+    for chunk in &turn.sent {
+        if !MessageRecord::load(txn, chunk.id)?.deleted {
+            shown.push(row(chunk.id, &chunk.text));
+        }
+    }
+    history::write(txn, turn.reply_place.channel, turn.lane_owner(), &shown, turn.keep)?;
+    if outcome != Outcome::Answered {
+        return Ok(None);
+    }
+    remember_answer(txn, &turn, last.id, asks_question)?;
+    if turn.reply_place.is_dm() {
+        return Ok(None);
+    }
+    let message = Message::plain(first.id, turn.reply_place, author.clone(), whole.as_str());
+    hand_off(txn, &turn, message, row(first.id, &whole)).map(Some)
+}
+
+/// Puts an answer's completion record in the inbox.
+fn hand_off(txn: &mut Txn, turn: &Turn, message: Message, row: HistoryRow) -> StoreResult<Inbound> {
+    let mut record = MessageRecord::load(txn, message.id)?;
+    let receipt = inbox::next_receipt(&mut record, message.id, message.fingerprint());
+    record.save(txn, message.id)?;
+    let parts = turn.sent.iter().map(|chunk| chunk.id).collect();
+    let handoff = Some(Handoff { exchange: turn.exchange, on_behalf_of: turn.on_behalf_of.clone(), parts });
+    let (seen_by, decided) = Default::default();
+    let inbound = Inbound { message, row, receipt, seen_by, decided, handoff, last_answer: None, attempts: 0 };
+    inbox::put(txn, &inbound).map(|()| inbound)
+}
+
+fn remember_answer(txn: &mut Txn, turn: &Turn, message: MessageId, asked_question: bool) -> StoreResult<()> {
+    let (asker, TurnKey { cause, bot, .. }) = (&turn.trigger.row.author, &turn.key);
+    let key = keys::last_answer(turn.reply_place.channel, asker.id());
+    let mut last = match txn.get(&key)? {
+        _ if !asker.is_human() => return Ok(()),
+        Some(last) if last.cause > *cause => return Ok(()),
+        Some(last) if last.cause == *cause => last,
+        _ => LastAnswer { cause: *cause, message, bots: Vec::new() },
+    };
+    last.message = last.message.max(message);
+    last.bots.retain(|answerer| answerer.bot != *bot);
+    last.bots.push(Answerer { bot: bot.clone(), asked_question });
+    txn.put(key, &last, last.message.created_at())
+}
+
+pub fn open_turns(txn: &Txn, channel: ChannelId) -> StoreResult<Vec<Turn>> {
+    let mut turns = txn.values(&keys::turns().id(channel.0))?;
+    turns.sort_by_key(|turn| (turn.key.cause, turn.rank));
+    Ok(turns)
+}
+
+pub fn busy_places(txn: &mut Txn) -> StoreResult<Vec<Place>> {
+    let undecided = txn.values(&keys::inboxes())?.into_iter().map(|inbound| inbound.message.place);
+    let running = txn.values(&keys::turns())?.into_iter().map(|turn| turn.trigger.place);
+    let mut places: Vec<Place> = undecided.chain(running).collect();
+    places.sort_by_key(|place| place.channel);
+    places.dedup_by_key(|place| place.channel);
+    Ok(places)
+}

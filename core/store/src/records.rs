@@ -1,0 +1,85 @@
+//! What is known of one message: its newest text's fingerprint, and what each bot made of it. It holds no text.
+
+use std::collections::BTreeMap;
+
+use greenroom_conversation::Revision;
+use greenroom_domain::{ports::*, *};
+use serde::{Deserialize, Serialize};
+
+use crate::{keys, txn::Txn};
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct MessageRecord {
+    pub revision: Option<Revision>,
+    pub ours: bool,
+    pub deleted: bool,
+    /// How many times it has entered the inbox.
+    pub serial: u32,
+    /// Bots with the same verdict share an entry, since in a large fleet nearly all are not addressed.
+    verdicts: Vec<SharedVerdict>,
+    /// Every bot that got a turn, and how the turn ended.
+    pub turns: BTreeMap<BotKey, Option<Outcome>>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct SharedVerdict {
+    verdict: Verdict,
+    /// The text on which it is final. Absent if it is provisional.
+    final_for: Option<u64>,
+    bots: Vec<BotKey>,
+}
+
+impl MessageRecord {
+    pub fn load(txn: &Txn, id: MessageId) -> StoreResult<Self> {
+        Ok(txn.get(&keys::message(id))?.unwrap_or_default())
+    }
+
+    pub fn save(&self, txn: &mut Txn, id: MessageId) -> StoreResult<()> {
+        txn.put(keys::message(id), self, id.created_at())
+    }
+
+    /// The bots that have a turn, or a final verdict on this text.
+    pub fn decided(&self, fingerprint: u64) -> Vec<BotKey> {
+        let finals = self.verdicts.iter().filter(|shared| shared.final_for == Some(fingerprint));
+        let mut bots: Vec<_> = finals.flat_map(|shared| &shared.bots).chain(self.turns.keys()).cloned().collect();
+        bots.sort_unstable();
+        bots.dedup();
+        bots
+    }
+
+    pub fn has_verdict(&self, bot: &BotKey) -> bool {
+        self.verdicts.iter().any(|shared| shared.bots.contains(bot))
+    }
+
+    /// With no `fingerprint`, the verdicts settle nothing.
+    pub fn set_verdicts(&mut self, decisions: &[Decision], fingerprint: Option<u64>) {
+        self.verdicts.retain_mut(|shared| {
+            shared.bots.retain(|bot| !decisions.iter().any(|decision| decision.bot == *bot));
+            !shared.bots.is_empty()
+        });
+        for Decision { bot, verdict } in decisions {
+            let final_for = fingerprint.filter(|_| !verdict.reason.is_provisional());
+            match self.verdicts.iter_mut().find(|shared| shared.verdict == *verdict && shared.final_for == final_for) {
+                Some(shared) => shared.bots.push(bot.clone()),
+                None => {
+                    self.verdicts.push(SharedVerdict { verdict: verdict.clone(), final_for, bots: vec![bot.clone()] })
+                }
+            }
+            if verdict.answer {
+                self.turns.entry(bot.clone()).or_default();
+            }
+        }
+    }
+
+    pub fn report(mut self) -> MessageReport {
+        let mut bots = Vec::new();
+        for SharedVerdict { verdict, bots: keys, .. } in self.verdicts {
+            for bot in keys {
+                bots.push(BotReport { outcome: self.turns.remove(&bot).flatten(), bot, verdict: verdict.clone() });
+            }
+        }
+        bots.sort_by(|a, b| a.bot.cmp(&b.bot));
+        MessageReport { bots }
+    }
+}

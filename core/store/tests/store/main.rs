@@ -1,0 +1,113 @@
+//! The store's promises, through its port.
+#![cfg(test)]
+
+mod desk;
+mod orders;
+
+use desk::*;
+use greenroom_domain::{ports::*, *};
+use greenroom_store::SledStore;
+
+#[tokio::test]
+async fn copies_and_edits_give_a_bot_one_turn() {
+    let desk = Desk::new().await;
+    let mut message = human(1, "help");
+    assert_eq!(desk.hear(&message, "ada", &[]).await, []);
+    assert_eq!(desk.admit(&message, "ada").await, Admission::NothingToDecide);
+    let original = message.clone();
+    (message.text, message.edited_at) = ("ada, help".into(), Some(1));
+    assert_eq!(desk.hear(&message, "ada", &["ada"]).await.len(), 1);
+    (message.text, message.edited_at) = ("Ada, help".into(), Some(2));
+    assert_eq!(desk.hear(&message, "ada", &["ada"]).await, []);
+    assert_eq!(desk.admit(&original, "bram").await, Admission::NothingToDecide);
+    assert_eq!(desk.history(Lane::Channel).await, ["Ada, help"]);
+}
+
+#[tokio::test]
+async fn deciding_a_message_does_not_swallow_an_edit_that_came_meanwhile() {
+    let desk = Desk::new().await;
+    let Admission::Undecided(first) = desk.admit(&human(1, "help"), "ada").await else { panic!() };
+    desk.admit(&Message { edited_at: Some(1), ..human(1, "ada, help") }, "ada").await;
+    desk.decide(&first, &[]).await;
+    let waiting = desk.store.inbox(desk.epoch, LOBBY.channel).await.unwrap();
+    assert_eq!(waiting[0].message.text, "ada, help");
+    assert_eq!(desk.decide(&waiting[0], &["ada"]).await.turns.len(), 1);
+}
+
+#[tokio::test]
+async fn an_echo_is_ours_by_nonce_and_author_together() {
+    let desk = Desk::new().await;
+    let nonce = Nonce::derived_from("alert");
+    let intent = SendIntent { nonce: nonce.clone(), author: UserId(BOT), turn: None, now: NOW };
+    desk.store.begin_send(desk.epoch, intent).await.unwrap();
+    let with_nonce = |message| Message { nonce: Some(nonce.as_str().into()), ..message };
+    assert_eq!(desk.admit(&with_nonce(from_bot(1, "alert")), "ada").await, Admission::Ours);
+    assert_eq!(desk.admit(&from_bot(1, "alert, edited"), "ada").await, Admission::Ours);
+    assert!(matches!(desk.admit(&with_nonce(human(2, "forged")), "ada").await, Admission::Undecided(_)));
+}
+
+#[tokio::test]
+async fn a_deletion_cancels_the_turn_and_a_late_copy_does_not_bring_it_back() {
+    let desk = Desk::new().await;
+    let turn = desk.hear(&human(1, "oops"), "ada", &["ada"]).await.remove(0);
+    desk.store.delete(desk.epoch, LOBBY.channel, vec![id(1)]).await.unwrap();
+    assert_eq!(desk.admit(&human(1, "oops"), "bram").await, Admission::NothingToDecide);
+    assert_eq!(desk.store.cancellation(turn.key).await, Ok(Some(Reason::Deleted)));
+    assert_eq!(desk.history(Lane::Channel).await, [""; 0]);
+    assert_eq!(desk.history(Lane::User(UserId(HUMAN))).await, [""; 0]);
+}
+
+#[tokio::test]
+async fn history_keeps_the_newest_by_id_whatever_the_order_of_arrival() {
+    let desk = Desk::new().await;
+    for n in [5, 1, 6, 3, 2, 4] {
+        desk.hear(&human(n, &n.to_string()), "ada", &[]).await;
+    }
+    assert_eq!(desk.history(Lane::Channel).await, ["3", "4", "5", "6"]);
+    assert_eq!(desk.history(Lane::User(UserId(HUMAN))).await, ["5", "6"]);
+}
+
+#[tokio::test]
+async fn a_budget_is_held_before_a_turn_and_squared_after_it() {
+    let mut desk = Desk::new().await;
+    desk.budget = Some(Budget { tokens_per_day: 100, tokens_per_turn: 40 });
+    let mut turns = Vec::new();
+    for n in 1..=5 {
+        turns.extend(desk.hear(&human(n, "go"), "ada", &["ada"]).await);
+    }
+    assert_eq!(turns.len(), 2);
+    assert_eq!(desk.store.report(id(3)).await.unwrap().unwrap().bots[0].verdict.reason, Reason::OverBudget);
+    desk.answer(&turns[0], 10).await;
+    assert_eq!(desk.hear(&human(6, "go"), "ada", &["ada"]).await.len(), 1);
+}
+
+#[tokio::test]
+async fn open_work_survives_a_restart_and_the_old_owner_is_fenced() {
+    let desk = Desk::new().await;
+    let turn = desk.hear(&human(1, "one"), "ada", &["ada"]).await.remove(0);
+    desk.admit(&human(2, "two"), "ada").await;
+    let refusal = SledStore::open(desk.folder.path()).err().unwrap().to_string();
+    assert!(refusal.contains("another process is using"), "{refusal}");
+
+    let Desk { store, epoch: old, folder, .. } = desk;
+    drop(store);
+    let store = SledStore::open(folder.path()).unwrap();
+    let epoch = store.take_ownership().await.unwrap();
+    assert_eq!(store.claim(old, turn.key.clone()).await, Err(StoreError::Fenced));
+    assert_eq!(store.busy_places().await.unwrap(), [LOBBY]);
+    assert_eq!(store.open_turns(LOBBY.channel).await.unwrap(), [turn]);
+    assert_eq!(store.inbox(epoch, LOBBY.channel).await.unwrap()[0].message.text, "two");
+}
+
+#[tokio::test]
+async fn pruning_drops_old_decisions_and_keeps_history_and_open_work() {
+    let desk = Desk::new().await;
+    for n in 1..=600 {
+        desk.hear(&human(n, "chat"), "ada", if n == 1 { &["ada"] } else { &[] }).await;
+    }
+    while !desk.store.prune(desk.epoch, id(590).created_at()).await.unwrap() {}
+    assert_eq!(desk.store.report(id(589)).await, Ok(None));
+    assert!(desk.store.report(id(590)).await.unwrap().is_some());
+    assert_eq!(desk.history(Lane::Channel).await.len(), 4);
+    assert_eq!(desk.store.open_turns(LOBBY.channel).await.unwrap().len(), 1);
+}

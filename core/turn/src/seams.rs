@@ -1,0 +1,77 @@
+//! Where the rest of the program joins a turn.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use greenroom_domain::{HistoryRow, TextReply, ports::StoreResult};
+
+use crate::Brief;
+
+/// Adds to what the model is told. Sources run in order, each on the result of the one before.
+#[async_trait]
+pub trait ContextSource: Send + Sync {
+    async fn contribute(&self, brief: &Brief, material: &mut Material) -> StoreResult<()>;
+}
+
+/// What a prompt is made from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Material {
+    /// Begins as the persona. It is never trimmed.
+    pub system: String,
+    /// Oldest first.
+    pub earlier: Vec<HistoryRow>,
+    pub trigger: HistoryRow,
+    /// What other bots have already answered to the trigger.
+    pub answers: Vec<HistoryRow>,
+}
+
+/// Follows a turn. No method may block.
+pub trait TurnObserver: Send + Sync {
+    /// The reply so far, fit to post. It replaces the draft before it.
+    fn drafted(&self, text: &TextReply);
+
+    /// The turn has gone without progress for too long, and should not hold up others.
+    fn stalled(&self);
+
+    /// The tokens used so far. It is told early and often, so that a cancelled turn is still paid for.
+    fn spent(&self, tokens: u64);
+
+    fn timed(&self, stage: Stage, took: Duration);
+}
+
+/// The `stage` label of `greenroom_turn_stage_seconds`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// Behind earlier turns in the channel.
+    Queue,
+    /// For the model's permit.
+    Permit,
+    Prompt,
+    FirstOutput,
+    Model,
+    /// From the end of the model's reply until Discord shows all of it.
+    Send,
+}
+
+impl Stage {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Queue => "queue",
+            Self::Permit => "permit",
+            Self::Prompt => "prompt",
+            Self::FirstOutput => "first_output",
+            Self::Model => "model",
+            Self::Send => "send",
+        }
+    }
+}
+
+/// Bounds the requests that one model gets at once.
+#[async_trait]
+pub trait Limiter: Send + Sync {
+    /// Absent when too many are waiting already. The caller sets the deadline.
+    async fn acquire(&self) -> Option<Permit>;
+}
+
+/// Dropping it lets the next request go.
+pub type Permit = Box<dyn Send + Sync>;
