@@ -1,1 +1,32 @@
-//! The fleet's actors, its reconciler and its control surface.
+//! The running fleet: its actors, the generation that they share, and `Control`.
+//!
+//! ```text
+//! root
+//! ├ store                    prunes old records
+//! ├ (edges, such as web)
+//! ├ services → model(name)   limits each model's requests
+//! ├ channels → channel(id)   decides, in order; retires when idle
+//! │            └ turn(bot)   composes one reply
+//! ├ bots → bot(name)         rest-for-one: outbox, gateway; parks
+//! ├ reloader
+//! └ watchdogs → watchdog(name)
+//! ```
+//!
+//! What must outlive an actor is in the store or in `Shared`, so any actor can be restarted at any point.
+
+mod bots;
+mod channels;
+mod control;
+mod generation;
+mod janitor;
+mod limiter;
+mod outbox;
+mod reload;
+mod root;
+mod shared;
+mod turns;
+mod watchdogs;
+
+pub use generation::Generation;
+pub use reload::{Adapters, Loader, Prepared, check_plugins};
+pub use root::{Edge, Runtime, StartError};

@@ -1,1 +1,79 @@
-//! Metrics, health and the admin API.
+//! Metrics, health and the admin API. It knows the fleet through `Control` alone.
+
+mod api;
+mod telemetry;
+
+use std::{sync::Arc, time::Duration};
+
+use axum::{
+    Router,
+    extract::State,
+    http::{StatusCode, header},
+    response::IntoResponse,
+    routing::get,
+};
+use greenroom_domain::{ActorState, Secret, ports::Control};
+pub use telemetry::Telemetry;
+
+const UPKEEP_EVERY: Duration = Duration::from_secs(5);
+
+#[derive(Clone)]
+struct Site {
+    control: Arc<dyn Control>,
+    telemetry: Telemetry,
+}
+
+/// Returns only on failure. The listener is borrowed, so that the port stays bound across restarts.
+pub async fn serve(
+    listener: &std::net::TcpListener,
+    control: Arc<dyn Control>,
+    telemetry: Telemetry,
+    admin_token: Secret,
+) -> std::io::Result<()> {
+    listener.set_nonblocking(true)?;
+    let listener = tokio::net::TcpListener::from_std(listener.try_clone()?)?;
+    let routes = Router::new()
+        .route("/metrics", get(metrics))
+        .route("/healthz", get(health))
+        .route("/readyz", get(readiness))
+        .with_state(Site { control: control.clone(), telemetry: telemetry.clone() })
+        .nest("/api", api::routes(control, admin_token));
+    let upkeep = async {
+        loop {
+            tokio::time::sleep(UPKEEP_EVERY).await;
+            telemetry.upkeep();
+        }
+    };
+    tokio::select! {
+        served = axum::serve(listener, routes) => served,
+        never = upkeep => never,
+    }
+}
+
+async fn metrics(State(site): State<Site>) -> impl IntoResponse {
+    (
+        [(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")],
+        site.telemetry.render(&site.control.status()),
+    )
+}
+
+/// Only what restarting the process could mend counts here. A parked bot or a dead model does not.
+async fn health(State(site): State<Site>) -> (StatusCode, String) {
+    let Some(root) = site.control.status().tree else { return verdict(vec!["the actor tree is down".into()]) };
+    let down = root.children.iter().filter(|branch| branch.state != ActorState::Up);
+    verdict(down.map(|branch| format!("{} is down", branch.kind)).collect())
+}
+
+async fn readiness(State(site): State<Site>) -> (StatusCode, String) {
+    let status = site.control.status();
+    let absent = status.bots.iter().filter(|bot| !bot.connected).map(|bot| format!("{} is not connected", bot.name));
+    verdict(if status.ready { Vec::new() } else { ["not ready".into()].into_iter().chain(absent).collect() })
+}
+
+fn verdict(faults: Vec<String>) -> (StatusCode, String) {
+    if faults.is_empty() {
+        (StatusCode::OK, "ok\n".into())
+    } else {
+        (StatusCode::SERVICE_UNAVAILABLE, faults.join("\n") + "\n")
+    }
+}

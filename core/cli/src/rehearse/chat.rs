@@ -1,0 +1,143 @@
+//! The operator's side of a rehearsal: typed or scripted lines in, the transcript out.
+
+use std::{sync::Arc, time::Duration};
+
+use anyhow::{Context, bail};
+use console::style;
+use futures::{StreamExt, stream::BoxStream};
+use greenroom_domain::{Activity, MessageId, ports::Control};
+use greenroom_stage::Activity as OnStage;
+use tokio::{
+    sync::{broadcast, mpsc},
+    time::{Instant, sleep},
+};
+
+use super::{
+    set::{OPERATOR_NAME, Set},
+    transcript::Transcript,
+};
+
+const HELP: &str = "/join CHANNEL, /dm BOT, /status, /quit. \"@name\" mentions a bot, and \"stop\" stops them all.";
+const RECHECK_EVERY: Duration = Duration::from_millis(20);
+const HEARD_WITHIN: Duration = Duration::from_secs(30);
+
+pub struct Chat {
+    set: Set,
+    control: Arc<dyn Control>,
+    on_stage: broadcast::Receiver<OnStage>,
+    in_fleet: BoxStream<'static, Activity>,
+    pub transcript: Transcript,
+}
+
+impl Chat {
+    pub fn new(set: Set, control: Arc<dyn Control>) -> Self {
+        let first_channel = set.cast().channels.first().map_or(0, |(_, id)| *id);
+        let (on_stage, in_fleet) = (set.stage.subscribe(), control.activity());
+        Self { transcript: Transcript::new(set.clone(), first_channel), set, control, on_stage, in_fleet }
+    }
+
+    /// A script waits for the fleet to come to rest after each line. A person at a terminal may interrupt.
+    pub async fn converse(&mut self, mut lines: mpsc::Receiver<String>, is_scripted: bool) -> anyhow::Result<()> {
+        self.await_cast().await?;
+        if !is_scripted {
+            self.transcript.aside(HELP);
+        }
+        while let Some(line) = self.showing(lines.recv()).await {
+            let line = line.trim();
+            match line {
+                "" => continue,
+                "/quit" | "/exit" => return Ok(()),
+                _ if is_scripted => {
+                    self.transcript.line(format_args!("{} {line}", style(format!("{OPERATOR_NAME}:")).bold()))
+                }
+                _ => {}
+            }
+            self.await_cast().await?;
+            match self.take(line) {
+                Ok(Some(message)) if is_scripted => self.await_rest(message).await?,
+                Ok(_) => {}
+                Err(error) if is_scripted => return Err(error),
+                Err(error) => self.transcript.aside(&error.to_string()),
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns the message, if the line was one.
+    fn take(&mut self, line: &str) -> anyhow::Result<Option<MessageId>> {
+        let (cast, stage) = (self.set.cast(), &self.set.stage);
+        let (command, argument) = line.split_once(' ').map_or((line, ""), |(command, rest)| (command, rest.trim()));
+        match command {
+            "/help" => self.transcript.aside(HELP),
+            "/status" => self.transcript.line(crate::status::render(&self.control.status())),
+            "/join" => {
+                let found = cast.channels.iter().find(|(name, _)| name == argument.trim_start_matches('#'));
+                let names = || cast.channels.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(", ");
+                let (name, id) = found.with_context(|| format!("there is no such channel; there are: {}", names()))?;
+                self.transcript.channel = *id;
+                self.transcript.aside(&format!("you are in #{name}"));
+            }
+            "/dm" => {
+                let bot = cast.bot_named(argument.trim_start_matches('@')).context("there is no such bot")?;
+                self.transcript.channel = match stage.dm(bot.id, cast.operator) {
+                    Some(channel) => channel,
+                    None => {
+                        let channel = stage.next_id();
+                        stage.add_dm(channel, bot.id, cast.operator).map(|()| channel)?
+                    }
+                };
+                self.transcript.aside(&format!("you are writing to {} directly", bot.name));
+            }
+            _ if command.strip_prefix('/').is_some_and(|word| word.chars().all(char::is_alphabetic)) => {
+                bail!("there is no command {command}; there are {HELP}")
+            }
+            _ => {
+                return Ok(Some(MessageId(stage.say(
+                    self.transcript.channel,
+                    cast.operator,
+                    cast.with_mentions(line),
+                )?)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// A bot that a reload has just added would miss what is said before it connects.
+    async fn await_cast(&mut self) -> anyhow::Result<()> {
+        let deadline = Instant::now() + HEARD_WITHIN;
+        while !self.control.status().ready {
+            anyhow::ensure!(Instant::now() < deadline, "the bots did not connect to the stage");
+            self.showing(sleep(RECHECK_EVERY)).await;
+        }
+        Ok(())
+    }
+
+    /// Each turn has its own deadlines, and caps end every chain, so this wait is bounded too.
+    async fn await_rest(&mut self, message: MessageId) -> anyhow::Result<()> {
+        let deadline = Instant::now() + HEARD_WITHIN;
+        while self.control.report(message).await?.is_none() {
+            anyhow::ensure!(Instant::now() < deadline, "no bot heard that");
+            self.showing(sleep(RECHECK_EVERY)).await;
+        }
+        loop {
+            let was_idle = self.control.is_idle().await?;
+            self.showing(sleep(RECHECK_EVERY)).await;
+            if was_idle {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Keeps the transcript going until `until` completes. A post comes before the news that its turn has ended.
+    async fn showing<T>(&mut self, until: impl Future<Output = T>) -> T {
+        let mut until = std::pin::pin!(until);
+        loop {
+            tokio::select! {
+                biased;
+                seen = self.on_stage.recv() => seen.into_iter().for_each(|activity| self.transcript.on_stage(activity)),
+                Some(activity) = self.in_fleet.next() => self.transcript.in_fleet(activity),
+                done = &mut until => return done,
+            }
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! `greenroom rehearse`: the same fleet, through the same code, with the stage in place of Discord.
+
+mod chat;
+mod set;
+mod transcript;
+
+use std::{
+    io::{BufRead, IsTerminal},
+    net::{Ipv4Addr, TcpListener},
+    path::Path,
+    process::ExitCode,
+};
+
+use greenroom_config::Needs;
+use greenroom_domain::spec::Fleet;
+use greenroom_stage::Stage;
+use tokio::sync::mpsc;
+
+use self::{chat::Chat, set::Set};
+use crate::{
+    admin_token,
+    launch::{Premises, launch, open_store},
+    signals::Signals,
+    terminal,
+};
+
+pub async fn rehearse(path: &Path, script: Vec<String>) -> anyhow::Result<ExitCode> {
+    let (mut signals, scratch, set) = (Signals::catch()?, tempfile::tempdir()?, Set::new(Stage::start().await?));
+    let mut address = None;
+    let claim = |fleet: &Fleet| {
+        // The real fleet may be running on `listen`.
+        let (listener, token_file) = match TcpListener::bind(fleet.listen) {
+            Ok(listener) => (listener, admin_token::path_for_rehearsal(fleet.listen)),
+            Err(_) => (TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?, None),
+        };
+        address = Some(listener.local_addr()?);
+        let admin_token = match token_file.and_then(|file| admin_token::read_or_create(&file).ok()) {
+            Some(token) => token,
+            None => admin_token::read_or_create(&admin_token::path_in(scratch.path()))?,
+        };
+        Ok(Premises { listener, store: open_store(scratch.path())?, admin_token })
+    };
+    let staged = set.clone();
+    let runtime = tokio::select! {
+        started = launch(path, Needs::ModelKeys, move |fleet| staged.admit(fleet), claim, terminal::report) => started?,
+        () = signals.stop() => return Ok(ExitCode::SUCCESS),
+    };
+
+    let mut chat = Chat::new(set.clone(), runtime.control());
+    let cast = set.cast();
+    let names = cast.bots.iter().map(|bot| bot.name.as_str()).collect::<Vec<_>>().join(", ");
+    let channel = cast.channels.first().map_or("", |(name, _)| name);
+    chat.transcript.aside(&format!("Rehearsing with {names} in #{channel}. Nothing here reaches Discord."));
+    address.into_iter().for_each(|address| chat.transcript.aside(&format!("Metrics are at http://{address}/metrics")));
+
+    let at_terminal = std::io::stdin().is_terminal();
+    let is_scripted = !script.is_empty() || !at_terminal;
+    let obey = async {
+        // At a terminal, SIGHUP means that its window has closed.
+        while signals.next().await == crate::signals::Order::Reload && !at_terminal {
+            runtime.control().reload();
+        }
+    };
+    let conversed = tokio::select! {
+        conversed = chat.converse(lines(script), is_scripted) => conversed,
+        () = obey => Ok(()),
+    };
+    chat.transcript.end_line();
+    runtime.shut_down(async {}).await;
+    conversed.map(|()| if is_scripted && chat.transcript.has_failures { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+/// The script, or else standard input. It is read on a thread that nothing waits for at exit.
+fn lines(script: Vec<String>) -> mpsc::Receiver<String> {
+    let (sender, receiver) = mpsc::channel(1);
+    std::thread::spawn(move || {
+        let typed = std::io::stdin().lock().split(b'\n').map_while(Result::ok);
+        let typed = typed.map(|line| String::from_utf8_lossy(&line).into_owned());
+        let mut lines: Box<dyn Iterator<Item = String>> =
+            if script.is_empty() { Box::new(typed) } else { Box::new(script.into_iter()) };
+        lines.try_for_each(|line| sender.blocking_send(line))
+    });
+    receiver
+}

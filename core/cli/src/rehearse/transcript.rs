@@ -1,0 +1,112 @@
+//! Shows a rehearsal: what the bots post as it streams and, dimmed, why the others did not answer.
+
+use std::fmt::Display;
+
+use console::style;
+use greenroom_domain::{Activity, Decision, Outcome, Reason};
+use greenroom_stage::Activity as OnStage;
+
+use super::set::{Cast, Set};
+use crate::terminal::{harmless, say, write};
+
+pub struct Transcript {
+    set: Set,
+    /// Where the operator is. Posts elsewhere are labelled.
+    pub channel: u64,
+    /// The message on the line that is not yet ended, and what shows of it.
+    streaming: Option<(u64, String)>,
+    pub has_failures: bool,
+}
+
+impl Transcript {
+    pub fn new(set: Set, channel: u64) -> Self {
+        Self { set, channel, streaming: None, has_failures: false }
+    }
+
+    pub fn line(&mut self, line: impl Display) {
+        self.end_line();
+        say(line);
+    }
+
+    pub fn aside(&mut self, text: &str) {
+        self.line(style(format!("  {}", harmless(text))).dim());
+    }
+
+    pub fn end_line(&mut self) {
+        if self.streaming.take().is_some() {
+            write("\n");
+        }
+    }
+
+    pub fn on_stage(&mut self, activity: OnStage) {
+        let cast = self.set.cast();
+        let (channel, message, author, text) = match activity {
+            OnStage::Posted { channel, message, author, text } | OnStage::Edited { channel, message, author, text } => {
+                (channel, message, author, harmless(&cast.with_names(&text)))
+            }
+            OnStage::Deleted { .. } => return self.aside("a message was taken back"),
+            _ => return,
+        };
+        let Some(bot) = cast.bots.iter().find(|bot| bot.id == author).filter(|_| !text.is_empty()) else { return };
+        match self.streaming.as_ref().and_then(|(id, shown)| text.strip_prefix(shown).filter(|_| *id == message)) {
+            Some(more) => write(more),
+            None => {
+                self.end_line();
+                write(format_args!(
+                    "{} {text}",
+                    style(format!("{}{}:", bot.name, self.elsewhere(&cast, channel))).cyan().bold()
+                ));
+            }
+        }
+        self.streaming = Some((message, text));
+    }
+
+    pub fn in_fleet(&mut self, activity: Activity) {
+        let cast = self.set.cast();
+        match activity {
+            Activity::Decided { message, decisions } => {
+                let from_operator = self.set.stage.message(message.0).is_some_and(|said| said.author == cast.operator);
+                // That a bot's answer was not meant for the others goes without saying.
+                let is_routine = |reason| {
+                    matches!(reason, Reason::OwnMessage | Reason::NotAddressed | Reason::BotsNotAllowed)
+                        || matches!(reason, Reason::OtherChannel | Reason::SystemMessage | Reason::DirectedElsewhere)
+                };
+                for Decision { bot, verdict } in decisions {
+                    if !verdict.answer && (from_operator || !is_routine(verdict.reason)) {
+                        self.has_failures |= verdict.reason == Reason::PluginFailed;
+                        self.aside(&format!("{} stays silent: {}", cast.name_of(&bot), verdict.explanation()));
+                    }
+                }
+            }
+            Activity::TurnEnded { turn, outcome } => match outcome {
+                Outcome::Answered => self.end_line(),
+                Outcome::Silent(reason) => {
+                    self.aside(&format!("{} falls silent: {}", cast.name_of(&turn.bot), reason.explanation()));
+                }
+                Outcome::Failed { detail, .. } => {
+                    self.has_failures = true;
+                    self.line(style(format!("  {} failed: {}", cast.name_of(&turn.bot), harmless(&detail))).red());
+                }
+            },
+            Activity::Reloaded { generation, changes } => {
+                let changes =
+                    if changes.is_empty() { "nothing that runs has changed".into() } else { changes.join("; ") };
+                self.line(style(format!("  reloaded, generation {generation}: {changes}")).green());
+            }
+            Activity::ReloadRejected { why } => {
+                self.line(format_args!("{}\n{why}", style("  the change was rejected, and the fleet runs on:").red()));
+            }
+        }
+    }
+
+    fn elsewhere(&self, cast: &Cast, channel: u64) -> String {
+        match cast.channels.iter().find(|(_, id)| *id == channel) {
+            _ if channel == self.channel => String::new(),
+            Some((name, _)) => format!(" in #{name}"),
+            None if cast.bots.iter().any(|bot| self.set.stage.dm(bot.id, cast.operator) == Some(channel)) => {
+                " in a DM".into()
+            }
+            None => " in a thread".into(),
+        }
+    }
+}

@@ -1,0 +1,33 @@
+//! Writes to the terminal. Unlike `println!`, it does not panic when the reader has gone, as under `head`.
+
+use std::{fmt::Display, io::Write};
+
+use greenroom_config::Diagnostic;
+
+pub fn say(line: impl Display) {
+    write(format_args!("{line}\n"));
+}
+
+pub fn write(text: impl Display) {
+    let mut out = std::io::stdout().lock();
+    let _ = write!(out, "{text}").and_then(|()| out.flush());
+}
+
+pub fn complain(line: impl Display) {
+    let _ = writeln!(std::io::stderr(), "{line}");
+}
+
+pub fn report(diagnostics: &[Diagnostic]) {
+    for diagnostic in diagnostics {
+        complain(format_args!("{}\n", diagnostic.render(console::colors_enabled_stderr())));
+    }
+}
+
+/// A model's or a server's text must not be able to drive the terminal.
+pub fn harmless(text: &str) -> String {
+    text.chars().filter(|c| !c.is_control() || matches!(c, '\n' | '\t')).collect()
+}
+
+pub fn counted(count: usize, thing: &str) -> String {
+    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
+}

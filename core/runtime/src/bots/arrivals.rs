@@ -1,0 +1,50 @@
+//! Spares the store the copies that other gateways have delivered already. It is only a cache: the store dedupes too.
+
+use std::collections::VecDeque;
+
+use greenroom_domain::{BotKey, ChannelId, Message, MessageId, UnixMs};
+use tokio::sync::{Mutex, MutexGuard};
+
+const SHARDS: usize = 64;
+const REMEMBERED_PER_SHARD: usize = 32;
+
+pub struct Arrivals([Mutex<Recent>; SHARDS]);
+
+#[derive(Default)]
+pub struct Recent(VecDeque<(Version, Vec<BotKey>)>);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Version(MessageId, Option<UnixMs>, u64);
+
+impl Default for Arrivals {
+    fn default() -> Self {
+        Self(std::array::from_fn(|_| Mutex::default()))
+    }
+}
+
+impl Arrivals {
+    /// Held until a message is in its channel's mailbox, so that a gateway which skips it cannot overtake it with
+    /// the next one.
+    pub async fn lock(&self, channel: ChannelId) -> MutexGuard<'_, Recent> {
+        // The low bits of an id are a counter that is mostly zero.
+        self.0[((channel.0 >> 22) ^ channel.0) as usize % SHARDS].lock().await
+    }
+}
+
+impl Version {
+    pub fn of(message: &Message) -> Self {
+        Self(message.id, message.edited_at, message.fingerprint())
+    }
+}
+
+impl Recent {
+    pub fn covers(&self, version: Version, bot: &BotKey) -> bool {
+        self.0.iter().any(|(known, bots)| *known == version && bots.binary_search(bot).is_ok())
+    }
+
+    pub fn remember(&mut self, version: Version, mut bots: Vec<BotKey>) {
+        bots.sort_unstable();
+        self.0.push_front((version, bots));
+        self.0.truncate(REMEMBERED_PER_SHARD);
+    }
+}

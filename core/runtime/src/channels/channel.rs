@@ -1,0 +1,145 @@
+//! The `channel` actor: it decides each message in order, for all bots at once, and starts their turns.
+
+use std::{collections::HashMap, sync::Arc, time::Duration};
+
+use greenroom_conversation::Bursts;
+use greenroom_domain::{
+    MessageId, Place, Reason, Turn,
+    ports::{Inbound, Receipt},
+};
+use greenroom_supervise::{Address, Context, Exit, Failure, Step, Worker};
+
+use super::decide::{decide, set_aside};
+use crate::{
+    shared::{Shared, now},
+    turns::{self, Line, MOST_ATTEMPTS},
+};
+
+const MOST_TURNS: usize = 64;
+const RETIRE_AFTER: Duration = Duration::from_secs(300);
+
+pub enum Notice {
+    Undecided(Box<Inbound>),
+    Deleted(Vec<MessageId>),
+    /// A turn crashed, perhaps after it had stored a completion record for this channel.
+    Reread,
+}
+
+pub struct Channel {
+    shared: Arc<Shared>,
+    place: Place,
+    address: Address<Notice>,
+    bursts: Bursts,
+    line: Line,
+    /// By child id, with the number of crashes.
+    turns: HashMap<String, (Turn, u32)>,
+    /// What was read back from the store, and may be in the mailbox as well.
+    reread: Vec<Receipt>,
+    heard_lately: bool,
+}
+
+impl Worker for Channel {
+    type Message = Notice;
+
+    async fn start(&mut self, cx: &mut Context) -> Step {
+        if !self.shared.channels.lists(self.place.channel, &self.address) {
+            cx.finish();
+            return Ok(());
+        }
+        self.shared.await_roll_call().await;
+        self.set_timer(cx);
+        for turn in self.shared.store.open_turns(self.place.channel).await? {
+            self.start_turn(cx, turn, 0).await?;
+        }
+        self.reread(cx).await
+    }
+
+    async fn handle(&mut self, cx: &mut Context, notice: Notice) -> Step {
+        match notice {
+            Notice::Undecided(inbound) if self.reread.contains(&inbound.receipt) => {}
+            Notice::Undecided(inbound) => self.hear(cx, *inbound).await?,
+            Notice::Deleted(messages) => {
+                for inbound in self.bursts.remove(&messages) {
+                    set_aside(&self.shared, inbound, Reason::Deleted).await?;
+                }
+            }
+            Notice::Reread => self.reread(cx).await?,
+        }
+        Ok(())
+    }
+
+    async fn tick(&mut self, cx: &mut Context) -> Step {
+        let is_idle =
+            !std::mem::take(&mut self.heard_lately) && self.turns.is_empty() && self.bursts.next_due().is_none();
+        if is_idle && self.shared.channels.retire(self.place.channel) {
+            cx.finish();
+            return Ok(());
+        }
+        for parts in self.bursts.take_due(now()) {
+            self.decide(cx, parts).await?;
+        }
+        self.set_timer(cx);
+        Ok(())
+    }
+
+    async fn child_ended(&mut self, cx: &mut Context, id: String, exit: Exit) -> Step {
+        let Some((turn, crashes)) = self.turns.remove(&id).filter(|_| exit != Exit::Normal) else { return Ok(()) };
+        // A turn gives up by itself before this, unless the store is what fails. Then the channel backs off.
+        if crashes > MOST_ATTEMPTS {
+            return Err(Failure::new(exit.cause()));
+        }
+        let _ = self.shared.channels.tell(turn.reply_place, Notice::Reread);
+        self.start_turn(cx, turn, crashes + 1).await
+    }
+}
+
+impl Channel {
+    pub fn new(shared: Arc<Shared>, place: Place, address: Address<Notice>) -> Self {
+        let (bursts, line, turns, reread) = Default::default();
+        Self { shared, place, address, bursts, line, turns, reread, heard_lately: false }
+    }
+
+    async fn reread(&mut self, cx: &mut Context) -> Step {
+        let waiting = self.shared.store.inbox(self.shared.epoch, self.place.channel).await?;
+        self.reread = waiting.iter().map(|inbound| inbound.receipt).collect();
+        for inbound in waiting {
+            if inbound.attempts > 2 * MOST_ATTEMPTS {
+                set_aside(&self.shared, inbound, Reason::Crashed).await?;
+            } else {
+                self.hear(cx, inbound).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn hear(&mut self, cx: &mut Context, inbound: Inbound) -> Step {
+        self.heard_lately = true;
+        if inbound.message.author.is_human() || inbound.handoff.is_some() {
+            return self.decide(cx, vec![inbound]).await;
+        }
+        let settle = self.shared.generation().fleet.settings_at(&self.place).settle;
+        self.bursts.add(inbound, now(), settle.as_millis().try_into().unwrap_or(i64::MAX));
+        self.set_timer(cx);
+        Ok(())
+    }
+
+    async fn decide(&mut self, cx: &mut Context, parts: Vec<Inbound>) -> Step {
+        if !self.shared.is_closing() {
+            for turn in decide(&self.shared, parts, self.turns.len() < MOST_TURNS).await? {
+                self.start_turn(cx, turn, 0).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn start_turn(&mut self, cx: &mut Context, turn: Turn, crashes: u32) -> Step {
+        let id = format!("{}/{}", turn.key.cause, turn.key.bot);
+        self.turns.insert(id.clone(), (turn.clone(), crashes));
+        cx.start_child(turns::spec(&self.shared, turn, &self.line).id(id).retry(crashes > 0)).await
+    }
+
+    fn set_timer(&self, cx: &mut Context) {
+        let until = |due: i64| Duration::from_millis(due.saturating_sub(now()).max(0).unsigned_abs());
+        cx.set_timer(self.bursts.next_due().map_or(RETIRE_AFTER, until));
+    }
+}

@@ -1,0 +1,83 @@
+//! The `channels` supervisor, which starts an actor for each channel in the directory.
+
+mod channel;
+mod decide;
+mod directory;
+mod route;
+
+use std::{sync::Arc, time::Duration};
+
+pub use channel::Notice;
+pub use directory::Directory;
+use greenroom_domain::{
+    Place, Reason,
+    ports::{Inbound, StoreResult},
+};
+use greenroom_supervise::{ChildSpec, Context, Exit, Intensity, Restart, Step, Undelivered, Worker};
+
+use self::channel::Channel;
+use crate::shared::Shared;
+
+/// How often the store is searched for work that no actor knows of.
+const SWEEP_EVERY: Duration = Duration::from_secs(60);
+
+pub fn spec(shared: &Arc<Shared>) -> ChildSpec {
+    let (address, shared) = (shared.channels.supervisor.clone(), shared.clone());
+    ChildSpec::new("channels", "channels", address, move || Channels(shared.clone()))
+}
+
+/// Hands a stored message to its channel, or sheds it with a recorded reason if the channel is too far behind.
+pub async fn forward(shared: &Shared, inbound: Box<Inbound>) -> StoreResult<()> {
+    match shared.channels.tell(inbound.message.place, Notice::Undecided(inbound)) {
+        Err(Undelivered(Notice::Undecided(inbound))) => decide::set_aside(shared, *inbound, Reason::Overloaded).await,
+        _ => Ok(()),
+    }
+}
+
+struct Channels(Arc<Shared>);
+
+impl Worker for Channels {
+    type Message = ();
+
+    async fn start(&mut self, cx: &mut Context) -> Step {
+        self.tick(cx).await
+    }
+
+    async fn tick(&mut self, cx: &mut Context) -> Step {
+        cx.set_timer(SWEEP_EVERY);
+        match self.0.store.busy_places().await {
+            Ok(places) => places.into_iter().for_each(|place| self.0.channels.wake(place)),
+            failed => self.0.watchdogs.observe_store(&failed),
+        }
+        self.handle(cx, ()).await
+    }
+
+    async fn handle(&mut self, cx: &mut Context, (): ()) -> Step {
+        for (place, address) in self.0.channels.entries() {
+            if !cx.has_child(&place.channel.to_string()) {
+                let (shared, own) = (self.0.clone(), address.clone());
+                let make = move || Channel::new(shared.clone(), place, own.clone());
+                let spec = ChildSpec::new("channel", self.label(&place), address, make).id(place.channel);
+                // One channel's trouble must not take down the rest, so it backs off and never escalates.
+                cx.start_child(spec.restart(Restart::Transient).intensity(|| Intensity::UNLIMITED)).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A message may have come just as the channel retired.
+    async fn child_ended(&mut self, cx: &mut Context, _: String, _: Exit) -> Step {
+        self.handle(cx, ()).await
+    }
+}
+
+impl Channels {
+    /// Metric labels come from the file, so that Discord cannot make them grow without end.
+    fn label(&self, place: &Place) -> String {
+        match self.0.generation().fleet.channel_at(place) {
+            Some(declared) => declared.name.clone(),
+            None if place.is_dm() => "dm".into(),
+            None => "other".into(),
+        }
+    }
+}

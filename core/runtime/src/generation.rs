@@ -1,0 +1,115 @@
+//! One version of the configuration, compiled and ready. A reload swaps it whole.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::{Arc, atomic::AtomicBool},
+};
+
+use greenroom_conversation::{Addressee, serves, stop_targets};
+use greenroom_domain::{
+    BotKey, Keep, Message, ModelKey, Place, UserId,
+    ports::{Call, ChatModel, DiscordLink, Login, Member, PersonaChain, RouterChain},
+    spec::{BotSpec, Fleet, ModelSpec},
+};
+use greenroom_output::Redactor;
+use greenroom_supervise::Address;
+use parking_lot::Mutex;
+
+use crate::{limiter::ModelLimiter, outbox::Order};
+
+pub struct Generation {
+    pub(crate) number: u64,
+    pub(crate) fleet: Arc<Fleet>,
+    pub(crate) redactor: Redactor,
+    /// In the file's order.
+    pub(crate) bots: Vec<Bot>,
+    pub(crate) positions: HashMap<BotKey, usize>,
+    pub(crate) models: BTreeMap<ModelKey, Model>,
+    /// What differs from the generation before.
+    pub(crate) changes: Vec<String>,
+    pub(crate) needs_restart: Vec<String>,
+}
+
+pub(crate) struct Bot {
+    pub spec: Arc<BotSpec>,
+    /// Bots with equal chains share one.
+    pub router: Arc<dyn RouterChain>,
+    pub persona: Arc<dyn PersonaChain>,
+    pub seat: Arc<Seat>,
+}
+
+/// A bot's presence in Discord. It passes from one generation to the next for as long as its login is the same.
+pub(crate) struct Seat {
+    pub login: Login,
+    pub link: Arc<dyn DiscordLink>,
+    pub outbox: Address<Order>,
+    /// Why it has stopped for good.
+    pub parked: Mutex<Option<String>>,
+    pub warned_of_reactions: AtomicBool,
+}
+
+pub(crate) struct Model {
+    pub spec: ModelSpec,
+    pub chat: Arc<dyn ChatModel>,
+    pub limiter: ModelLimiter,
+}
+
+impl Generation {
+    pub(crate) fn bot(&self, key: &BotKey) -> Option<&Bot> {
+        self.bots.get(*self.positions.get(key)?)
+    }
+
+    pub(crate) fn is_fleet_account(&self, user: UserId) -> bool {
+        self.bots.iter().any(|bot| bot.user() == Some(user))
+    }
+
+    /// Enough history for each bot that serves `place`.
+    pub(crate) fn keep(&self, place: &Place) -> Keep {
+        let most = |per_user| {
+            let settings = self.bots.iter().filter(|bot| serves(&bot.spec, place)).map(|bot| bot.spec.history);
+            settings.filter(|history| history.per_user == per_user).map(|history| history.messages).max().unwrap_or(0)
+        };
+        Keep { channel: most(false), per_user: most(true) }
+    }
+
+    /// The bots that this message stops, where none means all. Absent if it is no stop.
+    pub(crate) fn stop_targets(&self, message: &Message) -> Option<Vec<BotKey>> {
+        if !message.author.is_human() || message.system {
+            return None;
+        }
+        let bots = self.bots.iter().map(|bot| {
+            let Member { user, role, .. } = bot.member(&message.place);
+            Addressee { key: &bot.spec.key, names: &bot.spec.names, user, role }
+        });
+        stop_targets(&message.text, &self.fleet.summons, bots)
+    }
+
+    pub(crate) fn call(&self) -> Call {
+        Call { now: jiff::Timestamp::now().to_zoned_datetime(self.fleet.timezone.clone()), seed: rand::random() }
+    }
+}
+
+impl Bot {
+    pub fn key(&self) -> &BotKey {
+        &self.spec.key
+    }
+
+    pub fn user(&self) -> Option<UserId> {
+        self.seat.link.account().map(|account| account.id)
+    }
+
+    pub fn member(&self, place: &Place) -> Member {
+        let role = place.server.and_then(|server| self.seat.link.managed_role(server));
+        Member { spec: self.spec.clone(), user: self.user(), role }
+    }
+}
+
+impl Seat {
+    pub fn is_parked(&self) -> bool {
+        self.parked.lock().is_some()
+    }
+
+    pub fn can_see(&self, place: &Place) -> bool {
+        !self.is_parked() && self.link.can_see(place)
+    }
+}

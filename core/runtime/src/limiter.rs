@@ -1,0 +1,149 @@
+//! The `services` supervisor, and one `model` actor for each model, which hands out its permits in order.
+
+use std::{
+    collections::{BTreeMap, VecDeque},
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering},
+    },
+};
+
+use async_trait::async_trait;
+use greenroom_domain::ModelKey;
+use greenroom_supervise::{Address, ChildSpec, Context, Intensity, Step, Worker};
+use greenroom_turn::{Limiter, Permit};
+use tokio::sync::{oneshot, watch};
+
+use crate::shared::Shared;
+
+const MOST_WAITING: usize = 4096;
+
+pub fn spec(shared: &Arc<Shared>) -> ChildSpec {
+    let (shared, address) = (shared.clone(), Address::new(1));
+    ChildSpec::new("services", "services", address.clone(), move || Services {
+        shared: shared.clone(),
+        address: address.clone(),
+        running: BTreeMap::new(),
+    })
+}
+
+/// Passes from one generation to the next, so that permits already out still count.
+#[derive(Clone)]
+pub struct ModelLimiter {
+    address: Address<Request>,
+    in_use: Arc<AtomicUsize>,
+    /// Set when the file no longer has this model. Turns of older generations then go ahead unlimited.
+    retired: watch::Sender<bool>,
+}
+
+enum Request {
+    /// Answered with nothing when too many are waiting.
+    Acquire(oneshot::Sender<Option<Held>>),
+    /// A permit has come back, or the limit has changed.
+    Recount,
+}
+
+struct Held(ModelLimiter);
+
+impl Default for ModelLimiter {
+    fn default() -> Self {
+        Self { address: Address::new(MOST_WAITING), in_use: Arc::default(), retired: watch::Sender::new(false) }
+    }
+}
+
+#[async_trait]
+impl Limiter for ModelLimiter {
+    async fn acquire(&self) -> Option<Permit> {
+        let mut retired = self.retired.subscribe();
+        loop {
+            let (reply, replied) = oneshot::channel();
+            self.address.try_send(Request::Acquire(reply)).ok()?;
+            tokio::select! {
+                // An error means that the actor crashed, so ask its successor.
+                reply = replied => if let Ok(held) = reply { return held.map(|held| Box::new(held) as Permit) },
+                _ = retired.wait_for(|retired| *retired) => return Some(Box::new(())),
+            }
+        }
+    }
+}
+
+impl Drop for Held {
+    fn drop(&mut self) {
+        self.0.in_use.fetch_sub(1, Ordering::SeqCst);
+        // If the mailbox is full, whatever is in it causes a recount too.
+        let _ = self.0.address.try_send(Request::Recount);
+    }
+}
+
+struct Services {
+    shared: Arc<Shared>,
+    address: Address<()>,
+    running: BTreeMap<ModelKey, ModelLimiter>,
+}
+
+impl Worker for Services {
+    type Message = ();
+
+    async fn start(&mut self, cx: &mut Context) -> Step {
+        self.shared.forward_reloads(cx, self.address.clone(), || ());
+        self.handle(cx, ()).await
+    }
+
+    async fn handle(&mut self, cx: &mut Context, (): ()) -> Step {
+        let generation = self.shared.generation();
+        let is_gone = |key: &ModelKey, limiter: &mut ModelLimiter| {
+            generation.models.get(key).is_none_or(|model| !model.limiter.address.is(&limiter.address))
+        };
+        for (key, limiter) in self.running.extract_if(.., is_gone).collect::<Vec<_>>() {
+            limiter.retired.send_replace(true);
+            cx.stop_child(key.as_str()).await;
+        }
+        for (key, model) in &generation.models {
+            let _ = model.limiter.address.try_send(Request::Recount);
+            if self.running.insert(key.clone(), model.limiter.clone()).is_none() {
+                let (shared, model_key, limiter) = (self.shared.clone(), key.clone(), model.limiter.clone());
+                let spec = ChildSpec::new("model", key.as_str(), limiter.address.clone(), move || Permits {
+                    shared: shared.clone(),
+                    model: model_key.clone(),
+                    limiter: limiter.clone(),
+                    waiting: VecDeque::new(),
+                });
+                cx.start_child(spec.intensity(|| Intensity::UNLIMITED)).await?;
+            }
+        }
+        Ok(())
+    }
+}
+
+struct Permits {
+    shared: Arc<Shared>,
+    model: ModelKey,
+    limiter: ModelLimiter,
+    waiting: VecDeque<oneshot::Sender<Option<Held>>>,
+}
+
+impl Worker for Permits {
+    type Message = Request;
+
+    async fn handle(&mut self, _: &mut Context, request: Request) -> Step {
+        if let Request::Acquire(reply) = request {
+            if self.waiting.len() >= MOST_WAITING {
+                self.waiting.retain(|reply| !reply.is_closed());
+            }
+            if self.waiting.len() < MOST_WAITING {
+                self.waiting.push_back(reply);
+            } else {
+                let _ = reply.send(None);
+            }
+        }
+        let limit = self.shared.generation().models.get(&self.model).map_or(usize::MAX, |model| model.spec.concurrency);
+        while self.limiter.in_use.load(Ordering::SeqCst) < limit
+            && let Some(reply) = self.waiting.pop_front()
+        {
+            self.limiter.in_use.fetch_add(1, Ordering::SeqCst);
+            // If its turn has been cancelled, the permit drops right here.
+            let _ = reply.send(Some(Held(self.limiter.clone())));
+        }
+        Ok(())
+    }
+}

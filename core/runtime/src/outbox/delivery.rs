@@ -1,0 +1,193 @@
+//! Makes Discord show a turn's draft, by posts and coalesced edits. The right to send is checked before each request.
+
+use std::time::Duration;
+
+use greenroom_domain::{ports::*, *};
+use greenroom_output::{Redactor, split};
+use tokio::{
+    sync::{Mutex, watch},
+    time::timeout,
+};
+
+use crate::{
+    generation::Seat,
+    shared::{Shared, now},
+    turns::revoked,
+};
+
+/// A reply that is complete this soon after its first sentence goes out as one post.
+const FIRST_POST_WITHIN: Duration = Duration::from_millis(150);
+/// Discord allows about five edits in five seconds.
+const EDIT_EVERY: Duration = Duration::from_millis(1200);
+const THREAD_TITLE_CHARS: usize = 60;
+
+#[derive(Clone, Debug, Default)]
+pub struct Draft {
+    pub text: TextReply,
+    pub state: DraftState,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum DraftState {
+    #[default]
+    Growing,
+    Complete,
+    /// The turn has failed. What shows stays, and nothing more is sent.
+    Abandoned,
+}
+
+pub struct Delivery {
+    draft: watch::Receiver<Draft>,
+    /// Locked for a whole run, so that a successor waits for its predecessor to be dropped.
+    shown: Mutex<Shown>,
+}
+
+struct Shown {
+    /// Its `reply_place` and `sent` are kept current.
+    turn: Turn,
+    runs: u32,
+}
+
+enum Halt {
+    Ended(Outcome),
+    Store(StoreError),
+}
+
+impl Delivery {
+    pub fn new(turn: Turn, draft: watch::Receiver<Draft>) -> Self {
+        Self { draft, shown: Mutex::new(Shown { turn, runs: 0 }) }
+    }
+
+    /// The inner error is how the turn ends if it was halted.
+    pub(super) async fn run(&self, shared: &Shared, seat: &Seat) -> StoreResult<Result<(), Outcome>> {
+        let mut shown = self.shown.lock().await;
+        shown.runs += 1;
+        let resumed = shown.runs > 1 || shown.turn.attempts > 1;
+        let mut sender = Sender { shared, seat, turn: &mut shown.turn, resumed, trusts_record: !resumed };
+        match sender.follow(self.draft.clone()).await {
+            Ok(()) => Ok(Ok(())),
+            Err(Halt::Ended(outcome)) => Ok(Err(outcome)),
+            Err(Halt::Store(error)) => Err(error),
+        }
+    }
+}
+
+struct Sender<'a> {
+    shared: &'a Shared,
+    seat: &'a Seat,
+    turn: &'a mut Turn,
+    /// An earlier run was cut off, perhaps between a request and its record.
+    resumed: bool,
+    trusts_record: bool,
+}
+
+impl Sender<'_> {
+    async fn follow(&mut self, mut drafts: watch::Receiver<Draft>) -> Result<(), Halt> {
+        let is_final = |draft: &Draft| draft.state != DraftState::Growing;
+        let (mut synced, mut pause) = (TextReply::default(), FIRST_POST_WITHIN);
+        while drafts.wait_for(|draft| is_final(draft) || draft.text != synced).await.is_ok() {
+            let _ = timeout(pause, drafts.wait_for(is_final)).await;
+            let Draft { text, state } = drafts.borrow().clone();
+            if state != DraftState::Abandoned {
+                self.show(split(&text), state == DraftState::Complete).await?;
+            }
+            if state != DraftState::Growing {
+                break;
+            }
+            (synced, pause) = (text, EDIT_EVERY);
+        }
+        Ok(())
+    }
+
+    async fn show(&mut self, mut chunks: Vec<Content>, is_complete: bool) -> Result<(), Halt> {
+        // A message that may be needed again is blanked, not deleted: its nonce could not make a new one.
+        while !is_complete && chunks.len() < self.turn.sent.len() {
+            chunks.push(Content { text: Redactor::default().reply("…"), pings: Vec::new() });
+        }
+        let needed = chunks.len();
+        for (index, content) in chunks.into_iter().enumerate() {
+            match self.turn.sent.get(index) {
+                Some(sent) if sent.text == content.text && self.trusts_record => {}
+                Some(sent) => self.edit(index, sent.id, content).await?,
+                None => self.post(index, content).await?,
+            }
+        }
+        self.trusts_record = true;
+        while let Some(surplus) = self.turn.sent.get(needed..).and_then(<[_]>::last) {
+            self.seat.link.delete(self.turn.reply_place.channel, surplus.id).await?;
+            self.turn.sent.pop();
+            self.record().await?;
+        }
+        Ok(())
+    }
+
+    async fn post(&mut self, index: usize, content: Content) -> Result<(), Halt> {
+        let TurnKey { channel: asked_in, cause, .. } = self.turn.key;
+        let never_connected = || Halt::Ended(Outcome::failed(Reason::SendFailed, "it has not connected to Discord"));
+        let author = self.account().await.ok_or_else(never_connected)?;
+        let nonce = Nonce::for_chunk(&self.turn.key, index);
+        let intent = SendIntent { nonce: nonce.clone(), author, turn: Some(self.turn.key.clone()), now: now() };
+        self.permit(self.shared.store.begin_send(self.shared.epoch, intent).await?)?;
+        if index == 0 && self.turn.reply_place.channel != asked_in {
+            self.open_thread().await;
+        }
+        let channel = self.turn.reply_place.channel;
+        let reply_to = (index == 0 && channel == asked_in).then_some(cause);
+        let id = self.seat.link.post(Post { channel, content: content.clone(), reply_to, nonce }).await?;
+        self.turn.sent.push(SentChunk { id, text: content.text.clone() });
+        self.record().await?;
+        // Discord answers a repeated nonce with the message that it has, whatever that says.
+        if self.resumed { self.edit(index, id, content).await } else { Ok(()) }
+    }
+
+    async fn edit(&mut self, index: usize, id: MessageId, content: Content) -> Result<(), Halt> {
+        self.permit(self.shared.store.cancellation(self.turn.key.clone()).await?)?;
+        let text = content.text.clone();
+        self.seat.link.edit(self.turn.reply_place.channel, id, content).await?;
+        self.turn.sent.splice(index..=index, [SentChunk { id, text }]);
+        self.record().await
+    }
+
+    async fn open_thread(&mut self) {
+        let TurnKey { channel, cause, bot } = &self.turn.key;
+        let words = self.turn.trigger.row.text.as_str().split_whitespace().filter(|word| !word.starts_with('<'));
+        let title: String = words.collect::<Vec<_>>().join(" ").chars().take(THREAD_TITLE_CHARS).collect();
+        let title = if title.is_empty() { &self.turn.trigger.row.author.person.name } else { &title };
+        if let Err(error) = self.seat.link.open_thread(*channel, *cause, title).await {
+            tracing::warn!(%bot, %error, "no thread could be opened, so the reply goes in the channel");
+            self.turn.reply_place = self.turn.trigger.place;
+        }
+    }
+
+    /// A new login may have taken over in the middle of the turn.
+    async fn account(&self) -> Option<UserId> {
+        let deadline = tokio::time::Instant::now() + Duration::from_secs(60);
+        self.shared.await_connections(deadline, |_| self.seat.link.account().is_some()).await;
+        self.seat.link.account().map(|account| account.id)
+    }
+
+    fn permit(&self, cancellation: Option<Reason>) -> Result<(), Halt> {
+        let objection = cancellation.map(Outcome::Silent).or_else(|| revoked(&self.shared.generation(), self.turn));
+        objection.map_or(Ok(()), |outcome| Err(Halt::Ended(outcome)))
+    }
+
+    async fn record(&self) -> Result<(), Halt> {
+        let Turn { key, reply_place, sent, .. } = &*self.turn;
+        Ok(self.shared.store.record_sent(self.shared.epoch, key.clone(), *reply_place, sent.clone()).await?)
+    }
+}
+
+impl From<StoreError> for Halt {
+    fn from(error: StoreError) -> Self {
+        Self::Store(error)
+    }
+}
+
+impl From<SendError> for Halt {
+    fn from(error: SendError) -> Self {
+        Self::Ended(match error {
+            SendError::Gone(_) => Outcome::Silent(Reason::Deleted),
+            refused => Outcome::failed(Reason::SendFailed, refused),
+        })
+    }
+}

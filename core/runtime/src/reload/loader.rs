@@ -1,0 +1,187 @@
+//! From the files to a generation: parse, validate, compile, probe. Nothing that runs is touched.
+
+use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
+
+use futures::future::join_all;
+use greenroom_config::{Diagnostic, Loaded, Needs, PluginKind, PluginUse, Sources};
+use greenroom_domain::{
+    ModelKey,
+    ports::*,
+    spec::{BotSpec, Fleet, PluginSpec},
+};
+use greenroom_output::Redactor;
+use greenroom_supervise::Address;
+
+use crate::{
+    Generation,
+    generation::{Bot, Model, Seat},
+    outbox,
+};
+
+#[derive(Clone)]
+pub struct Adapters {
+    pub plugins: Arc<dyn PluginHost>,
+    pub models: Arc<dyn ModelProviders>,
+    pub discord: Arc<dyn DiscordLinks>,
+}
+
+#[derive(Clone)]
+pub struct Loader {
+    pub path: PathBuf,
+    pub needs: Needs,
+    pub adapters: Adapters,
+    /// Applied to each valid fleet. A rehearsal uses it to put the fleet on the stage.
+    pub adjust: Arc<dyn Fn(&mut Fleet) + Send + Sync>,
+}
+
+pub struct Prepared {
+    /// Absent when any diagnostic is an error.
+    pub generation: Option<Generation>,
+    pub diagnostics: Vec<Diagnostic>,
+    pub sources: Sources,
+}
+
+impl Loader {
+    /// Blocks.
+    pub fn read(&self) -> Loaded {
+        let mut loaded = greenroom_config::load(&self.path, &|name| std::env::var(name).ok(), self.needs);
+        loaded.fleet.iter_mut().for_each(&*self.adjust);
+        loaded
+    }
+
+    /// Whatever is unchanged since `running` is carried over: connections, loaded models and their permits.
+    pub async fn prepare(&self, mut loaded: Loaded, running: Option<&Generation>) -> Prepared {
+        let (chains, errors) = Chains::compile(&*self.adapters.plugins, &loaded).await;
+        let mut generation = None;
+        let mut diagnostics = [std::mem::take(&mut loaded.diagnostics), errors].concat();
+        if let Some(fleet) = loaded.fleet.take().filter(|_| !diagnostics.iter().any(Diagnostic::is_error)) {
+            match self.open_models(&fleet, &loaded, running).await {
+                Ok(models) => generation = self.assemble(fleet, &chains, models, running),
+                Err(errors) => diagnostics.extend(errors),
+            }
+        }
+        Prepared { generation, diagnostics, sources: loaded.sources }
+    }
+
+    async fn open_models(
+        &self,
+        fleet: &Fleet,
+        loaded: &Loaded,
+        running: Option<&Generation>,
+    ) -> Result<BTreeMap<ModelKey, Model>, Vec<Diagnostic>> {
+        let (mut models, mut errors) = (BTreeMap::<ModelKey, Model>::new(), Vec::new());
+        for (key, spec) in &fleet.models {
+            let known = running.into_iter().flat_map(|running| running.models.values()).chain(models.values());
+            let same =
+                known.filter(|known| known.spec.provider == spec.provider).map(|known| known.chat.clone()).next();
+            let opened = match same {
+                Some(chat) => Ok(chat),
+                None => self.adapters.models.open(&spec.provider).await,
+            };
+            let limiter = running.and_then(|running| running.models.get(key)).map(|model| model.limiter.clone());
+            match opened {
+                Ok(chat) => drop(
+                    models
+                        .insert(key.clone(), Model { spec: spec.clone(), chat, limiter: limiter.unwrap_or_default() }),
+                ),
+                Err(error) => errors.push(loaded.model_error(key, &error.to_string())),
+            }
+        }
+        if errors.is_empty() { Ok(models) } else { Err(errors) }
+    }
+
+    fn assemble(
+        &self,
+        mut fleet: Fleet,
+        chains: &Chains,
+        models: BTreeMap<ModelKey, Model>,
+        running: Option<&Generation>,
+    ) -> Option<Generation> {
+        let diff = running.map(|running| greenroom_config::diff(&running.fleet, &fleet)).unwrap_or_default();
+        if let Some(running) = running {
+            (fleet.listen, fleet.data_dir) = (running.fleet.listen, running.fleet.data_dir.clone());
+        }
+        let bot = |spec: &Arc<BotSpec>| {
+            let (router, persona) =
+                (find(&chains.routers, &spec.plugins.router)?, find(&chains.personas, &spec.plugins.persona)?);
+            Some(Bot { spec: spec.clone(), router, persona, seat: self.seat(&fleet, spec, running) })
+        };
+        Some(Generation {
+            number: running.map_or(1, |running| running.number + 1),
+            redactor: Redactor::new(&fleet.secrets),
+            bots: fleet.bots.iter().map(bot).collect::<Option<_>>()?,
+            positions: fleet.bots.iter().enumerate().map(|(position, bot)| (bot.key.clone(), position)).collect(),
+            models,
+            changes: diff.changes,
+            needs_restart: diff.needs_restart,
+            fleet: Arc::new(fleet),
+        })
+    }
+
+    fn seat(&self, fleet: &Fleet, bot: &BotSpec, running: Option<&Generation>) -> Arc<Seat> {
+        let BotSpec { token_env, token, message_content, .. } = bot.clone();
+        let login = Login { api_url: fleet.api_url.clone(), token_env, token, message_content };
+        match running.and_then(|running| running.bot(&bot.key)).filter(|old| old.seat.login == login) {
+            Some(unchanged) => unchanged.seat.clone(),
+            None => Arc::new(Seat {
+                link: self.adapters.discord.link(login.clone()),
+                login,
+                outbox: Address::new(outbox::MAILBOX),
+                parked: None.into(),
+                warned_of_reactions: false.into(),
+            }),
+        }
+    }
+}
+
+/// Compiles and probes every plugin that the file names.
+pub async fn check_plugins(host: &dyn PluginHost, loaded: &Loaded) -> Vec<Diagnostic> {
+    Chains::compile(host, loaded).await.1
+}
+
+type Compiled<T> = Vec<(Vec<PluginSpec>, Arc<T>)>;
+
+struct Chains {
+    routers: Compiled<dyn RouterChain>,
+    personas: Compiled<dyn PersonaChain>,
+}
+
+impl Chains {
+    async fn compile(host: &dyn PluginHost, loaded: &Loaded) -> (Self, Vec<Diagnostic>) {
+        let ((routers, router_errors), (personas, persona_errors), (_, speech_errors)) = tokio::join!(
+            compile(loaded, PluginKind::Router, |chain| host.router(chain)),
+            compile(loaded, PluginKind::Persona, |chain| host.persona(chain)),
+            compile(loaded, PluginKind::Speech, |chain| host.speech(chain)),
+        );
+        (Self { routers, personas }, [router_errors, persona_errors, speech_errors].concat())
+    }
+}
+
+/// Each distinct chain of one kind, once.
+async fn compile<'a, T: ?Sized, F: Future<Output = Result<Arc<T>, Vec<PluginLoadError>>>>(
+    loaded: &'a Loaded,
+    kind: PluginKind,
+    build: impl Fn(&'a [PluginSpec]) -> F,
+) -> (Compiled<T>, Vec<Diagnostic>) {
+    let mut distinct: Vec<&PluginUse> = Vec::new();
+    for used in loaded.plugins.iter().filter(|used| used.kind == kind) {
+        if distinct.iter().all(|known| known.chain != used.chain) {
+            distinct.push(used);
+        }
+    }
+    let builds: Vec<F> = distinct.iter().map(|used| build(&used.chain)).collect();
+    let (mut compiled, mut diagnostics) = (Vec::new(), Vec::new());
+    for (used, built) in distinct.into_iter().zip(join_all(builds).await) {
+        let diagnose =
+            |error: PluginLoadError| loaded.plugin_error(&used.bot, kind, error.index, &error.cause, &error.remedy);
+        match built {
+            Ok(chain) => compiled.push((used.chain.clone(), chain)),
+            Err(errors) => diagnostics.extend(errors.into_iter().map(diagnose)),
+        }
+    }
+    (compiled, diagnostics)
+}
+
+fn find<T: ?Sized>(compiled: &Compiled<T>, chain: &[PluginSpec]) -> Option<Arc<T>> {
+    compiled.iter().find(|(known, _)| known == chain).map(|(_, built)| built.clone())
+}

@@ -1,0 +1,103 @@
+//! Starts the tree, and shuts it down in order.
+
+use std::{
+    sync::{Arc, atomic::Ordering},
+    time::Duration,
+};
+
+use futures::future::{BoxFuture, join_all};
+use greenroom_config::Sources;
+use greenroom_domain::ports::{Control, Store, StoreError};
+use greenroom_supervise::{ChildSpec, Context, Failure, Step, Tree, Worker};
+
+use crate::{
+    Generation, Loader, bots, channels, control::FleetControl, janitor, limiter, reload, shared::Shared, watchdogs,
+};
+
+const STOP_WITHIN: Duration = Duration::from_secs(10);
+
+pub struct Runtime {
+    shared: Arc<Shared>,
+    tree: Tree,
+}
+
+/// A service that reaches the fleet through `Control` alone, and is supervised with it.
+#[derive(Clone)]
+pub struct Edge {
+    pub kind: &'static str,
+    pub serve: Arc<Serve>,
+}
+
+/// Called for each start. It returns only on failure, with the cause.
+type Serve = dyn Fn(Arc<dyn Control>) -> BoxFuture<'static, String> + Send + Sync;
+
+#[derive(Debug, thiserror::Error)]
+pub enum StartError {
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error("the actors cannot start: {0}")]
+    Actors(String),
+}
+
+impl Runtime {
+    /// `sources` are those of the load that gave `generation`.
+    pub async fn start(
+        loader: Loader,
+        generation: Generation,
+        sources: Sources,
+        store: Arc<dyn Store>,
+        edges: Vec<Edge>,
+    ) -> Result<Self, StartError> {
+        let epoch = store.take_ownership().await?;
+        let shared = Arc::new(Shared::new(store, epoch, generation, reload::Reloads::new(loader, sources)));
+        let root = ChildSpec::unaddressed("root", "root", {
+            let shared = shared.clone();
+            move || Root { shared: shared.clone(), edges: edges.clone() }
+        });
+        let tree = Tree::start(root.stop_within(STOP_WITHIN), &shared.monitor).await;
+        Ok(Self { tree: tree.map_err(|failure| StartError::Actors(failure.cause().into()))?, shared })
+    }
+
+    pub fn control(&self) -> Arc<dyn Control> {
+        Arc::new(FleetControl(self.shared.clone()))
+    }
+
+    /// Closes intake and lets turns finish until `patience` ends. What is left is resumed at the next start.
+    pub async fn shut_down(self, patience: impl Future<Output = ()>) {
+        let Self { shared, tree } = self;
+        shared.closing.store(true, Ordering::Relaxed);
+        shared.live_turns.close();
+        tokio::select! {
+            () = shared.live_turns.wait() => {}
+            () = patience => tracing::warn!(turns = shared.live_turns.len(), "leaving unfinished turns for the next start"),
+        }
+        join_all(shared.generation().bots.iter().map(|bot| bot.seat.link.log_out())).await;
+        tree.stop().await;
+    }
+}
+
+struct Root {
+    shared: Arc<Shared>,
+    edges: Vec<Edge>,
+}
+
+impl Worker for Root {
+    type Message = ();
+
+    async fn start(&mut self, cx: &mut Context) -> Step {
+        let shared = &self.shared;
+        let edges = self.edges.iter().cloned().map(|Edge { kind, serve }| {
+            let control: Arc<dyn Control> = Arc::new(FleetControl(shared.clone()));
+            ChildSpec::task(kind, kind, move || {
+                let serving = serve(control.clone());
+                async { Err(Failure::new(serving.await)) }
+            })
+        });
+        let engine =
+            [limiter::spec, channels::spec, bots::spec, reload::spec, watchdogs::spec].map(|spec| spec(shared));
+        for child in [janitor::spec(shared)].into_iter().chain(edges).chain(engine).collect::<Vec<_>>() {
+            cx.start_child(child).await?;
+        }
+        Ok(())
+    }
+}

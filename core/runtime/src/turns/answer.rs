@@ -1,0 +1,103 @@
+//! The part of a turn that a stop cancels: composing the reply while the outbox shows it.
+
+use std::{pin::pin, sync::Arc, time::Duration};
+
+use greenroom_conversation::{is_too_old, serves};
+use greenroom_domain::{ports::StoreResult, *};
+use greenroom_turn::{Brief, ModelOption, Stage, TurnObserver, compose};
+use tokio::time::{Instant, timeout};
+
+use super::{MOST_ATTEMPTS, progress::Progress};
+use crate::{
+    Generation,
+    outbox::{self, Delivery, Draft, DraftState, Indicator, Order, Phase},
+    shared::{Shared, now},
+};
+
+const CONNECT_WITHIN: Duration = Duration::from_secs(120);
+const SEND_WITHIN: Duration = Duration::from_secs(180);
+
+/// Absent if the turn has settled already.
+pub async fn answer(
+    shared: &Shared,
+    key: &TurnKey,
+    indicator: &Indicator,
+    progress: &Progress,
+) -> StoreResult<Option<Outcome>> {
+    let queued = Instant::now();
+    progress.ticket.reach_front().await;
+    progress.timed(Stage::Queue, queued.elapsed());
+    let Some(turn) = shared.store.claim(shared.epoch, key.clone()).await? else { return Ok(None) };
+    if turn.attempts > 1 {
+        indicator.assume_seen();
+    }
+    let has_connected = |now: &Generation| now.bot(&key.bot).is_some_and(|bot| bot.user().is_some());
+    let outcome = if turn.attempts > MOST_ATTEMPTS {
+        Outcome::failed(Reason::Crashed, format!("its turn was cut short {MOST_ATTEMPTS} times"))
+    } else if is_too_old(key.cause, now()) {
+        Outcome::Silent(Reason::Expired)
+    } else if !shared.await_connections(Instant::now() + CONNECT_WITHIN, has_connected).await {
+        Outcome::failed(Reason::SendFailed, "it has not connected to Discord")
+    } else if let Some(brief) = brief(shared, turn) {
+        progress.phase.send_replace(Phase::Working);
+        compose_and_send(shared, &brief, progress).await?
+    } else {
+        Outcome::Silent(Reason::AccessRevoked)
+    };
+    Ok(Some(outcome))
+}
+
+fn brief(shared: &Shared, turn: Turn) -> Option<Brief> {
+    let generation = shared.generation();
+    let (bot, place) = (generation.bot(&turn.key.bot)?, turn.trigger.place);
+    let neighbours = generation.bots.iter().filter(|other| serves(&other.spec, &place) && other.seat.can_see(&place));
+    let option = |choice: &spec::ModelChoice| {
+        let model = generation.models.get(&choice.model)?;
+        Some(ModelOption {
+            choice: choice.clone(),
+            model: model.chat.clone(),
+            limiter: Arc::new(model.limiter.clone()),
+        })
+    };
+    let link = bot.seat.link.clone();
+    Some(Brief {
+        fleet: generation.fleet.clone(),
+        bot: bot.member(&place),
+        others: neighbours.filter(|other| other.key() != bot.key()).map(|other| other.member(&place)).collect(),
+        label: Box::new(move |id| link.label(place.server?, id)),
+        sources: shared.sources.clone(),
+        persona: bot.persona.clone(),
+        models: bot.spec.models.iter().filter_map(option).collect(),
+        redactor: generation.redactor.clone(),
+        call: generation.call(),
+        turn,
+    })
+}
+
+async fn compose_and_send(shared: &Shared, brief: &Brief, progress: &Progress) -> StoreResult<Outcome> {
+    let delivery = Arc::new(Delivery::new(brief.turn.clone(), progress.draft.subscribe()));
+    let mut sending = pin!(async {
+        let sent = outbox::submit(shared, &brief.turn.key.bot, |done| Order::Reply(delivery.clone(), done)).await;
+        sent.unwrap_or_else(|outcome| Ok(Err(outcome)))
+    });
+    let composed = tokio::select! {
+        composed = compose(brief, progress) => composed?,
+        // While the draft still grows, sending ends only if it has been halted.
+        halted = &mut sending => return halted.map(|halt| halt.err().unwrap_or(Outcome::Silent(Reason::Expired))),
+    };
+    let (draft, outcome) = match composed {
+        Ok(text) => (Draft { text, state: DraftState::Complete }, Outcome::Answered),
+        // Whatever shows is not part of any reply, such as reasoning that only a closing tag revealed.
+        Err(outcome @ (Outcome::Silent(_) | Outcome::Failed { reason: Reason::EmptyReply, .. })) => {
+            (Draft { text: TextReply::default(), state: DraftState::Complete }, outcome)
+        }
+        Err(outcome) => (Draft { state: DraftState::Abandoned, ..progress.draft.borrow().clone() }, outcome),
+    };
+    let composed_at = Instant::now();
+    progress.phase.send_replace(Phase::Showing);
+    progress.draft.send_replace(draft);
+    let too_slow = |_| Ok(Err(Outcome::failed(Reason::SendFailed, format!("Discord took more than {SEND_WITHIN:?}"))));
+    let sent = timeout(SEND_WITHIN, sending).await.unwrap_or_else(too_slow)?;
+    progress.timed(Stage::Send, composed_at.elapsed());
+    Ok(sent.err().filter(|_| outcome == Outcome::Answered).unwrap_or(outcome))
+}

@@ -1,0 +1,32 @@
+//! Why a turn may not go on. This is asked of the newest generation, whichever one the turn began with.
+
+use greenroom_conversation::Access;
+use greenroom_domain::{Outcome, Reason, Turn, ports::StoreResult};
+
+use crate::{Generation, shared::Shared};
+
+/// Completes once there is an objection.
+pub async fn arises(shared: &Shared, turn: &Turn) -> StoreResult<Outcome> {
+    let mut rechecks = shared.rechecks.subscribe();
+    loop {
+        if let Some(outcome) = revoked(&shared.generation(), turn) {
+            return Ok(outcome);
+        }
+        match shared.store.cancellation(turn.key.clone()).await? {
+            Some(reason) => return Ok(Outcome::Silent(reason)),
+            // `shared` holds the sender, so this cannot fail.
+            None => drop(rechecks.changed().await),
+        }
+    }
+}
+
+pub fn revoked(generation: &Generation, turn: &Turn) -> Option<Outcome> {
+    let Some(bot) = generation.bot(&turn.key.bot) else { return Some(Outcome::Silent(Reason::AccessRevoked)) };
+    if let Some(cause) = bot.seat.parked.lock().as_ref() {
+        return Some(Outcome::failed(Reason::SendFailed, format!("it is parked: {cause}")));
+    }
+    let (place, row) = (&turn.trigger.place, &turn.trigger.row);
+    let from_fleet = row.answer.is_some() || (!row.author.is_human() && generation.is_fleet_account(row.author.id()));
+    let access = Access { place, author: &row.author, from_fleet, on_behalf_of: turn.on_behalf_of.as_ref() };
+    access.check(&generation.fleet, &bot.spec).err().map(|_| Outcome::Silent(Reason::AccessRevoked))
+}

@@ -1,0 +1,71 @@
+//! Renders the metrics. The exporter cannot remove a series, so those that describe the present are made afresh
+//! from the fleet's status at each scrape.
+
+use std::collections::BTreeMap;
+
+use greenroom_domain::{ActorState, FleetStatus};
+use metrics::{counter, describe_counter, describe_gauge, describe_histogram, gauge};
+use metrics_exporter_prometheus::{BuildError, Matcher, PrometheusBuilder, PrometheusHandle};
+
+const PLUGIN_BUCKETS: &[f64] = &[0.000_025, 0.000_05, 0.000_1, 0.000_25, 0.001, 0.005, 0.025, 0.1, 1.0];
+const TURN_BUCKETS: &[f64] = &[0.001, 0.01, 0.1, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0, 60.0, 180.0];
+
+#[derive(Clone)]
+pub struct Telemetry(PrometheusHandle);
+
+impl Telemetry {
+    /// Becomes the process's recorder, so it can be called once.
+    pub fn install() -> Result<Self, BuildError> {
+        let plugin_calls = Matcher::Full("greenroom_plugin_call_seconds".into());
+        let builder =
+            PrometheusBuilder::new().set_buckets(TURN_BUCKETS)?.set_buckets_for_metric(plugin_calls, PLUGIN_BUCKETS)?;
+        let handle = builder.install_recorder()?;
+        describe_counter!("greenroom_decisions_total", "Each bot's verdict on each message.");
+        describe_counter!("greenroom_turns_total", "Turns, by how they ended.");
+        describe_counter!("greenroom_reloads_total", "Reloads that were adopted or rejected.");
+        describe_counter!("greenroom_plugin_failures_total", "Plugin calls that trapped, overran or gave an error.");
+        describe_histogram!("greenroom_plugin_call_seconds", "Time in one plugin call.");
+        describe_histogram!("greenroom_turn_stage_seconds", "Time in each stage of a turn.");
+        Ok(Self(handle))
+    }
+
+    /// Histograms keep their samples until this or a scrape folds them in.
+    pub(crate) fn upkeep(&self) {
+        self.0.run_upkeep();
+    }
+
+    pub(crate) fn render(&self, status: &FleetStatus) -> String {
+        let present = PrometheusBuilder::new().build_recorder();
+        metrics::with_local_recorder(&present, || record(status));
+        present.handle().render() + &self.0.render()
+    }
+}
+
+fn record(status: &FleetStatus) {
+    describe_gauge!("greenroom_actor_up", "1 while every actor of this kind and name is running.");
+    describe_gauge!("greenroom_actor_mailbox_depth", "Messages waiting for the actors of this kind and name.");
+    describe_counter!("greenroom_actor_restarts_total", "Restarts of the actors of this kind and name.");
+    describe_gauge!("greenroom_bot_connected", "1 while the bot has a live gateway session.");
+    describe_gauge!("greenroom_config_generation", "1 at start-up, and one more for each reload adopted.");
+
+    let mut actors: BTreeMap<(&str, &str), (bool, usize)> = BTreeMap::new();
+    for actor in status.tree.iter().flat_map(|root| root.walk()) {
+        let (all_up, depth) = actors.entry((&actor.kind, &actor.name)).or_insert((true, 0));
+        *all_up &= actor.state == ActorState::Up;
+        *depth += actor.mailbox_depth;
+    }
+    let labels = |kind: &str, name: &str| [("kind", kind.to_owned()), ("name", name.to_owned())];
+    for ((kind, name), (all_up, depth)) in actors {
+        let labels = labels(kind, name);
+        gauge!("greenroom_actor_up", &labels).set(u8::from(all_up));
+        gauge!("greenroom_actor_mailbox_depth", &labels).set(depth as f64);
+        counter!("greenroom_actor_restarts_total", &labels).absolute(0);
+    }
+    for restarted in &status.restarts {
+        counter!("greenroom_actor_restarts_total", &labels(&restarted.kind, &restarted.name)).absolute(restarted.count);
+    }
+    for bot in &status.bots {
+        gauge!("greenroom_bot_connected", "bot" => bot.name.to_string()).set(u8::from(bot.connected));
+    }
+    gauge!("greenroom_config_generation").set(status.generation as f64);
+}
