@@ -1,0 +1,173 @@
+//! An OpenAI-compatible server whose replies are scripted. Unless told otherwise it answers "hello".
+
+use std::{collections::BTreeSet, convert::Infallible, sync::Arc, time::Duration};
+
+use axum::{
+    Json, Router,
+    body::Body,
+    extract::State,
+    http::{StatusCode, header},
+    response::{IntoResponse, Response},
+    routing::post,
+    serve::ListenerExt,
+};
+use futures::{StreamExt, stream};
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+use tokio::sync::watch;
+
+use crate::DEADLINE;
+
+#[derive(Clone)]
+pub struct Model {
+    pub url: String,
+    script: Arc<Mutex<Script>>,
+    state: watch::Sender<Traffic>,
+}
+
+type Script = Box<dyn FnMut(&Request) -> Vec<Piece> + Send>;
+
+#[derive(Default)]
+struct Traffic {
+    requests: Vec<Request>,
+    open_gates: BTreeSet<&'static str>,
+    streaming: usize,
+    most_at_once: usize,
+}
+
+#[derive(Clone, Debug)]
+pub enum Piece {
+    Text(String),
+    /// Waits for [`Model::open`].
+    Gate(&'static str),
+    Pause(Duration),
+    /// In place of a stream.
+    Status(u16),
+    /// An error in the middle of the stream.
+    Fail,
+}
+
+pub fn text(text: impl Into<String>) -> Piece {
+    Piece::Text(text.into())
+}
+
+#[derive(Clone, Debug)]
+pub struct Request(pub Value);
+
+impl Request {
+    pub fn bot(&self) -> &str {
+        self.0["user"].as_str().unwrap_or_default()
+    }
+
+    pub fn system(&self) -> &str {
+        self.0["messages"][0]["content"].as_str().unwrap()
+    }
+
+    /// All but the system message, each as "role| text".
+    pub fn lines(&self) -> Vec<String> {
+        let line = |message: &Value| {
+            format!("{}| {}", message["role"].as_str().unwrap(), message["content"].as_str().unwrap())
+        };
+        self.0["messages"].as_array().unwrap()[1..].iter().map(line).collect()
+    }
+
+    /// Whether the newest line of all holds `words`.
+    pub fn ends_on(&self, words: &str) -> bool {
+        self.lines().last().unwrap().lines().last().unwrap().contains(words)
+    }
+}
+
+impl Model {
+    pub async fn start() -> Self {
+        let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let url = format!("http://{}/v1", listener.local_addr().unwrap());
+        let script: Script = Box::new(|_| vec![text("hello")]);
+        let model = Self { url, script: Arc::new(Mutex::new(script)), state: watch::Sender::default() };
+        let routes = Router::new().route("/v1/chat/completions", post(complete)).with_state(model.clone());
+        let listener = listener.tap_io(|connection| connection.set_nodelay(true).unwrap());
+        tokio::spawn(axum::serve(listener, routes).into_future());
+        model
+    }
+
+    pub fn script(&self, script: impl FnMut(&Request) -> Vec<Piece> + Send + 'static) {
+        *self.script.lock() = Box::new(script);
+    }
+
+    pub fn always(&self, pieces: impl Into<Vec<Piece>>) {
+        let pieces = pieces.into();
+        self.script(move |_| pieces.clone());
+    }
+
+    pub fn open(&self, gate: &'static str) {
+        self.state.send_modify(|traffic| traffic.open_gates.extend([gate]));
+    }
+
+    pub fn requests(&self) -> Vec<Request> {
+        self.state.borrow().requests.clone()
+    }
+
+    pub fn last_request(&self) -> Request {
+        self.requests().pop().expect("the model has been asked")
+    }
+
+    pub fn askers(&self) -> Vec<String> {
+        self.requests().iter().map(|request| request.bot().into()).collect()
+    }
+
+    pub fn most_at_once(&self) -> usize {
+        self.state.borrow().most_at_once
+    }
+
+    pub async fn asked(&self, times: usize) {
+        self.until(|traffic| traffic.requests.len() >= times).await;
+    }
+
+    /// Waits until every stream has ended or been dropped by its reader.
+    pub async fn released(&self) {
+        self.until(|traffic| traffic.streaming == 0).await;
+    }
+
+    async fn until(&self, holds: impl FnMut(&Traffic) -> bool) {
+        let mut state = self.state.subscribe();
+        tokio::time::timeout(DEADLINE, state.wait_for(holds)).await.expect("the model waited in vain").unwrap();
+    }
+}
+
+struct Streaming(Model);
+
+impl Drop for Streaming {
+    fn drop(&mut self) {
+        self.0.state.send_modify(|traffic| traffic.streaming -= 1);
+    }
+}
+
+async fn complete(State(model): State<Model>, Json(body): Json<Value>) -> Response {
+    let request = Request(body);
+    let pieces = model.script.lock()(&request);
+    model.state.send_modify(|traffic| {
+        traffic.requests.push(request);
+        traffic.streaming += 1;
+        traffic.most_at_once = traffic.most_at_once.max(traffic.streaming);
+    });
+    let streaming = Arc::new(Streaming(model));
+    if let [Piece::Status(status)] = pieces[..] {
+        return (StatusCode::from_u16(status).unwrap(), Json(json!({ "error": { "message": "scripted" } })))
+            .into_response();
+    }
+    let events = stream::iter(pieces).filter_map(move |piece| {
+        let streaming = streaming.clone();
+        async move {
+            match piece {
+                Piece::Text(text) => return Some(json!({ "choices": [{ "delta": { "content": text } }] })),
+                Piece::Fail | Piece::Status(_) => return Some(json!({ "error": { "message": "scripted" } })),
+                Piece::Gate(gate) => streaming.0.until(|traffic| traffic.open_gates.contains(gate)).await,
+                Piece::Pause(pause) => tokio::time::sleep(pause).await,
+            }
+            None
+        }
+    });
+    let end = [json!({ "choices": [{ "delta": {}, "finish_reason": "stop" }] }).to_string(), "[DONE]".into()];
+    let lines = events.map(|event| event.to_string()).chain(stream::iter(end));
+    let body = Body::from_stream(lines.map(|line| Ok::<_, Infallible>(format!("data: {line}\n\n"))));
+    ([(header::CONTENT_TYPE, "text/event-stream")], body).into_response()
+}
