@@ -1,0 +1,67 @@
+# Each target installs what it lacks, and says so first.
+
+export GREENROOM_CACHE ?= $(HOME)/.cache/greenroom
+
+TARGET := $(or $(CARGO_TARGET_DIR),target)
+GREENROOM := $(TARGET)/release/greenroom
+VENV := $(GREENROOM_CACHE)/python
+PLUGINS := --manifest-path plugins/Cargo.toml --workspace
+# The two workspaces have their own build folders, or each would rebuild what the other built.
+IN_PLUGINS := CARGO_TARGET_DIR="$(abspath $(or $(GREENROOM_PLUGIN_TARGET_DIR),plugins/target))"
+# Real models are too slow unoptimised.
+REAL_MODEL_TESTS := cargo test --locked --release -p greenroom-cli -p greenroom-models --test program --test models
+
+.PHONY: build demo test test-interop test-plugins-fresh lint bench plugins toolchain venv
+.NOTPARALLEL:
+
+build: toolchain
+	cargo build --locked --release
+
+demo: build
+	@scripts/demo.sh "$(GREENROOM)"
+	@if [ -t 0 ]; then printf '\n# Your turn. Edit fleet.yaml while you chat.\n'; "$(GREENROOM)" rehearse; fi
+
+test: toolchain
+	cargo test --locked --workspace
+	$(IN_PLUGINS) cargo test --locked $(PLUGINS)
+
+# Third-party programs and real models. They are fetched first, and then run with no network.
+test-interop: toolchain venv
+	@scripts/need.sh namespaces
+	scripts/llama-server.sh install
+	cargo test --locked --workspace --test stage --no-run
+	cargo run --locked --release -p greenroom-cli -p greenroom-models --example fetch -- HuggingFaceTB/SmolLM2-135M-Instruct
+	$(REAL_MODEL_TESTS) --no-run
+	GREENROOM_PYTHON="$(VENV)/bin/python" scripts/loopback-only.sh cargo test --locked --workspace --test stage -- --ignored
+	scripts/loopback-only.sh $(REAL_MODEL_TESTS) -- --ignored --test-threads 1
+
+# The host's tests, on plugins built from today's sources in place of plugins/dist.
+test-plugins-fresh: toolchain
+	scripts/build-plugins.sh --out "$(TARGET)/fresh-plugins"
+	GREENROOM_PLUGIN_DIST="$(abspath $(TARGET))/fresh-plugins" cargo test --locked --workspace --test host
+
+lint: toolchain venv
+	cargo fmt --all --check
+	cargo fmt --all --check --manifest-path plugins/Cargo.toml
+	scripts/build-plugins.sh --check
+	cargo clippy --locked --workspace --all-targets -- -D warnings
+	$(IN_PLUGINS) cargo clippy --locked $(PLUGINS) --all-targets -- -D warnings
+	"$(VENV)/bin/ruff" check --no-cache .
+	"$(VENV)/bin/mypy" --strict --cache-dir /dev/null scripts
+
+bench: toolchain
+	cargo bench --locked -p greenroom-cli --bench targets
+
+plugins: toolchain
+	scripts/build-plugins.sh
+
+toolchain:
+	@scripts/need.sh build
+
+venv:
+	@scripts/need.sh python
+	@cat core/stage/interop/requirements.txt scripts/lint-requirements.txt | cmp -s - "$(VENV)/installed" || { \
+		echo "Installing discord.py and the Python linters into $(VENV)" && python3 -m venv "$(VENV)" && \
+		"$(VENV)/bin/pip" install --quiet --disable-pip-version-check \
+			-r core/stage/interop/requirements.txt -r scripts/lint-requirements.txt && \
+		cat core/stage/interop/requirements.txt scripts/lint-requirements.txt >"$(VENV)/installed"; }
