@@ -38,6 +38,9 @@ defaults:
   # Besides the operators, the bots may address each other. Add `users` or `roles` to let more people in.
   allow: { bots: fleet }
   history: { messages: 12 }
+  plugins:
+    # Told that "@Name" hands over to another bot, a model this small does so at random. Remove this for a larger one.
+    persona: [&plain { builtin: true, settings: { mentions: false } }]
 
 bots:
   ada:
@@ -50,7 +53,7 @@ bots:
     persona: You are Bram, a cheerful cook. You answer in one or two short sentences.
     # Uncomment this to drop in a plugin:
     # plugins:
-    #   persona: [builtin, { path: plugins/dist/examples/sign-off.wasm, settings: { text: "Bon appétit!" } }]
+    #   persona: [*plain, { path: plugins/dist/examples/sign-off.wasm, settings: { text: "Bon appétit!" } }]
 
   mira:
     token_env: MIRA_TOKEN

@@ -44,10 +44,10 @@ ask_bot() { expect "$1(:| failed| falls silent)" type_in "$1, $2"; }
 edit() { printf '\n# %s\n' "$1" && expect 'reloaded|rejected' apply "$2"; }
 
 ask_bot Bram "what should I cook tonight?"
-ask_bot Mira "what is your job?"
+ask_bot Mira "write a line about the sea."
 
 edit "Saving a new persona for Mira." 's/You are Mira, a poet\./You are Mira, a pirate captain. Your job is sailing a pirate ship./'
-ask_bot Mira "what do you sail?"
+ask_bot Mira "what is your job?"
 
 edit "Dropping in a plugin for Bram." 's/^    # plugins:/    plugins:/; s/^    #   persona:/      persona:/'
 ask_bot Bram "name one good dessert."
