@@ -8,7 +8,7 @@ use axum::{
     extract::State,
     http::{StatusCode, header},
     response::{IntoResponse, Response},
-    routing::post,
+    routing::{get, post},
     serve::ListenerExt,
 };
 use futures::{StreamExt, stream};
@@ -22,6 +22,7 @@ use crate::DEADLINE;
 pub struct Model {
     pub url: String,
     script: Arc<Mutex<Script>>,
+    listed: Arc<Mutex<Vec<String>>>,
     state: watch::Sender<Traffic>,
 }
 
@@ -43,6 +44,14 @@ pub enum Piece {
     Pause(Duration),
     /// In place of a stream.
     Status(u16),
+    /// In place of a stream, with the body and the `Retry-After` seconds of a real provider's refusal.
+    Refuse {
+        status: u16,
+        body: Value,
+        retry_after: Option<u64>,
+    },
+    /// The prompt's and the reply's tokens.
+    Usage(u64, u64),
     /// An error in the middle of the stream.
     Fail,
 }
@@ -63,11 +72,9 @@ impl Request {
         self.0["messages"][0]["content"].as_str().unwrap()
     }
 
-    /// All but the system message, each as "role| text".
+    /// All but the system message, each as "role| text". A part that is no text shows as its type, such as "[image_url]".
     pub fn lines(&self) -> Vec<String> {
-        let line = |message: &Value| {
-            format!("{}| {}", message["role"].as_str().unwrap(), message["content"].as_str().unwrap())
-        };
+        let line = |message: &Value| format!("{}| {}", message["role"].as_str().unwrap(), words(&message["content"]));
         self.0["messages"].as_array().unwrap()[1..].iter().map(line).collect()
     }
 
@@ -77,13 +84,26 @@ impl Request {
     }
 }
 
+fn words(content: &Value) -> String {
+    match content {
+        Value::String(text) => text.clone(),
+        Value::Array(parts) => parts.iter().map(words).collect::<Vec<_>>().join(" "),
+        part => part["text"].as_str().map_or_else(|| format!("[{}]", part["type"].as_str().unwrap()), Into::into),
+    }
+}
+
 impl Model {
     pub async fn start() -> Self {
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}/v1", listener.local_addr().unwrap());
         let script: Script = Box::new(|_| vec![text("hello")]);
-        let model = Self { url, script: Arc::new(Mutex::new(script)), state: watch::Sender::default() };
-        let routes = Router::new().route("/v1/chat/completions", post(complete)).with_state(model.clone());
+        let model =
+            Self { url, script: Arc::new(Mutex::new(script)), listed: Arc::default(), state: watch::Sender::default() };
+        model.list(&["mock", "spare"]);
+        let routes = Router::new()
+            .route("/v1/chat/completions", post(complete))
+            .route("/v1/models", get(catalogue))
+            .with_state(model.clone());
         let listener = listener.tap_io(|connection| connection.set_nodelay(true).unwrap());
         tokio::spawn(axum::serve(listener, routes).into_future());
         model
@@ -96,6 +116,11 @@ impl Model {
     pub fn always(&self, pieces: impl Into<Vec<Piece>>) {
         let pieces = pieces.into();
         self.script(move |_| pieces.clone());
+    }
+
+    /// Sets the names that `GET /v1/models` gives.
+    pub fn list(&self, names: &[&str]) {
+        *self.listed.lock() = names.iter().map(|name| name.to_string()).collect();
     }
 
     pub fn open(&self, gate: &'static str) {
@@ -141,6 +166,20 @@ impl Drop for Streaming {
     }
 }
 
+async fn catalogue(State(model): State<Model>) -> Json<Value> {
+    let entries: Vec<_> = model.listed.lock().iter().map(|name| json!({ "id": name, "object": "model" })).collect();
+    Json(json!({ "object": "list", "data": entries }))
+}
+
+fn scripted_error() -> Value {
+    json!({ "error": { "message": "scripted" } })
+}
+
+fn refusal(status: u16, body: &Value, retry_after: Option<u64>) -> Response {
+    let headers = retry_after.map(|seconds| [(header::RETRY_AFTER, seconds.to_string())]);
+    (StatusCode::from_u16(status).unwrap(), headers, Json(body)).into_response()
+}
+
 async fn complete(State(model): State<Model>, Json(body): Json<Value>) -> Response {
     let request = Request(body);
     let pieces = model.script.lock()(&request);
@@ -150,16 +189,21 @@ async fn complete(State(model): State<Model>, Json(body): Json<Value>) -> Respon
         traffic.most_at_once = traffic.most_at_once.max(traffic.streaming);
     });
     let streaming = Arc::new(Streaming(model));
-    if let [Piece::Status(status)] = pieces[..] {
-        return (StatusCode::from_u16(status).unwrap(), Json(json!({ "error": { "message": "scripted" } })))
-            .into_response();
+    match &pieces[..] {
+        [Piece::Status(status)] => return refusal(*status, &scripted_error(), None),
+        [Piece::Refuse { status, body, retry_after }] => return refusal(*status, body, *retry_after),
+        _ => {}
     }
     let events = stream::iter(pieces).filter_map(move |piece| {
         let streaming = streaming.clone();
         async move {
             match piece {
                 Piece::Text(text) => return Some(json!({ "choices": [{ "delta": { "content": text } }] })),
-                Piece::Fail | Piece::Status(_) => return Some(json!({ "error": { "message": "scripted" } })),
+                Piece::Usage(prompt, reply) => {
+                    let usage = json!({ "prompt_tokens": prompt, "completion_tokens": reply });
+                    return Some(json!({ "choices": [], "usage": usage }));
+                }
+                Piece::Fail | Piece::Status(_) | Piece::Refuse { .. } => return Some(scripted_error()),
                 Piece::Gate(gate) => streaming.0.until(|traffic| traffic.open_gates.contains(gate)).await,
                 Piece::Pause(pause) => tokio::time::sleep(pause).await,
             }
