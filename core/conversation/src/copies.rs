@@ -1,15 +1,9 @@
 //! Every bot's gateway delivers its own copy of each message and edit, at its own pace. This tells them apart.
 
-use greenroom_domain::{Message, MessageId, UnixMs};
+use greenroom_domain::{Message, UnixMs};
 use serde::{Deserialize, Serialize};
 
-const ANSWERABLE_FOR_MS: i64 = 60 * 60 * 1000;
 const MOST_OVERTAKEN: usize = 16;
-
-/// Pinning or editing an old message makes Discord deliver it again, and that is no call for an answer.
-pub fn is_too_old(message: MessageId, now: UnixMs) -> bool {
-    now - message.created_at() > ANSWERABLE_FOR_MS
-}
 
 /// The newest known text of a message.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

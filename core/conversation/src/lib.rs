@@ -2,13 +2,15 @@
 //! one. Nothing here does I/O or reads a clock.
 
 mod burst;
+mod budget;
 mod copies;
 mod exchange;
 mod gate;
 mod stop;
 
+pub use budget::{allowances, take_turn};
 pub use burst::Bursts;
-pub use copies::{Freshness, Revision, is_too_old};
+pub use copies::{Freshness, Revision};
 pub use exchange::{Exchange, Membership, StopMarks, membership};
 pub use gate::{Access, serves};
 pub use stop::{Addressee, stop_targets};

@@ -93,6 +93,8 @@ reasons! {
     OtherServer "other_server" "this server is not in its `allow.servers`",
     CannotSee "cannot_see" "it is not connected, or Discord hides the channel from it",
     ContentHidden "content_hidden" "Discord blanked the message, for lack of the Message Content intent",
+    Paused "paused" "an operator has paused it",
+    Out "out" "an operator has taken the fleet out",
     NotAllowed "not_allowed" "the author is not in its `allow`",
     Denied "denied" "the author is in its `deny`",
     BotsNotAllowed "bots_not_allowed" "its `allow.bots` does not admit this bot",
@@ -104,7 +106,8 @@ reasons! {
     NoExchange "no_exchange" "no person has begun an exchange here",
     ReplyCap "reply_cap" "it has used its `replies_per_bot` in this exchange",
     TurnCap "turn_cap" "the exchange has reached `max_bot_turns`",
-    OverBudget "over_budget" "its budget for today is spent",
+    OverBudget "over_budget" "a budget for today is spent",
+    RateLimited "rate_limited" "the author has reached its `rate_limit`",
     Overloaded "overloaded" "the channel's queue is full",
     // From a turn.
     Deleted "deleted" "the message was deleted first",

@@ -59,9 +59,14 @@ pub enum AccountKind {
     Webhook,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Attachment {
     pub name: String,
+    /// Absent for a sticker.
+    pub url: Option<String>,
+    pub bytes: u64,
+    /// As Discord guessed it.
+    pub media_type: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -69,6 +74,7 @@ pub struct Replied {
     pub id: MessageId,
     pub author: Person,
     pub text: String,
+    pub attachments: Vec<Attachment>,
 }
 
 impl Message {

@@ -1,14 +1,21 @@
 //! What a running fleet reports about itself.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use serde::{Deserialize, Serialize};
 
-use crate::{BotKey, Decision, MessageId, Outcome, TurnKey};
+use crate::{BotKey, Decision, MessageId, ModelKey, Outcome, TurnKey, UnixMs, Usage};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FleetStatus {
     /// Every bot that is not parked is connected, there is at least one, and the fleet is not shutting down.
     pub ready: bool,
     pub generation: u64,
+    pub holds: Holds,
+    /// An earlier generation runs in place of the files on disk, until they change.
+    pub rolled_back: bool,
+    /// The alerts that stand. With any, the fleet is degraded.
+    pub troubles: Vec<Trouble>,
     /// Why the files on disk are not the ones that are running.
     pub rejected_reload: Option<String>,
     /// Changed keys that take effect at the next start.
@@ -20,12 +27,53 @@ pub struct FleetStatus {
     pub restarts: Vec<RestartCount>,
 }
 
+/// What operators have switched off. It holds across restarts.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Holds {
+    /// Every bot is disconnected.
+    pub out: bool,
+    /// When `out` was last lifted. Nothing said before then is answered.
+    pub lifted_at: UnixMs,
+    pub paused: BTreeSet<BotKey>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "command", rename_all = "snake_case")]
+pub enum HoldChange {
+    Pause { bot: BotKey },
+    Resume { bot: BotKey },
+    Out,
+    Lift,
+}
+
+impl Holds {
+    pub fn apply(&mut self, change: HoldChange, now: UnixMs) {
+        match change {
+            HoldChange::Pause { bot } => self.paused.extend([bot]),
+            HoldChange::Resume { bot } => self.paused.retain(|paused| *paused != bot),
+            HoldChange::Out => self.out = true,
+            HoldChange::Lift if self.out => (self.out, self.lifted_at) = (false, now),
+            HoldChange::Lift => {}
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Trouble {
+    pub watchdog: String,
+    /// A name from the file, or a fixed phrase.
+    pub subject: String,
+    pub text: String,
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct BotStatus {
     pub name: BotKey,
     pub connected: bool,
     /// Why it has stopped for good, and what to change.
     pub parked: Option<String>,
+    /// Why it is waiting to connect, if that is to spare Discord's quotas.
+    pub held_back: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -64,11 +112,22 @@ impl ActorStatus {
     }
 }
 
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct TurnStats {
+    /// The last one that was asked.
+    pub model: Option<ModelKey>,
+    /// Requests to models, retries and fallbacks included.
+    pub requests: u32,
+    pub usage: Usage,
+    /// By stage, and `total`.
+    pub seconds: BTreeMap<String, f64>,
+}
+
 /// Something that the fleet just did.
 #[derive(Clone, Debug)]
 pub enum Activity {
     Decided { message: MessageId, decisions: Vec<Decision> },
-    TurnEnded { turn: TurnKey, outcome: Outcome },
+    TurnEnded { turn: TurnKey, outcome: Outcome, stats: TurnStats },
     Reloaded { generation: u64, changes: Vec<String> },
     ReloadRejected { why: String },
 }

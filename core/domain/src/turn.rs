@@ -3,7 +3,10 @@
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::{Author, BotKey, ChannelId, HistoryRow, Keep, MessageId, Place, Reason, TextReply, UserId};
+use crate::{
+    Allowance, Attachment, Author, BotKey, ChannelId, HistoryRow, Keep, MessageId, Place, Reason, TextReply, UnixMs,
+    UserId,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct TurnKey {
@@ -24,13 +27,15 @@ pub struct Turn {
     pub reply_place: Place,
     pub keep: Keep,
     /// Budget held for it until it settles.
-    pub held: Option<HeldTokens>,
+    pub held: Vec<Allowance>,
     /// Position among the turns of the same message.
     pub rank: u32,
     /// How many times it has been claimed.
     pub attempts: u32,
     /// What Discord shows so far, in order.
     pub sent: Vec<SentChunk>,
+    /// The post that was last begun. If it is not in `sent`, Discord may have it all the same.
+    pub posting: Option<Posting>,
 }
 
 impl Turn {
@@ -50,13 +55,16 @@ pub struct Trigger {
     pub parts: Vec<MessageId>,
     /// The message that it replies to.
     pub quoted: Option<HistoryRow>,
+    /// Its own, then those of the message that it replies to.
+    pub attachments: Vec<Attachment>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct HeldTokens {
-    /// The date in the fleet's timezone, as `YYYY-MM-DD`.
-    pub day: String,
-    pub tokens: u64,
+pub struct Posting {
+    /// Its position in the reply.
+    pub chunk: usize,
+    pub author: UserId,
+    pub since: UnixMs,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,10 +1,12 @@
 //! The one way in which the command line and the web reach a running fleet.
 
+use std::{fs::File, sync::Arc};
+
 use async_trait::async_trait;
 use futures::stream::BoxStream;
 
 use super::{MessageReport, StoreError};
-use crate::{Activity, FleetStatus, MessageId};
+use crate::{Activity, BotKey, FleetStatus, HoldChange, MessageId};
 
 #[async_trait]
 pub trait Control: Send + Sync {
@@ -19,9 +21,38 @@ pub trait Control: Send + Sync {
     /// Kills the actors of this kind and name, as a drill. Returns how many there were.
     fn kill(&self, kind: &str, name: &str) -> usize;
 
+    /// Like `kill`, but each panics in its next handler.
+    fn panic(&self, kind: &str, name: &str) -> usize;
+
+    /// Returns once the change is stored. `Out` returns only once every bot has disconnected.
+    async fn hold(&self, change: HoldChange) -> Result<(), ControlError>;
+
+    /// Restarts a bot's actors, parked or not. Returns once it has connected again.
+    async fn restart(&self, bot: BotKey) -> Result<(), ControlError>;
+
+    /// Returns to the good generation before the running one. Returns what that changed.
+    async fn roll_back(&self) -> Result<Vec<String>, ControlError>;
+
+    /// As [`super::Archive::export`].
+    async fn export(&self, to: Arc<File>) -> Result<u64, StoreError>;
+
+    /// As [`super::Archive::restore`], with the fleet's work halted meanwhile.
+    async fn restore(&self, from: Arc<File>, replace: bool) -> Result<u64, StoreError>;
+
     /// Whether no message awaits a decision and no turn is queued or running.
     async fn is_idle(&self) -> Result<bool, StoreError>;
 
     /// Absent for a message that no bot has seen.
     async fn report(&self, message: MessageId) -> Result<Option<MessageReport>, StoreError>;
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ControlError {
+    #[error("the fleet has no bot `{0}`")]
+    NoSuchBot(BotKey),
+    /// It could not be done, or could not be confirmed. The text says which.
+    #[error("{0}")]
+    Failed(String),
+    #[error(transparent)]
+    Store(#[from] StoreError),
 }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
-use crate::{ChannelId, Message, MessageId, Nonce, Person, Place, RoleId, Secret, ServerId, TextReply, UserId};
+use super::StoreError;
+use crate::{ChannelId, Message, MessageId, Nonce, Person, Place, RoleId, Secret, ServerId, TextReply, UnixMs, UserId};
 
 pub trait DiscordLinks: Send + Sync {
     /// Does no I/O.
@@ -31,10 +32,23 @@ pub trait DiscordLink: Send + Sync {
     /// Makes a running `listen` end its session, so that the bot shows as offline at once. Waits briefly for that.
     async fn log_out(&self);
 
+    /// Makes a running `listen` save its session and close the socket, leaving the session for the next process to
+    /// resume. Waits briefly for that.
+    async fn suspend(&self);
+
+    /// Makes a running `listen` give up its session and begin a new one.
+    fn renew(&self);
+
+    /// When the gateway last sent an event. Heartbeats do not count.
+    fn last_event_at(&self) -> UnixMs;
+
+    /// Why it is waiting to connect, if that is to spare Discord's quotas.
+    fn held_back(&self) -> Option<String>;
+
     /// Whether a session is live and has caught up: every server has arrived, or every missed event.
     fn is_connected(&self) -> bool;
 
-    /// Known from the first READY on.
+    /// Known from the first READY on, or from a saved session.
     fn account(&self) -> Option<Person>;
 
     /// Whether the bot is in the server and may view this channel or thread. Always false for a DM.
@@ -47,6 +61,22 @@ pub trait DiscordLink: Send + Sync {
 
     /// The name of the role or channel with this id.
     fn label(&self, server: ServerId, id: u64) -> Option<String>;
+
+    fn servers(&self) -> Vec<ServerId>;
+
+    /// Asks Discord for a server's channels and active threads, whether or not this bot can see them.
+    async fn channels_of(&self, server: ServerId) -> Result<Vec<Latest>, SendError>;
+
+    /// The public threads or forum posts under `parent` that were archived after `since`.
+    async fn archived_threads(&self, parent: Place, since: UnixMs) -> Result<Vec<Latest>, SendError>;
+
+    async fn dm_with(&self, user: UserId) -> Result<Latest, SendError>;
+
+    /// The next page of messages, oldest first, with their authors' roles and nicknames. Empty at the end.
+    async fn messages_after(&self, place: Place, after: MessageId) -> Result<Vec<Message>, SendError>;
+
+    /// Only from Discord's own file hosts, and with no token. A file over `limit` bytes is refused.
+    async fn download(&self, url: &str, limit: usize) -> Result<Vec<u8>, SendError>;
 
     /// Safe to repeat: Discord drops a second post with the same nonce.
     async fn post(&self, post: Post) -> Result<MessageId, SendError>;
@@ -70,12 +100,28 @@ pub trait DiscordLink: Send + Sync {
 #[async_trait]
 pub trait EventSink: Send + Sync {
     async fn accept(&self, event: DiscordEvent);
+
+    /// What `remember` last stored in this slot for this login, even in an earlier process.
+    async fn recall(&self, slot: &'static str) -> Result<Option<String>, StoreError>;
+
+    /// Durable once it returns. No value empties the slot.
+    async fn remember(&self, slot: &'static str, value: Option<String>) -> Result<(), StoreError>;
+}
+
+/// A channel, and the last message that was sent in it, which may since have been deleted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Latest {
+    pub place: Place,
+    pub message: Option<MessageId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum DiscordEvent {
     /// `is_connected` has changed to this.
     Connected(bool),
+    /// A new session has begun and its servers have arrived, so events from before it are lost. The link does not
+    /// count as connected, and does not save the session, until this has been taken. That may take minutes.
+    NewSession,
     /// A message was created or updated.
     Message(Box<Message>),
     Deleted {

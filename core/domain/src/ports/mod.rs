@@ -1,11 +1,13 @@
 //! The traits that adapters implement for the engine, and the one that the engine implements for the edges.
 
+mod archive;
 mod control;
 mod discord;
 mod model;
 mod plugins;
 mod store;
 
+pub use archive::*;
 pub use control::*;
 pub use discord::*;
 pub use model::*;

@@ -1,6 +1,6 @@
 //! Chat models.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use futures::stream::BoxStream;
@@ -16,7 +16,11 @@ pub trait ModelProviders: Send + Sync {
     async fn open(&self, provider: &Provider) -> Result<Arc<dyn ChatModel>, ModelError>;
 }
 
+#[async_trait]
 pub trait ChatModel: Send + Sync {
+    /// Whether this very model can answer, and not only its server. It spends no tokens where that can be avoided.
+    async fn probe(&self) -> Result<(), ModelError>;
+
     /// Exact where the tokenizer is known, and otherwise an estimate that errs high.
     fn count_tokens(&self, text: &str) -> usize;
 
@@ -30,7 +34,16 @@ pub struct ChatRequest {
     pub system: String,
     /// Roles alternate, and the first and last are `User`.
     pub messages: Vec<ChatMessage>,
+    /// They belong to the last message. Empty unless `settings.vision` is set.
+    pub images: Vec<Image>,
     pub settings: ModelSettings,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Image {
+    /// PNG, JPEG, GIF or WebP, as told by its first bytes.
+    pub media_type: &'static str,
+    pub bytes: Arc<[u8]>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,8 +72,13 @@ pub enum ModelEvent {
 /// Each message names the cause and, where there is one, the key to change. None holds a secret.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ModelError {
+    /// It cannot be reached, or has failed in a way that may pass.
     #[error("{0}")]
     Unavailable(String),
+    /// Like `Unavailable`, and the server has said when to try again.
+    #[error("{cause}")]
+    Busy { cause: String, retry_after: Duration },
+    /// Trying again would not help.
     #[error("{0}")]
     Refused(String),
     #[error("{0}")]

@@ -5,8 +5,9 @@ use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Author, BotKey, ChannelId, Decision, HistoryRow, Keep, Lane, LastAnswer, Message, MessageId, Nonce, Outcome, Place,
-    Reason, SentChunk, TextReply, Trigger, Turn, TurnKey, UnixMs, UserId, Verdict,
+    Allowance, Author, BotKey, ChannelId, Decision, HistoryRow, HoldChange, Holds, Keep, Lane, LastAnswer, Message,
+    MessageId, Nonce, Outcome, Place, Reason, SentChunk, TextReply, Trigger, Turn, TurnKey, UnixMs, Usage, UserId,
+    Verdict, spec::RateLimit,
 };
 
 pub type StoreResult<T> = Result<T, StoreError>;
@@ -29,10 +30,10 @@ pub trait Store: Send + Sync {
     async fn reserve(&self, epoch: Epoch, request: Reservation) -> StoreResult<Reserved>;
 
     /// Records why a copy was set aside unread, for the bots that have no verdict yet. Returns what it recorded.
-    async fn note(&self, epoch: Epoch, message: MessageId, decisions: Vec<Decision>) -> StoreResult<Vec<Decision>>;
+    async fn note(&self, epoch: Epoch, about: About, decisions: Vec<Decision>) -> StoreResult<Vec<Decision>>;
 
-    /// Takes a turn to run it. Absent if it has settled.
-    async fn claim(&self, epoch: Epoch, turn: TurnKey) -> StoreResult<Option<Turn>>;
+    /// Takes a turn to run it. An earlier attempt may have used all that it held, so a later one must hold anew.
+    async fn claim(&self, epoch: Epoch, turn: TurnKey, now: UnixMs) -> StoreResult<Claim>;
 
     /// Why this turn may no longer send, if there is a reason.
     async fn cancellation(&self, turn: TurnKey) -> StoreResult<Option<Reason>>;
@@ -66,9 +67,16 @@ pub trait Store: Send + Sync {
 
     async fn report(&self, message: MessageId) -> StoreResult<Option<MessageReport>>;
 
-    /// Drops some of the records written before `cutoff`, other than history and open work. Returns whether a pass
-    /// over the whole store is complete.
-    async fn prune(&self, epoch: Epoch, cutoff: UnixMs) -> StoreResult<bool>;
+    async fn holds(&self) -> StoreResult<Holds>;
+
+    /// Returns the holds as they then are.
+    async fn change_holds(&self, epoch: Epoch, change: HoldChange, now: UnixMs) -> StoreResult<Holds>;
+
+    /// A memo is the private state of one part of the program, such as a gateway's session. No rule reads one.
+    async fn memo(&self, key: String) -> StoreResult<Option<String>>;
+
+    /// No value removes it. One that is not written for a long time is pruned.
+    async fn write_memo(&self, epoch: Epoch, key: String, value: Option<String>, now: UnixMs) -> StoreResult<()>;
 }
 
 #[derive(Clone, Debug)]
@@ -79,7 +87,32 @@ pub struct MessageCopy {
     pub message: Message,
     pub row: HistoryRow,
     pub keep: Keep,
-    pub now: UnixMs,
+    /// An older message only updates the history.
+    pub answerable_from: MessageId,
+}
+
+/// The ids that a decision rests on.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct About {
+    pub message: MessageId,
+    pub place: Place,
+    pub author: UserId,
+    pub author_kind: crate::AccountKind,
+}
+
+impl About {
+    pub fn of(message: &Message) -> Self {
+        let (author, author_kind) = (message.author.id(), message.author.person.kind);
+        Self { message: message.id, place: message.place, author, author_kind }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Claim {
+    Granted(Box<Turn>),
+    /// With the key that sets the budget.
+    OverBudget(String),
+    Settled,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -137,8 +170,6 @@ pub struct Reservation {
     pub caps: Caps,
     pub reply_place: Place,
     pub keep: Keep,
-    /// The date in the fleet's timezone, as `YYYY-MM-DD`.
-    pub day: String,
     pub now: UnixMs,
 }
 
@@ -163,14 +194,8 @@ pub enum Origin {
 #[derive(Clone, Debug)]
 pub struct Proposal {
     pub decision: Decision,
-    pub budget: Option<Budget>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Budget {
-    pub tokens_per_day: u64,
-    /// The most that one turn can use.
-    pub tokens_per_turn: u64,
+    pub allowances: Vec<Allowance>,
+    pub rate_limit: Option<RateLimit>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -190,8 +215,8 @@ pub struct Reserved {
 pub struct SendIntent {
     pub nonce: Nonce,
     pub author: UserId,
-    /// Absent for an alert.
-    pub turn: Option<TurnKey>,
+    /// With the chunk's position in the reply. Absent for an alert.
+    pub turn: Option<(TurnKey, usize)>,
     pub now: UnixMs,
 }
 
@@ -204,7 +229,7 @@ pub struct Settlement {
     /// The reply before splitting.
     pub whole: TextReply,
     pub asks_question: bool,
-    pub tokens_used: u64,
+    pub usage: Usage,
     pub now: UnixMs,
 }
 
@@ -221,6 +246,14 @@ pub struct Stop {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MessageReport {
+    /// Absent if only its deletion, or the fleet's own sending of it, was seen.
+    pub about: Option<About>,
+    /// This fleet sent it.
+    pub ours: bool,
+    pub deleted: bool,
+    /// The exchange that it opened or joined, and who opened that.
+    pub exchange: Option<(MessageId, UserId)>,
+    /// Empty while it awaits a decision.
     pub bots: Vec<BotReport>,
 }
 
@@ -231,6 +264,9 @@ pub struct BotReport {
     /// How its turn ended, once it has.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub outcome: Option<Outcome>,
+    /// The messages of its reply, once its turn has ended.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub replies: Vec<MessageId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -239,6 +275,9 @@ pub enum StoreError {
     Fenced,
     #[error("{0}")]
     Unavailable(String),
+    /// The request was wrong, and nothing has changed.
+    #[error("{0}")]
+    Refused(String),
     #[error("the store is damaged: {0}")]
     Damaged(String),
 }

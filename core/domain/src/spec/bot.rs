@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{ModelChoice, PluginChains};
+use super::{Budget, ModelChoice, PluginChains, RateLimit};
 use crate::{BotKey, ChannelId, RoleId, Secret, ServerId, UserId};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -28,7 +28,8 @@ pub struct BotSpec {
     pub history: HistorySettings,
     pub reactions: Reactions,
     pub typing: bool,
-    pub tokens_per_day: Option<u64>,
+    pub budget: Budget,
+    pub rate_limit: Option<RateLimit>,
     pub restart: RestartSettings,
 }
 
@@ -53,7 +54,8 @@ impl BotSpec {
             history: HistorySettings::default(),
             reactions: Reactions::default(),
             typing: true,
-            tokens_per_day: None,
+            budget: Budget::default(),
+            rate_limit: None,
             restart: RestartSettings::default(),
         }
     }

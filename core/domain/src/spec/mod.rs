@@ -2,6 +2,7 @@
 
 mod bot;
 mod channel;
+mod limits;
 mod model;
 mod plugin;
 
@@ -10,11 +11,13 @@ use std::{
     net::SocketAddr,
     path::PathBuf,
     sync::Arc,
+    time::Duration,
 };
 
 pub use bot::*;
 pub use channel::*;
 use jiff::tz::TimeZone;
+pub use limits::*;
 pub use model::*;
 pub use plugin::*;
 
@@ -30,6 +33,13 @@ pub struct Fleet {
     pub api_url: String,
     /// Phrases that address every bot.
     pub summons: Vec<String>,
+    /// How far back messages that were missed are read and answered. Zero: not at all.
+    pub backfill: Duration,
+    pub budget: Budget,
+    pub retention: Retention,
+    pub watchdogs: WatchdogSettings,
+    /// A file that gets one line of JSON for each turn.
+    pub turn_log: Option<PathBuf>,
     /// Only those that a bot uses.
     pub models: BTreeMap<ModelKey, ModelSpec>,
     /// In the file's order.
@@ -49,6 +59,11 @@ impl Default for Fleet {
             timezone: TimeZone::UTC,
             api_url: "https://discord.com".into(),
             summons: ["all bots", "all agents", "every bot"].map(String::from).into(),
+            backfill: Duration::from_secs(60 * 60),
+            budget: Budget::default(),
+            retention: Retention::default(),
+            watchdogs: WatchdogSettings::default(),
+            turn_log: None,
             models: BTreeMap::new(),
             channels: Vec::new(),
             bots: Vec::new(),

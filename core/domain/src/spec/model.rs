@@ -2,12 +2,13 @@
 
 use std::{path::PathBuf, time::Duration};
 
+use super::Price;
 use crate::{ModelKey, Secret};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ModelSpec {
     pub provider: Provider,
-    /// Requests at once, over all bots. Defaults to 4 for `openai` and 1 for `local`.
+    /// Requests at once, over all bots. Defaults to 4 for a server and 1 for `local`.
     pub concurrency: usize,
 }
 
@@ -20,6 +21,12 @@ pub enum Provider {
         key: Option<Secret>,
         /// `max_tokens`, or `max_completion_tokens` for servers that demand it.
         max_tokens_field: String,
+    },
+    Anthropic {
+        /// What comes before `/v1/messages`, with no trailing slash.
+        url: String,
+        model: String,
+        key: Option<Secret>,
     },
     Local(LocalSource),
 }
@@ -61,6 +68,11 @@ pub struct ModelSettings {
     pub starts_in_reasoning: bool,
     /// Post nothing until the reply is complete.
     pub whole_reply: bool,
+    /// It accepts images.
+    pub vision: bool,
+    /// Further tries after a failure that may pass, made only while nothing of the reply has shown.
+    pub retries: u32,
+    pub price: Option<Price>,
 }
 
 impl Default for ModelSettings {
@@ -81,6 +93,9 @@ impl Default for ModelSettings {
             extra: serde_json::Map::new(),
             starts_in_reasoning: false,
             whole_reply: false,
+            vision: false,
+            retries: 2,
+            price: None,
         }
     }
 }
