@@ -4,28 +4,50 @@ use std::sync::Arc;
 
 use axum::{
     Json, Router,
+    body::HttpBody,
     extract::{Path, Request, State},
     http::{StatusCode, header},
     middleware::{self, Next},
     response::{IntoResponse, Response},
     routing::{get, post},
 };
-use greenroom_domain::{FleetStatus, MessageId, Secret, ports::Control};
-use serde_json::json;
+use greenroom_domain::{
+    BotKey, FleetStatus, HoldChange, Holds, MessageId, Secret,
+    ports::{Control, MessageReport},
+};
+use serde_json::{Value, json};
 use subtle::ConstantTimeEq;
 
-type Fleet = State<Arc<dyn Control>>;
+use crate::{
+    Admin, archive,
+    refusal::{Refusal, to_the_end},
+};
 
-pub fn routes(control: Arc<dyn Control>, admin_token: Secret) -> Router {
+/// Only a restore reads its body. The others put up with a small one, since some clients always send one.
+const MAX_BODY_BYTES: u64 = 64 << 10;
+
+type Fleet = State<Arc<dyn Control>>;
+type Answer<T = Value> = Result<Json<T>, Refusal>;
+
+pub fn routes(control: Arc<dyn Control>, admin: Admin) -> Router {
     Router::new()
         .route("/status", get(status))
         .route("/idle", get(idle))
         .route("/reload", post(reload))
+        .route("/rollback", post(roll_back))
         .route("/messages/{id}", get(message))
+        .route("/bots/{bot}/pause", post(async |fleet, Path(bot)| hold(fleet, HoldChange::Pause { bot }).await))
+        .route("/bots/{bot}/resume", post(async |fleet, Path(bot)| hold(fleet, HoldChange::Resume { bot }).await))
+        .route("/bots/{bot}/restart", post(restart))
+        .route("/out", post(async |fleet| hold(fleet, HoldChange::Out).await))
+        .route("/out/lift", post(async |fleet| hold(fleet, HoldChange::Lift).await))
         .route("/actors/{kind}/{name}/kill", post(kill))
-        .fallback(async || refusal(StatusCode::NOT_FOUND, "there is no such route"))
-        .layer(middleware::from_fn_with_state(admin_token, authorize))
-        .with_state(control)
+        .route("/actors/{kind}/{name}/panic", post(panic))
+        .layer(middleware::from_fn(bound_body))
+        .with_state(control.clone())
+        .merge(archive::routes(control, admin.spool))
+        .fallback(async || Refusal::not_found("there is no such route"))
+        .layer(middleware::from_fn_with_state(admin.token, authorize))
 }
 
 async fn authorize(State(admin_token): State<Secret>, request: Request, next: Next) -> Response {
@@ -34,20 +56,24 @@ async fn authorize(State(admin_token): State<Secret>, request: Request, next: Ne
     if given.is_some_and(|given| given.ct_eq(admin_token.expose().as_bytes()).into()) {
         return next.run(request).await;
     }
-    let refusal =
-        refusal(StatusCode::UNAUTHORIZED, "send the contents of `admin-token` in `data_dir` as a bearer token");
-    ([(header::WWW_AUTHENTICATE, "Bearer")], refusal).into_response()
+    let why = "send the contents of `admin-token` in `data_dir` as a bearer token";
+    ([(header::WWW_AUTHENTICATE, "Bearer")], Refusal(StatusCode::UNAUTHORIZED, why.into())).into_response()
+}
+
+async fn bound_body(request: Request, next: Next) -> Result<Response, Refusal> {
+    if request.body().size_hint().lower() > MAX_BODY_BYTES {
+        let why = format!("the body is over the limit of {} KiB, and this route needs none", MAX_BODY_BYTES >> 10);
+        return Err(Refusal(StatusCode::PAYLOAD_TOO_LARGE, why));
+    }
+    Ok(next.run(request).await)
 }
 
 async fn status(State(fleet): Fleet) -> Json<FleetStatus> {
     Json(fleet.status())
 }
 
-async fn idle(State(fleet): Fleet) -> Response {
-    match fleet.is_idle().await {
-        Ok(idle) => Json(json!({ "idle": idle })).into_response(),
-        Err(error) => refusal(StatusCode::SERVICE_UNAVAILABLE, &error.to_string()),
-    }
+async fn idle(State(fleet): Fleet) -> Answer {
+    Ok(Json(json!({ "idle": fleet.is_idle().await? })))
 }
 
 async fn reload(State(fleet): Fleet) -> StatusCode {
@@ -55,21 +81,34 @@ async fn reload(State(fleet): Fleet) -> StatusCode {
     StatusCode::ACCEPTED
 }
 
-async fn message(State(fleet): Fleet, Path(id): Path<u64>) -> Response {
-    match fleet.report(MessageId(id)).await {
-        Ok(Some(report)) => Json(report).into_response(),
-        Ok(None) => refusal(StatusCode::NOT_FOUND, "no bot has seen this message, or its record has been pruned"),
-        Err(error) => refusal(StatusCode::SERVICE_UNAVAILABLE, &error.to_string()),
-    }
+async fn roll_back(State(fleet): Fleet) -> Answer {
+    Ok(Json(json!({ "changes": to_the_end(async move { fleet.roll_back().await }).await? })))
 }
 
-async fn kill(State(fleet): Fleet, Path((kind, name)): Path<(String, String)>) -> Response {
-    match fleet.kill(&kind, &name) {
-        0 => refusal(StatusCode::NOT_FOUND, "no such actor is running"),
-        killed => Json(json!({ "killed": killed })).into_response(),
-    }
+async fn message(State(fleet): Fleet, Path(id): Path<u64>) -> Answer<MessageReport> {
+    let report = fleet.report(MessageId(id)).await?;
+    report.map(Json).ok_or_else(|| Refusal::not_found("no bot has seen this message, or its record has been pruned"))
 }
 
-fn refusal(status: StatusCode, error: &str) -> Response {
-    (status, Json(json!({ "error": error }))).into_response()
+async fn hold(State(fleet): Fleet, change: HoldChange) -> Answer<Holds> {
+    to_the_end(async move { fleet.hold(change).await.map(|()| Json(fleet.status().holds)) }).await
+}
+
+async fn restart(State(fleet): Fleet, Path(bot): Path<BotKey>) -> Answer {
+    to_the_end(async move { fleet.restart(bot.clone()).await.map(|()| Json(json!({ "restarted": bot }))) }).await
+}
+
+async fn kill(State(fleet): Fleet, Path((kind, name)): Path<(String, String)>) -> Answer {
+    drilled("killed", fleet.kill(&kind, &name))
+}
+
+async fn panic(State(fleet): Fleet, Path((kind, name)): Path<(String, String)>) -> Answer {
+    drilled("panicked", fleet.panic(&kind, &name))
+}
+
+fn drilled(how: &str, actors: usize) -> Answer {
+    match actors {
+        0 => Err(Refusal::not_found("no such actor is running")),
+        _ => Ok(Json(json!({ how: actors }))),
+    }
 }

@@ -1,10 +1,14 @@
 //! Metrics, health and the admin API. It knows the fleet through `Control` alone.
 
 mod api;
+mod archive;
+mod connections;
+mod refusal;
 mod telemetry;
 
-use std::{sync::Arc, time::Duration};
+use std::{path::PathBuf, sync::Arc, time::Duration};
 
+pub use archive::{MAX_ARCHIVE_BYTES, RECORDS_HEADER};
 use axum::{
     Router,
     extract::State,
@@ -17,6 +21,14 @@ pub use telemetry::Telemetry;
 
 const UPKEEP_EVERY: Duration = Duration::from_secs(5);
 
+/// What `/api` needs besides the fleet.
+#[derive(Clone)]
+pub struct Admin {
+    pub token: Secret,
+    /// A folder for archives on their way in or out. They are too big for memory, which `/tmp` often is.
+    pub spool: PathBuf,
+}
+
 #[derive(Clone)]
 struct Site {
     control: Arc<dyn Control>,
@@ -28,7 +40,7 @@ pub async fn serve(
     listener: &std::net::TcpListener,
     control: Arc<dyn Control>,
     telemetry: Telemetry,
-    admin_token: Secret,
+    admin: Admin,
 ) -> std::io::Result<()> {
     listener.set_nonblocking(true)?;
     let listener = tokio::net::TcpListener::from_std(listener.try_clone()?)?;
@@ -37,7 +49,7 @@ pub async fn serve(
         .route("/healthz", get(health))
         .route("/readyz", get(readiness))
         .with_state(Site { control: control.clone(), telemetry: telemetry.clone() })
-        .nest("/api", api::routes(control, admin_token));
+        .nest("/api", api::routes(control, admin));
     let upkeep = async {
         loop {
             tokio::time::sleep(UPKEEP_EVERY).await;
@@ -45,7 +57,7 @@ pub async fn serve(
         }
     };
     tokio::select! {
-        served = axum::serve(listener, routes) => served,
+        never = connections::serve(listener, routes) => match never {},
         never = upkeep => never,
     }
 }
@@ -57,11 +69,18 @@ async fn metrics(State(site): State<Site>) -> impl IntoResponse {
     )
 }
 
-/// Only what restarting the process could mend counts here. A parked bot or a dead model does not.
+/// Only what restarting the process could mend counts here. A parked bot or a dead model does not, and only shows
+/// as `degraded`. The route is open, so a trouble's text stays out of it.
 async fn health(State(site): State<Site>) -> (StatusCode, String) {
-    let Some(root) = site.control.status().tree else { return verdict(vec!["the actor tree is down".into()]) };
+    let status = site.control.status();
+    let Some(root) = status.tree else { return verdict(vec!["the actor tree is down".into()]) };
     let down = root.children.iter().filter(|branch| branch.state != ActorState::Up);
-    verdict(down.map(|branch| format!("{} is down", branch.kind)).collect())
+    let faults: Vec<_> = down.map(|branch| format!("{} is down", branch.kind)).collect();
+    if faults.is_empty() && !status.troubles.is_empty() {
+        let troubles = status.troubles.iter().map(|trouble| format!("{}: {}\n", trouble.watchdog, trouble.subject));
+        return (StatusCode::OK, format!("degraded\n{}", troubles.collect::<String>()));
+    }
+    verdict(faults)
 }
 
 async fn readiness(State(site): State<Site>) -> (StatusCode, String) {

@@ -46,6 +46,9 @@ fn record(status: &FleetStatus) {
     describe_gauge!("greenroom_actor_mailbox_depth", "Messages waiting for the actors of this kind and name.");
     describe_counter!("greenroom_actor_restarts_total", "Restarts of the actors of this kind and name.");
     describe_gauge!("greenroom_bot_connected", "1 while the bot has a live gateway session.");
+    describe_gauge!("greenroom_bot_paused", "1 while an operator has paused the bot.");
+    describe_gauge!("greenroom_out", "1 while an operator has taken the fleet out.");
+    describe_gauge!("greenroom_watchdog_alerting", "1 while an alert of this watchdog stands.");
     describe_gauge!("greenroom_config_generation", "1 at start-up, and one more for each reload adopted.");
 
     let mut actors: BTreeMap<(&str, &str), (bool, usize)> = BTreeMap::new();
@@ -66,6 +69,14 @@ fn record(status: &FleetStatus) {
     }
     for bot in &status.bots {
         gauge!("greenroom_bot_connected", "bot" => bot.name.to_string()).set(u8::from(bot.connected));
+        let is_paused = status.holds.paused.contains(&bot.name);
+        gauge!("greenroom_bot_paused", "bot" => bot.name.to_string()).set(u8::from(is_paused));
+    }
+    gauge!("greenroom_out").set(u8::from(status.holds.out));
+    let watchdogs = status.tree.iter().flat_map(|root| root.walk()).filter(|actor| actor.kind == "watchdog");
+    let alerting = status.troubles.iter().map(|trouble| (&trouble.watchdog, 1));
+    for (watchdog, value) in watchdogs.map(|actor| (&actor.name, 0)).chain(alerting) {
+        gauge!("greenroom_watchdog_alerting", "watchdog" => watchdog.clone()).set(value);
     }
     gauge!("greenroom_config_generation").set(status.generation as f64);
 }
