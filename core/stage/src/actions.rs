@@ -9,8 +9,7 @@ use crate::wire::{self, with};
 use crate::world::{AllowedPings, Channel, ChannelKind, Message, MessageKind, Pings, ThreadState, insert_new};
 use crate::{Activity, Draft, Reaction, Revision};
 
-/// Beyond these, the oldest are forgotten.
-const MESSAGE_LIMIT: usize = 100_000;
+/// Beyond this, the oldest are forgotten.
 const REVISION_LIMIT: usize = 1000;
 
 pub const DEFAULT_ARCHIVE_MINUTES: u64 = 1440;
@@ -57,15 +56,11 @@ impl State {
         if self.world.channel(channel)?.thread().is_some_and(|thread| thread.archived) {
             self.update_thread(channel, |thread| thread.archived = false)?;
         }
-        self.world.channels.entry(channel).and_modify(|channel| channel.last_message = Some(id));
-        self.world.messages.insert(id, message.clone());
-        if self.world.messages.len() > MESSAGE_LIMIT {
-            self.world.messages.pop_first();
-        }
+        self.world.add_message(message.clone());
         if !message.is_system() {
             self.log.record(Activity::Posted { channel, message: id, author, text });
         }
-        self.announce(Topic::Messages(channel), "MESSAGE_CREATE", |view| {
+        self.announce_message(&message, "MESSAGE_CREATE", |view| {
             with_nonce(view.message_event(&message), message.nonce.as_ref())
         });
         Ok(())
@@ -91,7 +86,7 @@ impl State {
 
     pub fn announce_update(&mut self, id: u64) -> Result {
         let message = self.world.message(id)?.clone();
-        self.announce(Topic::Messages(message.channel), "MESSAGE_UPDATE", |view| view.message_event(&message));
+        self.announce_message(&message, "MESSAGE_UPDATE", |view| view.message_event(&message));
         Ok(())
     }
 
@@ -147,7 +142,15 @@ impl State {
     /// If its id is that of a message in the parent, the thread starts from that message.
     pub fn open_thread(&mut self, NewThread { id, parent, owner, name, archive_minutes }: NewThread) -> Result {
         let created = self.world.ids.next();
-        let thread = ThreadState { parent, owner, created, archive_minutes, archived: false, locked: false };
+        let thread = ThreadState {
+            parent,
+            owner,
+            created,
+            archive_minutes,
+            archived: false,
+            archive_changed: created,
+            locked: false,
+        };
         let channel = Channel::new(id, name, self.world.channel(parent)?.server, ChannelKind::Thread(thread));
         insert_new(&mut self.world.channels, "channel", id, channel.clone())?;
         self.log.record(Activity::ThreadStarted { parent, thread: id, owner, name: name.to_owned() });
@@ -166,7 +169,11 @@ impl State {
         let Some(Channel { kind: ChannelKind::Thread(thread), .. }) = self.world.channels.get_mut(&id) else {
             return Err(crate::error::unknown("thread", id));
         };
+        let was_archived = thread.archived;
         update(thread);
+        if thread.archived != was_archived {
+            thread.archive_changed = self.world.ids.next();
+        }
         let channel = self.world.channel(id)?.clone();
         self.announce(Topic::Threads(channel.governing()), "THREAD_UPDATE", |view| view.channel(&channel));
         Ok(())

@@ -1,6 +1,7 @@
 //! A bot that can log in: its settings, its counters and the faults aimed at it.
 
 use std::collections::{HashMap, VecDeque};
+use std::time::Duration;
 
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
@@ -9,6 +10,7 @@ use crate::rest::Buckets;
 use crate::{Failure, Route};
 
 pub(crate) const DAILY_SESSION_STARTS: u32 = 1000;
+const DAY: Duration = Duration::from_secs(24 * 3600);
 
 /// An account with a token, for [`Stage::add_bot`](crate::Stage::add_bot).
 #[derive(Clone)]
@@ -47,7 +49,7 @@ pub(crate) struct BotState {
     /// Absent once Discord has reset it.
     pub token: Option<String>,
     pub message_content: bool,
-    pub session_starts: u32,
+    pub session_starts: SessionStarts,
     pub stats: BotStats,
     pub requests: HashMap<Route, usize>,
     pub nonces: VecDeque<UsedNonce>,
@@ -66,7 +68,33 @@ pub(crate) struct UsedNonce {
     pub at: Instant,
 }
 
+/// The day's allowance of IDENTIFYs.
+pub(crate) struct SessionStarts {
+    pub remaining: u32,
+    pub resets: Instant,
+}
+
+impl Default for SessionStarts {
+    fn default() -> Self {
+        Self { remaining: DAILY_SESSION_STARTS, resets: Instant::now() + DAY }
+    }
+}
+
+impl SessionStarts {
+    pub fn reset_after(&mut self, time: Duration) {
+        self.resets = Instant::now() + time.min(DAY);
+    }
+}
+
 impl BotState {
+    /// Refilled, if its day is over.
+    pub fn session_starts(&mut self) -> &mut SessionStarts {
+        if self.session_starts.resets <= Instant::now() {
+            self.session_starts = SessionStarts::default();
+        }
+        &mut self.session_starts
+    }
+
     pub fn take_failure(&mut self, route: Route) -> Option<Failure> {
         let queue = self.failures.get_mut(&route)?;
         let (failure, times) = queue.pop_front()?;

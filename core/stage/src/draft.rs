@@ -40,9 +40,15 @@ impl Draft {
         Self { kind: MessageKind::System(message_type), ..self }
     }
 
-    /// Lists a file. Its bytes are not served.
-    pub fn attachment(mut self, filename: impl Into<String>) -> Self {
-        self.attachments.push(Attachment { id: 0, filename: filename.into() });
+    /// A file whose content does not matter: one byte, of no known type.
+    pub fn attachment(self, filename: impl Into<String>) -> Self {
+        self.file(filename, "", [0])
+    }
+
+    /// A file that the stage serves. An empty `media_type` is one that Discord could not guess.
+    pub fn file(mut self, filename: impl Into<String>, media_type: &str, bytes: impl Into<Vec<u8>>) -> Self {
+        let media_type = (!media_type.is_empty()).then(|| media_type.to_owned());
+        self.attachments.push(Attachment { id: 0, filename: filename.into(), media_type, bytes: bytes.into().into() });
         self
     }
 

@@ -21,8 +21,21 @@ impl Snowflakes {
 
 /// The time in an id, as Discord writes it.
 pub fn timestamp(id: u64) -> String {
-    let made = Timestamp::from_millisecond((id >> TIME_SHIFT).cast_signed() + DISCORD_EPOCH_MS).unwrap_or_default();
-    made.strftime("%Y-%m-%dT%H:%M:%S%.6f+00:00").to_string()
+    written(made_at(id))
+}
+
+/// Tells apart the ids of one millisecond, for lists that are paged by time.
+pub fn distinct_time(id: u64) -> Timestamp {
+    let place = (id & ((1 << TIME_SHIFT) - 1)).min(999);
+    Timestamp::from_microsecond(made_at(id).as_microsecond() + place.cast_signed()).unwrap_or_default()
+}
+
+pub fn written(time: Timestamp) -> String {
+    time.strftime("%Y-%m-%dT%H:%M:%S%.6f+00:00").to_string()
+}
+
+fn made_at(id: u64) -> Timestamp {
+    Timestamp::from_millisecond((id >> TIME_SHIFT).cast_signed() + DISCORD_EPOCH_MS).unwrap_or_default()
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! Everything that the stage knows, behind one lock, so that all changes and their events have one order.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::net::SocketAddr;
 
 use parking_lot::Mutex;
 use tokio::sync::watch;
@@ -31,15 +32,23 @@ impl Shared {
 pub struct State {
     pub world: World,
     pub bots: BTreeMap<u64, BotState>,
+    /// Who last held each token.
+    pub tokens: HashMap<String, u64>,
     pub gateway: Gateway,
     pub log: Log,
     pub rate_limit: Option<RateLimit>,
 }
 
 impl State {
-    pub fn new(gateway_url: String) -> Self {
-        let gateway = Gateway::new(gateway_url);
-        Self { world: World::default(), bots: BTreeMap::new(), gateway, log: Log::default(), rate_limit: None }
+    pub fn new(address: SocketAddr) -> Self {
+        Self {
+            world: World::new(format!("http://{address}/attachments")),
+            bots: BTreeMap::new(),
+            tokens: HashMap::new(),
+            gateway: Gateway::new(format!("ws://{address}")),
+            log: Log::default(),
+            rate_limit: None,
+        }
     }
 
     pub fn bot(&mut self, id: u64) -> Result<&mut BotState> {
@@ -47,7 +56,8 @@ impl State {
     }
 
     pub fn bot_with_token(&mut self, token: &str) -> Option<(u64, &mut BotState)> {
-        self.bots.iter_mut().find(|(_, bot)| bot.token.as_deref() == Some(token)).map(|(id, bot)| (*id, bot))
+        let id = *self.tokens.get(token)?;
+        self.bots.get_mut(&id).filter(|bot| bot.token.as_deref() == Some(token)).map(|bot| (id, bot))
     }
 }
 

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::events::intent;
 use super::session::{Event, Session};
-use super::{SocketId, close, op};
+use super::{Outgoing, SocketId, close, op};
 use crate::state::State;
 use crate::wire::{View, application_flags};
 use crate::{Activity, RateLimit};
@@ -70,12 +70,12 @@ impl State {
         let id = self.authenticate(socket, data)?;
         let bot = self.bot(id).map_err(|_| close::AUTHENTICATION_FAILED)?;
         bot.stats.identifies += 1;
-        let Some(starts_left) = bot.session_starts.checked_sub(1) else {
+        let Some(starts_left) = bot.session_starts().remaining.checked_sub(1) else {
             bot.token = None;
             self.end_sessions(id, close::AUTHENTICATION_FAILED);
             return Err(close::AUTHENTICATION_FAILED);
         };
-        bot.session_starts = starts_left;
+        bot.session_starts.remaining = starts_left;
         let granted = bot.message_content;
         let intents = check_identify(data, granted)?;
 
@@ -91,14 +91,14 @@ impl State {
         if !data["shard"].is_null() {
             ready["shard"] = data["shard"].clone();
         }
-        let mut events = vec![Event { name: "READY", data: ready }];
+        let mut events = vec![Event::new("READY", &ready)];
         if intents & intent::GUILDS != 0 {
-            events.extend(servers().map(|server| Event { name: "GUILD_CREATE", data: view.server(server) }));
+            events.extend(servers().map(|server| Event::new("GUILD_CREATE", &view.server(server))));
         }
         let index = self.gateway.sessions.len();
         self.gateway.sessions.push(session);
         self.log.record(Activity::Connected { bot: id, resumed: false });
-        events.iter().for_each(|event| self.dispatch(index, event));
+        events.into_iter().for_each(|event| self.dispatch(index, event));
         Ok(())
     }
 
@@ -129,8 +129,8 @@ impl State {
             self.hang_up(old, None);
         }
         self.log.record(Activity::Connected { bot, resumed: true });
-        missed.into_iter().for_each(|frame| self.send(socket, frame));
-        self.dispatch(index, &Event { name: "RESUMED", data: json!({}) });
+        missed.into_iter().for_each(|frame| self.send(socket, Outgoing::Dispatch(frame)));
+        self.dispatch(index, Event::new("RESUMED", &json!({})));
         Ok(())
     }
 }

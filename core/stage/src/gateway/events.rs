@@ -1,11 +1,14 @@
-//! Which sessions get an event: by intent, membership and the right to view. Each gets its own copy.
+//! Which sessions get an event: by intent, membership and the right to view.
+
+use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::Outgoing;
 use super::session::{Event, REPLAY_LIMIT, Session};
 use crate::state::{State, push_bounded};
 use crate::wire::View;
-use crate::world::{Permission, World};
+use crate::world::{Message, Permission, World};
 
 pub mod intent {
     pub const GUILDS: u64 = 1;
@@ -33,39 +36,64 @@ pub enum Topic {
 }
 
 impl Topic {
-    fn reaches(self, session: &Session, world: &World) -> bool {
-        let wants = |intent| session.intents & intent != 0;
-        let sees = |channel| world.may(session.bot, channel, Permission::View);
-        let follows = |channel, intent: u64| {
-            sees(channel) && wants(if world.server_of(channel).is_some() { intent } else { intent << intent::DM_SHIFT })
+    /// Who listens is worked out once, so that a session elsewhere costs one lookup.
+    fn audience(self, world: &World) -> impl Fn(&Session) -> bool {
+        let (intent, channel) = match self {
+            Self::Server(_) | Self::Bot(_) => (intent::GUILDS, None),
+            Self::Threads(parent) => (intent::GUILDS, Some(parent)),
+            Self::Messages(channel) => (intent::MESSAGES, Some(channel)),
+            Self::Reactions(channel) => (intent::REACTIONS, Some(channel)),
+            Self::Typing(channel) => (intent::TYPING, Some(channel)),
         };
-        match self {
-            Self::Server(id) => {
-                wants(intent::GUILDS) && world.servers.get(&id).is_some_and(|it| it.members.contains_key(&session.bot))
-            }
-            Self::Bot(bot) => wants(intent::GUILDS) && bot == session.bot,
-            Self::Threads(parent) => wants(intent::GUILDS) && sees(parent),
-            Self::Messages(channel) => follows(channel, intent::MESSAGES),
-            Self::Reactions(channel) => follows(channel, intent::REACTIONS),
-            Self::Typing(channel) => follows(channel, intent::TYPING),
+        let server = match self {
+            Self::Server(id) => world.servers.get(&id),
+            _ => channel.and_then(|channel| world.server_of(channel)),
+        };
+        let intent = if channel.is_some() && server.is_none() { intent << intent::DM_SHIFT } else { intent };
+        move |session| {
+            session.intents & intent != 0
+                && !session.deaf
+                && !matches!(self, Self::Bot(bot) if bot != session.bot)
+                && server.is_none_or(|server| server.members.contains_key(&session.bot))
+                && channel.is_none_or(|channel| world.may(session.bot, channel, Permission::View))
         }
     }
 }
 
 impl State {
+    /// For an event that reads the same to every bot that gets it.
     pub fn announce(&mut self, topic: Topic, name: &'static str, render: impl Fn(View) -> Value) {
-        for index in 0..self.gateway.sessions.len() {
-            let Some(session) = self.gateway.sessions.get_mut(index) else { continue };
-            let Some(bot) = self.bots.get(&session.bot).filter(|_| topic.reaches(session, &self.world)) else {
-                continue;
+        self.broadcast(topic, |_| false, |view| Event::new(name, &render(view)));
+    }
+
+    pub fn announce_message(&mut self, message: &Message, name: &'static str, render: impl Fn(View) -> Value) {
+        let topic = Topic::Messages(message.channel);
+        self.broadcast(topic, |view| view.has_own_copy(message), |view| Event::new(name, &render(view)));
+    }
+
+    fn broadcast(&mut self, topic: Topic, has_own_copy: impl Fn(View) -> bool, render: impl Fn(View) -> Arc<Event>) {
+        let (mut whole, mut blanked) = (None, None);
+        let copies: Vec<_> = {
+            let hears = topic.audience(&self.world);
+            let sessions = self.gateway.sessions.iter().enumerate().filter(|(_, session)| hears(session));
+            let copy_for = |(index, session): (usize, &Session)| {
+                let reads_content = session.intents & intent::MESSAGE_CONTENT != 0;
+                let view = View { world: &self.world, bot: session.bot, reads_content };
+                let shared = if reads_content { &mut whole } else { &mut blanked };
+                let event =
+                    if has_own_copy(view) { render(view) } else { shared.get_or_insert_with(|| render(view)).clone() };
+                (index, event)
             };
-            let reads_content = session.intents & intent::MESSAGE_CONTENT != 0;
-            let event = Event { name, data: render(View { world: &self.world, bot: session.bot, reads_content }) };
+            sessions.map(copy_for).collect()
+        };
+        for (index, event) in copies {
+            let Some(session) = self.gateway.sessions.get_mut(index) else { continue };
+            let Some(bot) = self.bots.get(&session.bot) else { continue };
             let copies = std::iter::repeat_n(event, if bot.duplicates_events { 2 } else { 1 });
             if bot.holds_events {
                 copies.for_each(|event| drop(push_bounded(&mut session.held, event, REPLAY_LIMIT)));
             } else {
-                copies.for_each(|event| self.dispatch(index, &event));
+                copies.for_each(|event| self.dispatch(index, event));
             }
         }
     }
@@ -76,15 +104,15 @@ impl State {
         if reversed {
             held.reverse();
         }
-        held.into_iter().for_each(|(index, event)| self.dispatch(index, &event));
+        held.into_iter().for_each(|(index, event)| self.dispatch(index, event));
     }
 
     /// Never removes a session, so indices stay good.
-    pub(super) fn dispatch(&mut self, session: usize, event: &Event) {
+    pub(super) fn dispatch(&mut self, session: usize, event: Arc<Event>) {
         let Some(session) = self.gateway.sessions.get_mut(session) else { return };
         let frame = session.number(event);
         if let Some(socket) = session.socket {
-            self.send(socket, frame);
+            self.send(socket, Outgoing::Dispatch(frame));
         }
     }
 }

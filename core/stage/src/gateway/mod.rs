@@ -10,10 +10,10 @@ mod zlib;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-pub use close::{AUTHENTICATION_FAILED, DISALLOWED_INTENTS};
+pub use close::{AUTHENTICATION_FAILED, DISALLOWED_INTENTS, SESSION_TIMED_OUT};
 pub use events::Topic;
 use serde_json::{Value, json};
-use session::Session;
+use session::{Dispatch, Session};
 pub use socket::upgrade;
 use tokio::sync::mpsc;
 
@@ -21,7 +21,7 @@ use crate::Activity;
 use crate::rest::Window;
 use crate::state::State;
 
-const SOCKET_LIMIT: usize = 1024;
+const SOCKET_LIMIT: usize = 4096;
 /// Room for a whole replay. A client that falls further behind loses its socket.
 const QUEUE_LIMIT: usize = session::REPLAY_LIMIT + 1024;
 
@@ -61,6 +61,7 @@ pub struct Socket {
 
 enum Outgoing {
     Text(String),
+    Dispatch(Dispatch),
     Close(u16),
 }
 
@@ -95,11 +96,11 @@ impl State {
     }
 
     pub fn send_op(&mut self, socket: SocketId, op: u64, data: Value) {
-        self.send(socket, json!({ "t": null, "s": null, "op": op, "d": data }).to_string());
+        self.send(socket, Outgoing::Text(json!({ "t": null, "s": null, "op": op, "d": data }).to_string()));
     }
 
-    fn send(&mut self, id: SocketId, frame: String) {
-        if self.gateway.sockets.get(&id).is_some_and(|it| it.queue.try_send(Outgoing::Text(frame)).is_err()) {
+    fn send(&mut self, id: SocketId, frame: Outgoing) {
+        if self.gateway.sockets.get(&id).is_some_and(|it| it.queue.try_send(frame).is_err()) {
             self.hang_up(id, None);
         }
     }

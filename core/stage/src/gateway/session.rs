@@ -1,18 +1,39 @@
 //! One session's sequence numbers, and the events that it can still replay.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{SocketId, op};
 use crate::state::push_bounded;
 
 pub const REPLAY_LIMIT: usize = 10_000;
 
-#[derive(Clone)]
+/// Serialized once, however many sessions get it.
 pub struct Event {
-    pub name: &'static str,
-    pub data: Value,
+    name: &'static str,
+    data: String,
+}
+
+#[derive(Clone)]
+pub struct Dispatch {
+    sequence: u64,
+    event: Arc<Event>,
+}
+
+impl Event {
+    pub fn new(name: &'static str, data: &Value) -> Arc<Self> {
+        Arc::new(Self { name, data: data.to_string() })
+    }
+}
+
+impl Dispatch {
+    pub fn frame(&self) -> String {
+        let Event { name, data } = &*self.event;
+        let head = format!(r#"{{"t":"{name}","s":{},"op":{},"d":"#, self.sequence, op::DISPATCH);
+        [&head, data, "}"].concat()
+    }
 }
 
 #[derive(Default)]
@@ -22,9 +43,10 @@ pub struct Session {
     pub intents: u64,
     pub socket: Option<SocketId>,
     pub sequence: u64,
+    pub deaf: bool,
     /// Not yet numbered, so that they can be released in any order.
-    pub held: VecDeque<Event>,
-    replay: VecDeque<(u64, String)>,
+    pub held: VecDeque<Arc<Event>>,
+    replay: VecDeque<Dispatch>,
     /// The last sequence number that has dropped out of `replay`.
     forgotten: u64,
 }
@@ -34,23 +56,22 @@ impl Session {
         Self { id: format!("{:032x}", rand::random::<u128>()), bot, intents, socket: Some(socket), ..Self::default() }
     }
 
-    /// Numbers an event and returns its frame.
-    pub fn number(&mut self, event: &Event) -> String {
+    pub fn number(&mut self, event: Arc<Event>) -> Dispatch {
         self.sequence += 1;
-        let frame = json!({ "t": event.name, "s": self.sequence, "op": op::DISPATCH, "d": event.data }).to_string();
+        let dispatch = Dispatch { sequence: self.sequence, event };
         // A replayed RESUMED would end a later replay early.
-        if event.name != "RESUMED"
-            && let Some((lost, _)) = push_bounded(&mut self.replay, (self.sequence, frame.clone()), REPLAY_LIMIT)
+        if dispatch.event.name != "RESUMED"
+            && let Some(lost) = push_bounded(&mut self.replay, dispatch.clone(), REPLAY_LIMIT)
         {
-            self.forgotten = lost;
+            self.forgotten = lost.sequence;
         }
-        frame
+        dispatch
     }
 
     /// Absent if some of them are forgotten.
-    pub fn frames_after(&self, sequence: u64) -> Option<Vec<String>> {
-        let missed = self.replay.iter().filter(|(number, _)| *number > sequence);
-        (sequence >= self.forgotten).then(|| missed.map(|(_, frame)| frame.clone()).collect())
+    pub fn frames_after(&self, sequence: u64) -> Option<Vec<Dispatch>> {
+        let missed = self.replay.iter().filter(|dispatch| dispatch.sequence > sequence);
+        (sequence >= self.forgotten).then(|| missed.cloned().collect())
     }
 }
 
@@ -62,9 +83,9 @@ mod tests {
     fn a_replay_is_whole_or_refused() {
         let mut session = Session::new(1, 0, 1);
         for _ in 0..REPLAY_LIMIT + 2 {
-            session.number(&Event { name: "TYPING_START", data: Value::Null });
+            session.number(Event::new("TYPING_START", &Value::Null));
         }
-        assert_eq!(session.frames_after(1), None);
+        assert!(session.frames_after(1).is_none());
         assert_eq!(session.frames_after(2).unwrap().len(), REPLAY_LIMIT);
     }
 }

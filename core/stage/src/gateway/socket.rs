@@ -8,6 +8,7 @@ use axum::extract::ws::{CloseFrame, Message, WebSocket};
 use axum::extract::{Query, State, WebSocketUpgrade};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
+use futures::SinkExt;
 use tokio::sync::mpsc;
 use tokio::time::{sleep, timeout};
 
@@ -17,6 +18,8 @@ use crate::state::Shared;
 
 /// Above the payload limit, so that an oversized payload still gets its close code.
 const FRAME_LIMIT: usize = 64 * 1024;
+/// The default, 128 KiB, is cleared before every read.
+const READ_BUFFER: usize = 1024;
 const WRITE_DEADLINE: Duration = Duration::from_secs(30);
 const CLOSE_DEADLINE: Duration = Duration::from_secs(5);
 /// On top of two heartbeat intervals, so that a short interval on a busy machine ends no session.
@@ -32,6 +35,7 @@ pub async fn upgrade(
         return (StatusCode::BAD_REQUEST, "the stage speaks only encoding=json").into_response();
     }
     let (known_version, zlib) = (is("v", "10"), is("compress", "zlib-stream").then(ZlibStream::default));
+    let upgrade = upgrade.read_buffer_size(READ_BUFFER).write_buffer_size(FRAME_LIMIT);
     upgrade.max_message_size(FRAME_LIMIT).max_frame_size(FRAME_LIMIT).on_upgrade(move |socket| async move {
         let Some((id, outgoing)) = shared.change(|state| state.accept_socket()) else { return };
         if !known_version {
@@ -55,12 +59,13 @@ impl Connection {
         loop {
             tokio::select! {
                 next = outgoing.recv() => match next {
-                    Some(Outgoing::Text(text)) => if !self.write(text).await { return },
+                    Some(Outgoing::Text(text)) => if !self.write(text, true).await { return },
+                    Some(Outgoing::Dispatch(event)) => if !self.write(event.frame(), outgoing.is_empty()).await { return },
                     Some(Outgoing::Close(code)) => {
                         let frame = CloseFrame { code, reason: close::reason(code).into() };
                         return self.finish(Some(frame)).await;
                     }
-                    None => return,
+                    None => return drop(timeout(CLOSE_DEADLINE, self.socket.flush()).await),
                 },
                 incoming = self.socket.recv() => match incoming {
                     Some(Ok(Message::Close(frame))) => {
@@ -82,12 +87,14 @@ impl Connection {
         }
     }
 
-    async fn write(&mut self, text: String) -> bool {
+    /// Frames that queue up share one write, which the last of them flushes.
+    async fn write(&mut self, text: String, flush: bool) -> bool {
         let frame = match &mut self.zlib {
             Some(zlib) => Message::binary(zlib.frame(text.as_bytes())),
             None => Message::text(text),
         };
-        matches!(timeout(WRITE_DEADLINE, self.socket.send(frame)).await, Ok(Ok(())))
+        let written = async { if flush { self.socket.send(frame).await } else { self.socket.feed(frame).await } };
+        matches!(timeout(WRITE_DEADLINE, written).await, Ok(Ok(())))
     }
 
     /// Reads to the end, since dropping a socket with unread bytes resets it and can lose the close frame.

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::Stage;
 use crate::Bot;
-use crate::bot::{BotState, DAILY_SESSION_STARTS};
+use crate::bot::BotState;
 use crate::error::{Result, ensure, unknown};
 use crate::gateway::{AUTHENTICATION_FAILED, DISALLOWED_INTENTS, Topic};
 use crate::state::State;
@@ -21,10 +21,8 @@ impl Stage {
             state.check_token(bot.id, &bot.token)?;
             state.add_account(bot.id, &bot.name, AccountKind::Bot)?;
             let Bot { id, token, message_content, .. } = bot;
-            let session_starts = DAILY_SESSION_STARTS;
-            state
-                .bots
-                .insert(id, BotState { token: Some(token), message_content, session_starts, ..BotState::default() });
+            state.tokens.insert(token.clone(), id);
+            state.bots.insert(id, BotState { token: Some(token), message_content, ..BotState::default() });
             Ok(())
         })
     }
@@ -115,6 +113,7 @@ impl Stage {
         self.shared.change(|state| {
             state.check_token(bot, token)?;
             state.bot(bot)?.token = Some(token.to_owned());
+            state.tokens.insert(token.to_owned(), bot);
             state.end_sessions(bot, AUTHENTICATION_FAILED);
             Ok(())
         })

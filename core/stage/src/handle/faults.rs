@@ -1,11 +1,13 @@
 //! Faults, each aimed at one bot. A fault takes effect before its method returns, after the events already sent.
 
+use std::time::Duration;
+
 use serde_json::Value;
 
 use super::Stage;
 use crate::bot::BotState;
 use crate::error::{Result, ensure};
-use crate::gateway::{SocketId, op};
+use crate::gateway::{SESSION_TIMED_OUT, SocketId, op};
 use crate::state::State;
 use crate::{Failure, Route, StageError};
 
@@ -35,6 +37,23 @@ impl Stage {
             }
             state.gateway.sessions.retain(|session| resumable || session.bot != bot);
             Ok(())
+        })
+    }
+
+    /// Leaves the bot nothing to resume. If it is connected, its socket is closed with 4009.
+    pub fn expire_session(&self, bot: u64) -> Result {
+        self.shared.change(|state| {
+            state.bot(bot)?;
+            state.end_sessions(bot, SESSION_TIMED_OUT);
+            Ok(())
+        })
+    }
+
+    /// The present session gets no more events, even if it is resumed, but its heartbeats are acknowledged. A new
+    /// session is healthy.
+    pub fn deafen(&self, bot: u64) -> Result {
+        self.on_sockets(bot, |state, socket| {
+            state.gateway.sessions.iter_mut().filter(|it| it.socket == Some(socket)).for_each(|it| it.deaf = true);
         })
     }
 
@@ -71,7 +90,12 @@ impl Stage {
 
     /// How many IDENTIFYs are left today. One more than that resets the token.
     pub fn set_session_starts(&self, bot: u64, remaining: u32) -> Result {
-        self.on_bot(bot, |bot| bot.session_starts = remaining)
+        self.on_bot(bot, |bot| bot.session_starts().remaining = remaining)
+    }
+
+    /// When the IDENTIFYs refill, at most a day from now.
+    pub fn reset_session_starts_after(&self, bot: u64, time: Duration) -> Result {
+        self.on_bot(bot, |bot| bot.session_starts().reset_after(time))
     }
 
     /// As if the window of `enforce_nonce` had passed.

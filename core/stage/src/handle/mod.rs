@@ -37,11 +37,12 @@ impl Stage {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
         let address = listener.local_addr()?;
         let shutdown = CancellationToken::new();
-        let state = Mutex::new(State::new(format!("ws://{address}")));
+        let state = Mutex::new(State::new(address));
         let shared = Arc::new(Shared { state, changed: watch::Sender::new(()), shutdown: shutdown.clone() });
         let routes = Router::new()
             .route("/", get(gateway::upgrade))
             .route("/api/v10/{*path}", any(rest::serve))
+            .route("/attachments/{message}/{file}", get(rest::attachment))
             .fallback(rest::serve)
             .with_state(shared.clone());
         // Nagle's algorithm would delay small frames by 40 ms.

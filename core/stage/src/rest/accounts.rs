@@ -1,6 +1,7 @@
 //! The routes about a bot itself: its gateway allowance, its application and its DMs.
 
 use serde_json::{Value, json};
+use tokio::time::Instant;
 
 use super::call::Call;
 use super::form::{self, Checked};
@@ -9,13 +10,13 @@ use crate::bot::DAILY_SESSION_STARTS;
 use crate::wire::{application_flags, with};
 use crate::world::{AccountKind, Channel, ChannelKind};
 
-const DAY_MS: u64 = 24 * 60 * 60 * 1000;
-
 impl Call<'_> {
     pub fn gateway_bot(&mut self) -> Checked<Value> {
+        let starts = self.state.bot(self.bot)?.session_starts();
+        let reset_after = starts.resets.saturating_duration_since(Instant::now()).as_micros().div_ceil(1000);
         let limit = json!({
-            "total": DAILY_SESSION_STARTS, "remaining": self.state.bot(self.bot)?.session_starts,
-            "reset_after": DAY_MS, "max_concurrency": 1,
+            "total": DAILY_SESSION_STARTS, "remaining": starts.remaining,
+            "reset_after": reset_after, "max_concurrency": 1,
         });
         Ok(with(self.state.gateway_location(), json!({ "shards": 1, "session_start_limit": limit })))
     }

@@ -19,8 +19,7 @@ impl Call<'_> {
     pub fn history(&self) -> Checked<Value> {
         let channel = self.channel()?.id;
         let number = |key: &str| self.request.query.get(key).map(|value| form::parse_id(key, value)).transpose();
-        let limit = usize::try_from(number("limit")?.unwrap_or(50)).ok().filter(|limit| (1..=100).contains(limit));
-        let limit = limit.ok_or_else(|| Refusal::invalid("limit", "NUMBER_TYPE_MAX", "Must be from 1 to 100."))?;
+        let limit = self.page_size()?;
         let readable = self.may(Permission::ReadHistory);
         let all: Vec<_> = self.state.world.messages_in(channel).filter(|it| readable && !it.deleted).collect();
         let older_than = |id| all.partition_point(|message| message.id < id);
@@ -33,6 +32,12 @@ impl Call<'_> {
             _ => ending_at(all.len()),
         };
         Ok(all.iter().take(page.end).skip(page.start).rev().map(|message| self.view().message(message)).collect())
+    }
+
+    pub fn page_size(&self) -> Checked<usize> {
+        let asked = self.request.query.get("limit").map_or(Ok(50), |value| form::parse_id("limit", value))?;
+        let limit = usize::try_from(asked).ok().filter(|limit| (1..=100).contains(limit));
+        limit.ok_or_else(|| Refusal::invalid("limit", "NUMBER_TYPE_MAX", "Must be from 1 to 100."))
     }
 
     pub fn typing(&mut self) -> Checked<()> {

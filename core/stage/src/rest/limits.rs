@@ -47,7 +47,7 @@ impl Buckets {
             return too_many(HeaderMap::new(), global.resets_after, true);
         }
         self.routes.retain(|_, window| window.is_open(limit));
-        let allowance = self.routes.entry((target.route, target.channel)).or_default().take(limit);
+        let allowance = self.routes.entry((target.route, target.channel.max(target.server))).or_default().take(limit);
         let headers = bucket_headers(target.route, limit.requests, &allowance);
         if allowance.admitted { (headers, Ok(())) } else { too_many(headers, allowance.resets_after, false) }
     }

@@ -3,11 +3,13 @@
 mod accounts;
 mod call;
 mod channels;
+mod files;
 mod form;
 mod limits;
 mod messages;
 mod refusal;
 mod route;
+mod servers;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -19,6 +21,7 @@ use axum::extract::{self, FromRequestParts, Path, Query};
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use call::Call;
+pub use files::attachment;
 pub use limits::{Buckets, RateLimit, Window};
 use refusal::Refusal;
 pub use route::Route;

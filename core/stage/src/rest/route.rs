@@ -22,15 +22,23 @@ pub enum Route {
     React,
     Unreact,
     StartThread,
+    ServerChannels,
+    ActiveThreads,
+    ArchivedThreads,
+    GetMember,
 }
 
-const ROUTES: [(Method, &str, Route); 16] = [
+const ROUTES: [(Method, &str, Route); 20] = [
     (Method::GET, "gateway", Route::Gateway),
     (Method::GET, "gateway/bot", Route::GatewayBot),
     (Method::GET, "users/@me", Route::CurrentUser),
     (Method::GET, "applications/@me", Route::Application),
     (Method::GET, "oauth2/applications/@me", Route::Application),
     (Method::POST, "users/@me/channels", Route::OpenDm),
+    (Method::GET, "guilds/:server/channels", Route::ServerChannels),
+    (Method::GET, "guilds/:server/threads/active", Route::ActiveThreads),
+    (Method::GET, "guilds/:server/members/:user", Route::GetMember),
+    (Method::GET, "channels/:channel/threads/archived/public", Route::ArchivedThreads),
     (Method::GET, "channels/:channel", Route::GetChannel),
     (Method::POST, "channels/:channel/typing", Route::Typing),
     (Method::GET, "channels/:channel/messages", Route::GetMessages),
@@ -46,6 +54,8 @@ const ROUTES: [(Method, &str, Route); 16] = [
 /// A route and its parameters. Those that it lacks are zero or empty.
 pub struct Target {
     pub route: Route,
+    pub server: u64,
+    pub user: u64,
     pub channel: u64,
     pub message: u64,
     pub emoji: String,
@@ -61,9 +71,11 @@ impl Target {
         let fitting: Vec<_> = ROUTES.into_iter().filter(|(_, pattern, _)| fits(pattern)).collect();
         let refusal = if fitting.is_empty() { refusal::NO_SUCH_ROUTE } else { refusal::WRONG_METHOD };
         let (_, pattern, route) = fitting.into_iter().find(|(wanted, ..)| wanted == method).ok_or(refusal)?;
-        let mut target = Self { route, channel: 0, message: 0, emoji: String::new() };
+        let mut target = Self { route, server: 0, user: 0, channel: 0, message: 0, emoji: String::new() };
         for (name, value) in pattern.split('/').zip(path.split('/')) {
             match name {
+                ":server" => target.server = super::form::parse_id("guild_id", value)?,
+                ":user" => target.user = super::form::parse_id("user_id", value)?,
                 ":channel" => target.channel = super::form::parse_id("channel_id", value)?,
                 ":message" => target.message = super::form::parse_id("message_id", value)?,
                 ":emoji" => value.clone_into(&mut target.emoji),

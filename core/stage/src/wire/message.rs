@@ -14,13 +14,17 @@ impl View<'_> {
     /// As REST returns it.
     pub fn message(self, message: &Message) -> Value {
         let fields = self.message_alone(message);
-        let referenced = match message.kind {
-            MessageKind::Reply(id) => id,
-            MessageKind::ThreadStarter { .. } => message.channel,
-            _ => return fields,
-        };
+        let Some(referenced) = referenced(message) else { return fields };
         let referenced = self.world.message(referenced).ok().map(|referenced| self.message_alone(referenced));
         with(fields, json!({ "referenced_message": referenced }))
+    }
+
+    /// Whether this bot's copy could differ from that of a bystander with the same intents.
+    pub fn has_own_copy(self, message: &Message) -> bool {
+        let referenced = referenced(message).and_then(|id| self.world.message(id).ok());
+        [message].into_iter().chain(referenced).any(|it| {
+            (!self.reads_content && self.can_read(it)) || it.reactions.iter().any(|reaction| reaction.by == self.bot)
+        })
     }
 
     /// As the gateway sends it, with the server and its members.
@@ -91,8 +95,15 @@ impl View<'_> {
             return blank;
         }
         let attachments = message.attachments.iter().map(|file| {
-            let url = format!("https://cdn.stage.invalid/attachments/{}/{}", message.channel, file.id);
-            json!({ "id": file.id.to_string(), "filename": file.filename, "size": 1, "url": url, "proxy_url": url })
+            let url = format!("{}/{}/{}", self.world.files_url, message.id, file.id);
+            let fields = json!({
+                "id": file.id.to_string(), "filename": file.filename, "size": file.bytes.len(),
+                "url": url, "proxy_url": url,
+            });
+            match &file.media_type {
+                Some(media_type) => with(fields, json!({ "content_type": media_type })),
+                None => fields,
+            }
         });
         let attachments = Value::from_iter(attachments);
         with(blank, json!({ "content": message.text, "attachments": attachments, "embeds": message.embeds }))
@@ -124,6 +135,14 @@ impl View<'_> {
             })
         };
         emojis.into_iter().map(summary).collect()
+    }
+}
+
+fn referenced(message: &Message) -> Option<u64> {
+    match message.kind {
+        MessageKind::Reply(id) => Some(id),
+        MessageKind::ThreadStarter { .. } => Some(message.channel),
+        _ => None,
     }
 }
 

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{View, ids, with};
-use crate::snowflake::timestamp;
+use crate::snowflake::{distinct_time, timestamp, written};
 use crate::world::{Channel, ChannelKind, EVERYONE_PERMISSIONS, Permission, Role, Server};
 
 impl View<'_> {
@@ -14,8 +14,6 @@ impl View<'_> {
             json!({ "permissions": EVERYONE_PERMISSIONS.to_string(), "position": 0 }),
         );
         let roles: Value = [everyone].into_iter().chain(server.roles.iter().map(|(id, it)| role(*id, it))).collect();
-        let channels =
-            || self.world.channels.values().filter(|it| it.server == Some(server.id) && it.thread().is_none());
         let settings = json!({
             "icon": null, "splash": null, "discovery_splash": null, "banner": null, "description": null,
             "afk_channel_id": null, "afk_timeout": 300, "system_channel_id": null, "system_channel_flags": 0,
@@ -30,12 +28,24 @@ impl View<'_> {
             "large": false, "unavailable": false, "member_count": server.members.len(),
             "roles": roles,
             "members": Value::from_iter(self.member(server, self.bot)),
-            "channels": Value::from_iter(channels().map(|channel| self.channel(channel))),
-            "threads": Value::from_iter(channels().flat_map(|channel| self.active_threads(channel.id))),
+            "channels": self.channels_of(server.id),
+            "threads": self.active_threads_in(server.id),
             "emojis": [], "stickers": [], "features": [], "voice_states": [], "presences": [],
             "stage_instances": [], "guild_scheduled_events": [], "soundboard_sounds": [],
         });
         with(settings, contents)
+    }
+
+    /// Hidden ones too, but no threads.
+    pub fn channels_of(self, server: u64) -> Value {
+        let channels = self.world.channels.values().filter(|it| it.server == Some(server) && it.thread().is_none());
+        channels.map(|channel| self.channel(channel)).collect()
+    }
+
+    pub fn active_threads_in(self, server: u64) -> Value {
+        let is_active = |it: &&Channel| it.server == Some(server) && it.thread().is_some_and(|thread| !thread.archived);
+        let active = self.world.channels.values().filter(is_active);
+        active.filter(|it| self.world.may(self.bot, it.id, Permission::View)).map(|it| self.channel(it)).collect()
     }
 
     pub fn active_threads(self, parent: u64) -> Vec<Value> {
@@ -71,7 +81,8 @@ impl View<'_> {
                     "thread_metadata": {
                         "archived": thread.archived, "locked": thread.locked,
                         "auto_archive_duration": thread.archive_minutes,
-                        "archive_timestamp": timestamp(thread.created), "create_timestamp": timestamp(thread.created),
+                        "archive_timestamp": written(distinct_time(thread.archive_changed)),
+                        "create_timestamp": timestamp(thread.created),
                     },
                 })
             }

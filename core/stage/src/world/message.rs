@@ -1,5 +1,6 @@
 //! A message, with everything that it has ever said.
 
+use axum::body::Bytes;
 use serde_json::Value;
 
 use super::Pings;
@@ -58,6 +59,8 @@ pub enum MessageKind {
 pub struct Attachment {
     pub id: u64,
     pub filename: String,
+    pub media_type: Option<String>,
+    pub bytes: Bytes,
 }
 
 impl Message {

@@ -4,7 +4,7 @@ mod message;
 mod permissions;
 mod pings;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub use message::{Attachment, Message, MessageKind, Reaction, Revision};
 pub use permissions::{EVERYONE_PERMISSIONS, Overwrite, Permission};
@@ -14,13 +14,20 @@ use crate::StageError;
 use crate::error::{Result, unknown};
 use crate::snowflake::Snowflakes;
 
+/// Beyond this, the oldest are forgotten.
+const MESSAGE_LIMIT: usize = 100_000;
+
 #[derive(Default)]
 pub struct World {
+    /// Where attachments are served.
+    pub files_url: String,
     pub ids: Snowflakes,
     pub servers: BTreeMap<u64, Server>,
     pub channels: BTreeMap<u64, Channel>,
     pub accounts: BTreeMap<u64, Account>,
     pub messages: BTreeMap<u64, Message>,
+    /// Each message's channel and id.
+    by_channel: BTreeSet<(u64, u64)>,
 }
 
 pub struct Server {
@@ -86,10 +93,27 @@ pub struct ThreadState {
     pub created: u64,
     pub archive_minutes: u64,
     pub archived: bool,
+    /// A snowflake, for the time at which it was last opened, archived or reopened.
+    pub archive_changed: u64,
     pub locked: bool,
 }
 
 impl World {
+    pub fn new(files_url: String) -> Self {
+        Self { files_url, ..Self::default() }
+    }
+
+    pub fn add_message(&mut self, message: Message) {
+        self.channels.entry(message.channel).and_modify(|channel| channel.last_message = Some(message.id));
+        self.by_channel.insert((message.channel, message.id));
+        self.messages.insert(message.id, message);
+        if self.messages.len() > MESSAGE_LIMIT
+            && let Some((id, oldest)) = self.messages.pop_first()
+        {
+            self.by_channel.remove(&(oldest.channel, id));
+        }
+    }
+
     pub fn server(&mut self, id: u64) -> Result<&mut Server> {
         self.servers.get_mut(&id).ok_or(unknown("server", id))
     }
@@ -117,7 +141,7 @@ impl World {
 
     /// Oldest first, with the deleted ones.
     pub fn messages_in(&self, channel: u64) -> impl DoubleEndedIterator<Item = &Message> {
-        self.messages.values().filter(move |message| message.channel == channel)
+        self.by_channel.range((channel, 0)..=(channel, u64::MAX)).filter_map(|(_, id)| self.messages.get(id))
     }
 
     pub fn threads_of(&self, parent: u64) -> impl Iterator<Item = (&Channel, ThreadState)> {

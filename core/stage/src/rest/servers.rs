@@ -1,0 +1,42 @@
+//! The routes that list a server's threads and look up its members.
+
+use std::cmp::Reverse;
+
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use super::call::Call;
+use super::form::Checked;
+use super::refusal::{self, Refusal};
+use crate::snowflake::distinct_time;
+use crate::world::{ChannelKind, Permission, Server};
+
+impl Call<'_> {
+    pub fn server(&self) -> Checked<&Server> {
+        let server = self.state.world.servers.get(&self.target.server).ok_or(refusal::UNKNOWN_SERVER)?;
+        refusal::MISSING_ACCESS.unless(server.members.contains_key(&self.bot)).map(|()| server)
+    }
+
+    pub fn member(&self) -> Checked<Value> {
+        self.view().member(self.server()?, self.target.user).ok_or(refusal::UNKNOWN_MEMBER)
+    }
+
+    pub fn active_threads(&self) -> Checked<Value> {
+        Ok(json!({ "threads": self.view().active_threads_in(self.server()?.id), "members": [] }))
+    }
+
+    /// One page, the most recently archived first.
+    pub fn archived_threads(&self) -> Checked<Value> {
+        let parent = self.channel()?;
+        refusal::WRONG_CHANNEL_TYPE.unless(matches!(parent.kind, ChannelKind::Text | ChannelKind::Forum))?;
+        refusal::MISSING_ACCESS.unless(self.may(Permission::ReadHistory))?;
+        let before = self.request.query.get("before").map_or(Ok(Timestamp::MAX), |time| time.parse());
+        let before = before.map_err(|_| Refusal::invalid("before", "DATE_TIME_TYPE_PARSE", "Must be ISO 8601."))?;
+        let mut threads: Vec<_> = self.state.world.threads_of(parent.id).collect();
+        threads.retain(|(_, thread)| thread.archived && distinct_time(thread.archive_changed) < before);
+        threads.sort_by_key(|(_, thread)| Reverse(thread.archive_changed));
+        let limit = self.page_size()?;
+        let page = Value::from_iter(threads.iter().take(limit).map(|(channel, _)| self.view().channel(channel)));
+        Ok(json!({ "threads": page, "members": [], "has_more": threads.len() > limit }))
+    }
+}
