@@ -3,13 +3,13 @@
 use std::{collections::VecDeque, time::Duration};
 
 use greenroom_domain::{
-    ChannelId, Place, ServerId, UserId,
+    ChannelId, Place, ServerId,
     ports::{DiscordEvent, EventSink},
 };
 use serenity::model::id;
 use tokio::time::Instant;
 
-use crate::{gateway::Due, link::Link, wire::Event};
+use crate::{gateway::Due, keeper::Keeper, link::Link, wire::Event};
 
 /// A channel that could not be fetched is not asked for again meanwhile: refusals count towards a ban, and every
 /// event behind it waits.
@@ -19,12 +19,13 @@ const FAILURES_KEPT: usize = 64;
 pub struct Delivery<'a> {
     link: &'a Link,
     sink: &'a dyn EventSink,
+    keeper: &'a Keeper<'a>,
     failed_fetches: VecDeque<(ChannelId, Instant)>,
 }
 
 impl<'a> Delivery<'a> {
-    pub fn new(link: &'a Link, sink: &'a dyn EventSink) -> Self {
-        Self { link, sink, failed_fetches: VecDeque::new() }
+    pub fn new(link: &'a Link, sink: &'a dyn EventSink, keeper: &'a Keeper<'a>) -> Self {
+        Self { link, sink, keeper, failed_fetches: VecDeque::new() }
     }
 
     /// Ends when nothing is due. If this is dropped, the event in hand stays due.
@@ -33,6 +34,7 @@ impl<'a> Delivery<'a> {
             let Some(due) = self.link.gateway.lock().backlog.due() else { return };
             let event = match &due {
                 Due::Connected(connected) => Some(DiscordEvent::Connected(*connected)),
+                Due::NewSession => Some(DiscordEvent::NewSession),
                 Due::Event(event) => self.translate(event).await,
             };
             if let Some(event) = event {
@@ -40,6 +42,12 @@ impl<'a> Delivery<'a> {
             }
             self.link.gateway.lock().backlog.taken(&due);
             self.link.event_taken.notify_one();
+            match due {
+                // Before the bot counts as connected, so that from then on a restart resumes.
+                Due::NewSession => Box::pin(self.keeper.save()).await,
+                Due::Event(_) => self.keeper.note_change(),
+                Due::Connected(_) => {}
+            }
         }
     }
 
@@ -74,10 +82,7 @@ impl<'a> Delivery<'a> {
 
     async fn fetch(&mut self, bare: Place) -> Place {
         match self.link.fetch_channel(bare.channel).await {
-            Ok(fetched) => {
-                let parent = fetched.thread_parent().map(|id| ChannelId(id.get()));
-                Place { parent, thread_owner: parent.and(*fetched.owner_id).map(|id| UserId(id.get())), ..bare }
-            }
+            Ok(fetched) => fetched.place(bare.server),
             Err(error) => {
                 tracing::warn!(%error, "a message is passed on without knowing whether it is in a thread");
                 self.failed_fetches.truncate(FAILURES_KEPT - 1);

@@ -7,7 +7,10 @@ mod backoff;
 mod delivery;
 mod directory;
 mod gateway;
+mod history;
+mod keeper;
 mod link;
+mod memo;
 mod rest;
 mod sending;
 mod token;
@@ -18,24 +21,30 @@ use std::sync::Arc;
 
 use greenroom_domain::ports::{DiscordLink, DiscordLinks, Login};
 
-use crate::{directory::PrivateThreads, link::Link, transport::Transport};
+use crate::{directory::PrivateThreads, link::Link, rest::InvalidRequests, transport::Transport};
 
-/// Makes each bot's link. All of them share one HTTP client and one TLS configuration.
+/// Makes each bot's link. All of them share one HTTP client, one TLS configuration and one count of the
+/// requests that Discord refused, so a process should have only one of these.
 pub struct Discord {
     transport: Transport,
     private_threads: PrivateThreads,
+    invalid_requests: InvalidRequests,
 }
 
 impl Discord {
     /// Reads the system's root certificates, and contacts nobody.
     pub fn new() -> Result<Self, SetupError> {
-        Ok(Self { transport: Transport::new()?, private_threads: PrivateThreads::default() })
+        Ok(Self {
+            transport: Transport::new()?,
+            private_threads: PrivateThreads::default(),
+            invalid_requests: InvalidRequests::default(),
+        })
     }
 }
 
 impl DiscordLinks for Discord {
     fn link(&self, login: Login) -> Arc<dyn DiscordLink> {
-        Arc::new(Link::new(login, self.transport.clone(), self.private_threads.clone()))
+        Arc::new(Link::new(login, self))
     }
 }
 

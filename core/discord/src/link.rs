@@ -5,7 +5,7 @@ use std::{
     pin::pin,
     sync::{
         Arc,
-        atomic::{AtomicBool, Ordering},
+        atomic::{AtomicBool, AtomicI64, Ordering},
     },
     time::{Duration, SystemTime},
 };
@@ -13,8 +13,8 @@ use std::{
 use async_trait::async_trait;
 use futures::FutureExt;
 use greenroom_domain::{
-    ChannelId, MessageId, Person, Place, RoleId, ServerId, UnixMs,
-    ports::{Content, DiscordLink, EventSink, Login, Post, Refusal, SendError},
+    ChannelId, Message, MessageId, Person, Place, RoleId, ServerId, UnixMs, UserId,
+    ports::{Content, DiscordLink, EventSink, Latest, Login, Post, Refusal, SendError},
 };
 use parking_lot::{Mutex, RwLock};
 use rustls::ClientConfig;
@@ -25,15 +25,18 @@ use tokio::{
 use tracing::Instrument;
 
 use crate::{
+    Discord,
     delivery::Delivery,
-    directory::{Directory, PrivateThreads},
-    gateway::{Gateway, Input, stay_connected},
+    directory::Directory,
+    gateway::{Farewell, Gateway, Input, stay_connected},
+    history::Members,
+    keeper::{Keeper, Saved},
+    memo::Memos,
     rest::{Call, Rest},
     token::Token,
-    transport::Transport,
 };
 
-const LOG_OUT_DEADLINE: Duration = Duration::from_secs(2);
+const FAREWELL_DEADLINE: Duration = Duration::from_secs(2);
 /// For the sink to take what had arrived before a refusal.
 const LAST_DELIVERY_DEADLINE: Duration = Duration::from_secs(5);
 
@@ -47,24 +50,32 @@ pub struct Link {
     pub backlog_changed: Notify,
     pub event_taken: Notify,
     /// A listener subscribes for as long as it has a session to end.
-    pub log_outs: watch::Sender<()>,
+    pub farewells: watch::Sender<Farewell>,
+    pub renewals: Notify,
+    pub last_event_at: AtomicI64,
+    pub saved: tokio::sync::Mutex<Saved>,
+    pub members: Mutex<Members>,
     /// A restarted actor can call `listen` before its predecessor's call has been dropped.
     one_listener: tokio::sync::Mutex<()>,
 }
 
 impl Link {
-    pub fn new(login: Login, transport: Transport, private_threads: PrivateThreads) -> Self {
+    pub fn new(login: Login, discord: &Discord) -> Self {
         let token = Arc::new(Token::new(&login.token, login.token_env));
         Self {
-            rest: Rest::new(transport.http, &login.api_url, token.clone()),
+            rest: Rest::new(discord.transport.http.clone(), &login.api_url, token.clone(), &discord.invalid_requests),
             token,
             message_content: login.message_content,
-            tls: transport.tls,
+            tls: discord.transport.tls.clone(),
             gateway: Mutex::new(Gateway::new(rand::random())),
-            directory: RwLock::new(Directory::new(private_threads)),
+            directory: RwLock::new(Directory::new(discord.private_threads.clone())),
             backlog_changed: Notify::new(),
             event_taken: Notify::new(),
-            log_outs: watch::Sender::new(()),
+            farewells: watch::Sender::new(Farewell::Suspend),
+            renewals: Notify::new(),
+            last_event_at: AtomicI64::new(unix_now()),
+            saved: tokio::sync::Mutex::default(),
+            members: Mutex::default(),
             one_listener: tokio::sync::Mutex::new(()),
         }
     }
@@ -72,12 +83,13 @@ impl Link {
     /// The socket and the sink are served side by side, so that a slow sink holds up no heartbeat.
     async fn serve(&self, sink: &dyn EventSink) -> Refusal {
         let refused = AtomicBool::new(false);
+        let keeper = Keeper::new(self, Memos(sink));
         let connection = async {
             let _stop = StopOnDrop(self);
-            stay_connected(self).await
+            stay_connected(self, &keeper).await
         };
         let mut delivery = pin!(async {
-            let mut delivery = Delivery::new(self, sink);
+            let mut delivery = Delivery::new(self, sink, &keeper);
             loop {
                 delivery.drain().await;
                 if refused.load(Ordering::Relaxed) {
@@ -90,11 +102,18 @@ impl Link {
             biased;
             refusal = connection => refusal,
             never = (&mut delivery).then(|()| pending()) => never,
+            never = keeper.save_changes().then(|()| pending()) => never,
         };
         refused.store(true, Ordering::Relaxed);
         self.backlog_changed.notify_one();
-        let _ = timeout(LAST_DELIVERY_DEADLINE, delivery).await;
+        let _ = timeout(LAST_DELIVERY_DEADLINE, async { tokio::join!(delivery, Box::pin(keeper.save())) }).await;
         refusal
+    }
+
+    async fn take_leave(&self, farewell: Farewell) {
+        if self.farewells.send(farewell).is_ok() {
+            let _ = timeout(FAREWELL_DEADLINE, self.farewells.closed()).await;
+        }
     }
 }
 
@@ -117,9 +136,23 @@ impl DiscordLink for Link {
     }
 
     async fn log_out(&self) {
-        if self.log_outs.send(()).is_ok() {
-            let _ = timeout(LOG_OUT_DEADLINE, self.log_outs.closed()).await;
-        }
+        self.take_leave(Farewell::LogOut).await;
+    }
+
+    async fn suspend(&self) {
+        self.take_leave(Farewell::Suspend).await;
+    }
+
+    fn renew(&self) {
+        self.renewals.notify_waiters();
+    }
+
+    fn last_event_at(&self) -> UnixMs {
+        self.last_event_at.load(Ordering::Relaxed)
+    }
+
+    fn held_back(&self) -> Option<String> {
+        self.gateway.lock().held_back()
     }
 
     fn is_connected(&self) -> bool {
@@ -144,6 +177,30 @@ impl DiscordLink for Link {
 
     fn label(&self, server: ServerId, id: u64) -> Option<String> {
         self.directory.read().label(server, id)
+    }
+
+    fn servers(&self) -> Vec<ServerId> {
+        self.directory.read().servers()
+    }
+
+    async fn channels_of(&self, server: ServerId) -> Result<Vec<Latest>, SendError> {
+        self.list_channels(server).await
+    }
+
+    async fn archived_threads(&self, parent: Place, since: UnixMs) -> Result<Vec<Latest>, SendError> {
+        self.list_archived(parent, since).await
+    }
+
+    async fn dm_with(&self, user: UserId) -> Result<Latest, SendError> {
+        self.open_dm(user).await
+    }
+
+    async fn messages_after(&self, place: Place, after: MessageId) -> Result<Vec<Message>, SendError> {
+        self.read_page(place, after).await
+    }
+
+    async fn download(&self, url: &str, limit: usize) -> Result<Vec<u8>, SendError> {
+        self.rest.download(url, limit).await
     }
 
     async fn post(&self, post: Post) -> Result<MessageId, SendError> {

@@ -4,10 +4,11 @@ use greenroom_domain::{
     ChannelId, MessageId,
     ports::{Post, SendError},
 };
-use serde::Deserialize;
+use serde::{Deserialize, de::DeserializeOwned};
 use serenity::model::Permissions;
 
 use crate::{
+    gateway::Allowance,
     link::{Link, unix_now},
     rest::{Call, Failure, Kind, codes},
     wire,
@@ -21,11 +22,16 @@ struct Posted {
 #[derive(Deserialize)]
 struct NamedGateway {
     url: String,
+    session_start_limit: wire::Maybe<Allowance>,
 }
 
 impl Link {
     pub async fn perform(&self, call: Call) -> Result<(), SendError> {
         self.rest.send(&call).await.map(drop).map_err(|failure| self.explain(&call, failure))
+    }
+
+    pub async fn fetch<T: DeserializeOwned>(&self, call: Call) -> Result<T, SendError> {
+        self.rest.fetch(&call).await.map_err(|failure| self.explain(&call, failure))
     }
 
     pub async fn post_message(&self, post: &Post) -> Result<MessageId, SendError> {
@@ -60,19 +66,17 @@ impl Link {
     }
 
     pub async fn fetch_channel(&self, channel: ChannelId) -> Result<wire::Channel, SendError> {
-        let call = Call::channel(channel)?;
-        let fetched = self.rest.fetch(&call).await.map_err(|failure| self.explain(&call, failure))?;
+        let fetched = self.fetch(Call::channel(channel)?).await?;
         self.directory.write().learn(&fetched);
         Ok(fetched)
     }
 
-    pub async fn gateway_url(&self) -> Result<String, SendError> {
-        let call = Call::gateway();
-        let named = self.rest.fetch::<NamedGateway>(&call).await;
-        named.map(|named| named.url).map_err(|failure| self.explain(&call, failure))
+    pub async fn gateway_url(&self) -> Result<(String, Allowance), SendError> {
+        let named: NamedGateway = self.fetch(Call::gateway()).await?;
+        Ok((named.url, named.session_start_limit.unwrap_or_default()))
     }
 
-    fn explain(&self, call: &Call, failure: Failure) -> SendError {
+    pub fn explain(&self, call: &Call, failure: Failure) -> SendError {
         let Some(channel) = call.channel else {
             return failure.explain(call, Permissions::empty(), Permissions::empty());
         };
@@ -81,13 +85,13 @@ impl Link {
                 Kind::Post | Kind::Typing => self.directory.read().needed_to_post(channel),
                 Kind::OpenThread => Permissions::CREATE_PUBLIC_THREADS | Permissions::READ_MESSAGE_HISTORY,
                 Kind::React => Permissions::ADD_REACTIONS | Permissions::READ_MESSAGE_HISTORY,
-                Kind::Unreact => Permissions::READ_MESSAGE_HISTORY,
-                Kind::Edit | Kind::Delete | Kind::Channel | Kind::Gateway => Permissions::empty(),
+                Kind::Unreact | Kind::History | Kind::ArchivedThreads => Permissions::READ_MESSAGE_HISTORY,
+                _ => Permissions::empty(),
             };
         failure.explain(call, needed, self.missing(channel, needed))
     }
 
-    fn missing(&self, channel: ChannelId, needed: Permissions) -> Permissions {
+    pub fn missing(&self, channel: ChannelId, needed: Permissions) -> Permissions {
         self.directory.read().missing(channel, needed, unix_now())
     }
 }

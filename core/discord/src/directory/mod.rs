@@ -9,21 +9,35 @@ mod threads;
 use std::collections::BTreeMap;
 
 use greenroom_domain::{ChannelId, Person, Place, RoleId, ServerId, UnixMs, UserId};
+use serde::{Deserialize, Serialize};
 use serenity::model::{Permissions, id::GuildId};
 
 pub use self::private_threads::PrivateThreads;
 use self::server::Server;
 use crate::wire::{self, Event};
 
+#[derive(Serialize, Deserialize)]
 pub struct Directory {
     account: Option<Person>,
     servers: BTreeMap<ServerId, Box<Server>>,
+    #[serde(skip)]
     private_threads: PrivateThreads,
+    /// Rises with every change.
+    #[serde(skip)]
+    revision: u64,
 }
 
 impl Directory {
     pub fn new(private_threads: PrivateThreads) -> Self {
-        Self { account: None, servers: BTreeMap::new(), private_threads }
+        Self { account: None, servers: BTreeMap::new(), private_threads, revision: 0 }
+    }
+
+    pub fn restore(&mut self, saved: Self) {
+        (self.account, self.servers) = (saved.account, saved.servers);
+    }
+
+    pub fn revision(&self) -> u64 {
+        self.revision
     }
 
     pub fn apply(&mut self, event: &Event) {
@@ -61,20 +75,30 @@ impl Directory {
                     server.threads.set_joined(ChannelId(event.id.get()), added);
                 }
             }),
-            _ => {}
+            _ => return,
         }
+        self.revision += 1;
     }
 
     /// Takes in a channel that came by REST. What events have said meanwhile is newer, and stands.
     pub fn learn(&mut self, channel: &wire::Channel) {
-        if channel.is_private_thread() {
-            self.private_threads.note(ChannelId(channel.id.get()));
-        }
+        self.note_if_private(channel);
+        self.revision += 1;
         self.change(*channel.guild_id, |server| {
             if !server.has(ChannelId(channel.id.get())) {
                 server.put_channel(channel);
             }
         });
+    }
+
+    pub fn note_if_private(&self, channel: &wire::Channel) {
+        if channel.is_private_thread() {
+            self.private_threads.note(ChannelId(channel.id.get()));
+        }
+    }
+
+    pub fn servers(&self) -> Vec<ServerId> {
+        self.servers.keys().copied().collect()
     }
 
     pub fn account(&self) -> Option<Person> {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use greenroom_domain::{ChannelId, RoleId, UnixMs, UserId};
+use serde::{Deserialize, Serialize};
 use serenity::model::{
     Permissions,
     channel::{ChannelType, PermissionOverwriteType},
@@ -14,6 +15,7 @@ use crate::wire::{self, unix_ms};
 /// serenity has no name for this type. Like a forum, it holds only threads.
 const MEDIA_CHANNEL: u8 = 16;
 
+#[derive(Serialize, Deserialize)]
 pub struct Server {
     pub me: UserId,
     pub managed_role: Option<RoleId>,
@@ -27,11 +29,13 @@ pub struct Server {
     channels: BTreeMap<ChannelId, Channel>,
 }
 
+#[derive(Serialize, Deserialize)]
 struct Role {
     name: Box<str>,
     permissions: Permissions,
 }
 
+#[derive(Serialize, Deserialize)]
 struct Channel {
     name: Box<str>,
     takes_messages: bool,
@@ -39,6 +43,7 @@ struct Channel {
     overwrites: Box<[Overwrite]>,
 }
 
+#[derive(Serialize, Deserialize)]
 struct Overwrite {
     target: u64,
     allow: Permissions,

@@ -3,15 +3,17 @@
 use std::collections::BTreeMap;
 
 use greenroom_domain::{ChannelId, UserId};
+use serde::{Deserialize, Serialize};
 
 use crate::wire;
 
 /// Discord limits the active threads of a server, but not the archived ones. Those can be fetched again.
 pub const ARCHIVED_KEPT: usize = 16;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Threads(BTreeMap<ChannelId, Thread>);
 
+#[derive(Serialize, Deserialize)]
 pub struct Thread {
     pub name: Box<str>,
     pub parent: ChannelId,

@@ -3,16 +3,25 @@
 //! An event leaves only once it has been taken, so neither a lost connection nor a dropped listener loses it.
 //! When the backlog is full the socket is left unread, and the rest waits at Discord.
 
-use std::{collections::VecDeque, sync::Arc};
+use std::{collections::VecDeque, mem::take, sync::Arc};
 
 use crate::wire::Event;
 
 pub const MAX_EVENTS: usize = 256;
 const MAX_BYTES: usize = 1 << 20;
+/// With more messages than this waiting, a new session waits no longer for its servers.
+pub const MAX_EARLY_EVENTS: usize = 4096;
+const MAX_EARLY_BYTES: usize = 8 << 20;
 
+#[derive(Default)]
 pub struct Backlog {
     entries: VecDeque<Entry>,
     bytes: usize,
+    /// Messages that came before a new session's servers. They follow `NewSession`, or the sink would take them for
+    /// proof that it had missed nothing earlier.
+    early: Vec<Entry>,
+    early_bytes: usize,
+    news: News,
     received: Option<u64>,
     taken: Option<u64>,
     connected: bool,
@@ -20,11 +29,24 @@ pub struct Backlog {
     told: Option<bool>,
 }
 
+/// How far the sink is from knowing of the present session.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum News {
+    #[default]
+    Unsent,
+    Queued,
+    Taken,
+}
+
 enum Entry {
     Event {
         event: Arc<Event>,
         sequence: Option<u64>,
         bytes: usize,
+    },
+    NewSession {
+        /// Whether that session still lives.
+        current: bool,
     },
     /// The bot counts as connected once everything before this is taken.
     CaughtUp,
@@ -34,12 +56,13 @@ enum Entry {
 #[derive(Debug)]
 pub enum Due {
     Connected(bool),
+    NewSession,
     Event(Arc<Event>),
 }
 
 impl Backlog {
     pub fn new() -> Self {
-        Self { entries: VecDeque::new(), bytes: 0, received: None, taken: None, connected: false, told: Some(false) }
+        Self { told: Some(false), ..Self::default() }
     }
 
     /// Gives the same event again until it is `taken`.
@@ -51,6 +74,7 @@ impl Backlog {
             }
             match self.entries.front()? {
                 Entry::Event { event, .. } => return Some(Due::Event(event.clone())),
+                Entry::NewSession { .. } => return Some(Due::NewSession),
                 Entry::CaughtUp => {
                     self.entries.pop_front();
                     self.connected = true;
@@ -62,12 +86,18 @@ impl Backlog {
     pub fn taken(&mut self, due: &Due) {
         if let Due::Connected(connected) = due {
             self.told = Some(*connected);
-        } else if let Some(Entry::Event { sequence, bytes, .. }) = self.entries.pop_front() {
-            self.taken = sequence.or(self.taken);
-            self.bytes -= bytes;
-            if self.entries.is_empty() {
-                self.entries.shrink_to(4);
+            return;
+        }
+        match self.entries.pop_front() {
+            Some(Entry::Event { sequence, bytes, .. }) => {
+                self.taken = sequence.or(self.taken);
+                self.bytes -= bytes;
             }
+            Some(Entry::NewSession { current: true }) => self.news = News::Taken,
+            _ => {}
+        }
+        if self.entries.is_empty() {
+            self.entries.shrink_to(4);
         }
     }
 
@@ -78,6 +108,20 @@ impl Backlog {
     /// Where to resume from.
     pub(super) fn sequence(&self) -> Option<u64> {
         self.taken
+    }
+
+    /// Where another process may resume from. It may not while the sink has yet to read what this session missed.
+    pub(super) fn settled_sequence(&self) -> Option<u64> {
+        self.taken.filter(|_| self.news == News::Taken)
+    }
+
+    pub(super) fn restore(&mut self, sequence: u64) {
+        self.renumber_from(Some(sequence));
+        self.news = News::Taken;
+    }
+
+    pub(super) fn is_overdue(&self) -> bool {
+        self.early.len() >= MAX_EARLY_EVENTS || self.early_bytes >= MAX_EARLY_BYTES
     }
 
     pub(super) fn is_full(&self) -> bool {
@@ -91,11 +135,23 @@ impl Backlog {
 
     pub(super) fn push(&mut self, event: Arc<Event>, sequence: Option<u64>, bytes: usize) {
         self.received = sequence.or(self.received);
+        if self.news == News::Unsent && event.is_about_messages() {
+            self.early_bytes += bytes;
+            return self.early.push(Entry::Event { event, sequence, bytes });
+        }
+        // Having overtaken a message, this does not show how far the sink has got.
+        let sequence = sequence.filter(|_| self.early.is_empty());
         self.bytes += bytes;
         self.entries.push_back(Entry::Event { event, sequence, bytes });
     }
 
     pub(super) fn caught_up(&mut self) {
+        if self.news == News::Unsent {
+            self.news = News::Queued;
+            self.entries.push_back(Entry::NewSession { current: true });
+            self.entries.extend(take(&mut self.early));
+            self.bytes += take(&mut self.early_bytes);
+        }
         self.entries.push_back(Entry::CaughtUp);
     }
 
@@ -106,10 +162,12 @@ impl Backlog {
 
     /// An old session's events are still delivered, but their numbers mean nothing to the next session.
     pub(super) fn renumber_from(&mut self, start: Option<u64>) {
-        (self.received, self.taken) = (start, start);
-        for entry in &mut self.entries {
-            if let Entry::Event { sequence, .. } = entry {
-                *sequence = None;
+        (self.received, self.taken, self.news) = (start, start, News::Unsent);
+        for entry in self.entries.iter_mut().chain(&mut self.early) {
+            match entry {
+                Entry::Event { sequence, .. } => *sequence = None,
+                Entry::NewSession { current } => *current = false,
+                Entry::CaughtUp => {}
             }
         }
     }

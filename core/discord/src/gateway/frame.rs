@@ -56,11 +56,11 @@ impl Frame {
             Opcode::InvalidSession => Self::InvalidSession { resumable: data == "true" },
             Opcode::Dispatch => {
                 let name = t.unwrap_or_default();
-                let event = Event::parse(&name, data).unwrap_or_else(|error| {
+                let event = Event::parse_shared(&name, data).unwrap_or_else(|error| {
                     tracing::warn!(event = name, %error, "a gateway event could not be parsed and was skipped");
-                    Event::Other
+                    Arc::new(Event::Other)
                 });
-                Self::Dispatch { sequence: s, event: Arc::new(event), bytes: bytes.len() }
+                Self::Dispatch { sequence: s, event, bytes: bytes.len() }
             }
             _ => return Ok(None),
         }))

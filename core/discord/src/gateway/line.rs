@@ -36,7 +36,7 @@ pub type Socket = Box<WebSocketStream<MaybeTlsStream<TcpStream>>>;
 
 pub enum Line<'a> {
     Down,
-    Dialing(BoxFuture<'a, Result<Socket, String>>),
+    Dialing(BoxFuture<'a, Result<Socket, Input>>),
     Up(Socket),
 }
 
@@ -50,7 +50,7 @@ impl Line<'_> {
                     *self = Self::Up(socket);
                     return Input::Opened;
                 }
-                Err(why) => Input::Lost(why),
+                Err(input) => input,
             },
             Self::Up(socket) => match socket.next().await {
                 Some(Ok(Message::Close(Some(close)))) => Input::Closed(close.code.into()),
@@ -85,9 +85,18 @@ impl Line<'_> {
     }
 
     pub async fn end_session(&mut self) {
+        self.say_goodbye(CloseCode::Normal).await;
+    }
+
+    /// Unlike `hang_up`, this sees the close frame off, since the process is about to end.
+    pub async fn leave_session(&mut self) {
+        self.say_goodbye(WILL_RESUME).await;
+    }
+
+    async fn say_goodbye(&mut self, code: CloseCode) {
         if let Self::Up(mut socket) = std::mem::replace(self, Self::Down) {
             let goodbye = async {
-                let _ = socket.send(close(CloseCode::Normal)).await;
+                let _ = socket.send(close(code)).await;
                 while socket.next().await.is_some_and(|read| read.is_ok_and(|message| !message.is_close())) {}
             };
             let _ = timeout(GOODBYE_DEADLINE, goodbye).await;

@@ -1,9 +1,8 @@
 //! The life of a gateway session: inputs and the time go in, actions come out.
 
-use std::{collections::BTreeSet, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use rand::{SeedableRng, rngs::SmallRng};
-use serenity::model::id::GuildId;
 use tokio::time::Instant;
 
 use super::{
@@ -11,11 +10,9 @@ use super::{
     close::{self, Fatal, Remedy},
     frame::{Command, Frame},
     heart::{Heart, Pulse},
+    session::{Checkpoint, Session},
 };
-use crate::{
-    backoff::Backoff,
-    wire::{Event, Ready},
-};
+use crate::{backoff::Backoff, wire::Event};
 
 /// For the socket to open, for HELLO, and for each step towards READY or RESUMED.
 pub const PATIENCE: Duration = Duration::from_secs(20);
@@ -40,11 +37,20 @@ pub enum Input {
     Lost(String),
     /// A frame was over the limit, and would be again if it were replayed.
     Oversized(String),
+    /// The socket was not opened, to spare a quota.
+    HeldBack(Hold),
     /// Time has passed, or the backlog has room again.
     Tick,
     /// The listener is gone, and with it the socket. The session stays.
     Stop,
     LogOut,
+    Renew,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Hold {
+    pub why: String,
+    pub time: Duration,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -57,6 +63,7 @@ pub enum Action {
         why: String,
         retry_in: Duration,
     },
+    /// Close the socket in the way that ends the session.
     EndSession,
     GiveUp(Fatal),
 }
@@ -69,6 +76,7 @@ pub struct Gateway {
     retries: u32,
     /// Whether the socket is being left unread.
     paused: bool,
+    held_back: Option<String>,
     rng: SmallRng,
 }
 
@@ -89,19 +97,37 @@ struct Online {
     progressed: Option<Instant>,
 }
 
-struct Session {
-    id: String,
-    resume_url: Option<String>,
-    awaited_servers: BTreeSet<GuildId>,
-    fruitless_resumes: u32,
-    /// In a row, without so much as a HELLO.
-    failed_dials: u32,
-}
-
 impl Gateway {
     pub fn new(seed: u64) -> Self {
         let rng = SmallRng::seed_from_u64(seed);
-        Self { backlog: Backlog::new(), phase: Phase::Stopped, session: None, retries: 0, paused: false, rng }
+        Self {
+            backlog: Backlog::new(),
+            phase: Phase::Stopped,
+            session: None,
+            retries: 0,
+            paused: false,
+            held_back: None,
+            rng,
+        }
+    }
+
+    /// Takes over an earlier process's session.
+    pub fn restore(&mut self, checkpoint: Checkpoint) {
+        self.backlog.restore(checkpoint.sequence);
+        self.session = Some(Session::restored(checkpoint));
+    }
+
+    pub fn checkpoint(&self) -> Option<Checkpoint> {
+        Some(self.session.as_ref()?.at(self.backlog.settled_sequence()?))
+    }
+
+    /// Without one, the next connection will IDENTIFY.
+    pub fn has_session(&self) -> bool {
+        self.session.is_some()
+    }
+
+    pub fn held_back(&self) -> Option<String> {
+        self.held_back.clone()
     }
 
     pub fn handle(&mut self, input: Input, now: Instant) -> Option<Action> {
@@ -113,7 +139,7 @@ impl Gateway {
         let action = match input {
             Input::Start => Some(self.dial(now)),
             Input::Opened => {
-                self.phase = Phase::AwaitingHello(now + PATIENCE);
+                (self.phase, self.held_back) = (Phase::AwaitingHello(now + PATIENCE), None);
                 None
             }
             Input::Frame(frame) => self.receive(frame, now),
@@ -122,6 +148,14 @@ impl Gateway {
             }
             Input::Lost(why) => Some(self.fail(Remedy::Resume, why, now)),
             Input::Oversized(why) => Some(self.fail(Remedy::NewSession, why, now)),
+            Input::HeldBack(Hold { why, time }) => {
+                (self.phase, self.held_back) = (Phase::Waiting(now + time), Some(why));
+                None
+            }
+            Input::Renew => self.has_session().then(|| {
+                self.fail(Remedy::NewSession, String::new(), now);
+                Action::EndSession
+            }),
             Input::Tick => self.tick(now),
             Input::Stop => {
                 self.leave(now);
@@ -244,7 +278,7 @@ impl Gateway {
     fn check_caught_up(&mut self) {
         if let (Phase::Online(online), Some(session)) = (&mut self.phase, &self.session)
             && online.accepted.is_some()
-            && session.awaited_servers.is_empty()
+            && (session.awaited_servers.is_empty() || self.backlog.is_overdue())
             && online.progressed.take().is_some()
         {
             self.backlog.caught_up();
@@ -275,6 +309,7 @@ impl Gateway {
     /// Returns the connection that ended, if it had got past HELLO.
     fn leave(&mut self, now: Instant) -> Option<Online> {
         self.backlog.disconnect();
+        self.held_back = None;
         let Phase::Online(online) = std::mem::replace(&mut self.phase, Phase::Stopped) else { return None };
         if online.accepted.is_some_and(|since| now >= since + STABLE_AFTER) {
             self.retries = 0;
@@ -291,17 +326,5 @@ impl Gateway {
 impl Online {
     fn catch_up_deadline(&self) -> Option<Instant> {
         self.progressed.map(|at| at + if self.accepted.is_some() { SERVER_PATIENCE } else { PATIENCE })
-    }
-}
-
-impl Session {
-    fn new(ready: &Ready) -> Self {
-        Self {
-            id: ready.session_id.clone(),
-            resume_url: ready.resume_gateway_url.clone(),
-            awaited_servers: ready.guilds.iter().map(|guild| guild.id).collect(),
-            fruitless_resumes: 0,
-            failed_dials: 0,
-        }
     }
 }

@@ -2,14 +2,19 @@
 
 mod backlog;
 mod close;
+mod dial;
 mod driver;
 mod frame;
 mod heart;
+mod identifies;
 mod line;
 mod machine;
+mod session;
 #[cfg(test)]
 mod tests;
 
 pub use backlog::Due;
-pub use driver::stay_connected;
+pub use driver::{Farewell, stay_connected};
+pub use identifies::Allowance;
 pub use machine::{Gateway, Input};
+pub use session::Checkpoint;

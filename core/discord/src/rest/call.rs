@@ -3,7 +3,7 @@
 use std::{num::NonZeroU64, time::Duration};
 
 use greenroom_domain::{
-    ChannelId, MessageId,
+    ChannelId, MessageId, ServerId, UserId,
     ports::{Content, Post, SendError},
 };
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
@@ -15,6 +15,7 @@ use serenity::{
     model::channel::{MessageReference, Nonce},
 };
 
+const PAGE: usize = 100;
 const MAX_PINGS: usize = 100;
 const MAX_TITLE: usize = 100;
 const UNTITLED: &str = "Conversation";
@@ -26,6 +27,7 @@ pub struct Call {
     pub channel: Option<ChannelId>,
     /// From `/api/v10` on.
     pub path: String,
+    pub query: Option<String>,
     pub body: Option<String>,
 }
 
@@ -33,6 +35,12 @@ pub struct Call {
 pub enum Kind {
     Gateway,
     Channel,
+    Channels,
+    ActiveThreads,
+    ArchivedThreads,
+    Member,
+    History,
+    OpenDm,
     Post,
     Edit,
     Delete,
@@ -58,6 +66,36 @@ impl Call {
 
     pub fn channel(channel: ChannelId) -> Result<Self, SendError> {
         Ok(Self::new(Kind::Channel, Some(channel), Route::Channel { channel_id: id(channel.0)? }))
+    }
+
+    pub fn channels_of(server: ServerId) -> Self {
+        Self::at(Kind::Channels, None, &format!("guilds/{server}/channels"))
+    }
+
+    pub fn active_threads(server: ServerId) -> Self {
+        Self::at(Kind::ActiveThreads, None, &format!("guilds/{server}/threads/active"))
+    }
+
+    pub fn member(server: ServerId, user: UserId) -> Self {
+        Self::at(Kind::Member, None, &format!("guilds/{server}/members/{user}"))
+    }
+
+    pub fn archived_threads(parent: ChannelId, before: Option<&str>) -> Self {
+        let before = before.map(|time| format!("&before={}", utf8_percent_encode(time, NON_ALPHANUMERIC)));
+        let query = Some(format!("limit={PAGE}{}", before.unwrap_or_default()));
+        Self {
+            query,
+            ..Self::at(Kind::ArchivedThreads, Some(parent), &format!("channels/{parent}/threads/archived/public"))
+        }
+    }
+
+    pub fn history(channel: ChannelId, after: MessageId) -> Self {
+        let query = Some(format!("limit={PAGE}&after={after}"));
+        Self { query, ..Self::at(Kind::History, Some(channel), &format!("channels/{channel}/messages")) }
+    }
+
+    pub fn open_dm(user: UserId) -> Result<Self, SendError> {
+        Self::new(Kind::OpenDm, None, Route::UserMeDmChannels).with(&serde_json::json!({ "recipient_id": user }))
     }
 
     pub fn post(post: &Post, reply_to: Option<MessageId>) -> Result<Self, SendError> {
@@ -115,7 +153,11 @@ impl Call {
     fn new(kind: Kind, channel: Option<ChannelId>, route: Route<'_>) -> Self {
         let url = route.path();
         let path = format!("/{}", url.splitn(4, '/').last().unwrap_or_default());
-        Self { kind, channel, path, body: None }
+        Self { kind, channel, path, query: None, body: None }
+    }
+
+    fn at(kind: Kind, channel: Option<ChannelId>, path: &str) -> Self {
+        Self { kind, channel, path: format!("/api/v10/{path}"), query: None, body: None }
     }
 
     fn with(self, body: &impl Serialize) -> Result<Self, SendError> {
@@ -127,8 +169,9 @@ impl Call {
 impl Kind {
     pub fn method(self) -> Method {
         match self {
-            Self::Gateway | Self::Channel => Method::GET,
-            Self::Post | Self::OpenThread | Self::Typing => Method::POST,
+            Self::Gateway | Self::Channel | Self::Member => Method::GET,
+            Self::Channels | Self::ActiveThreads | Self::ArchivedThreads | Self::History => Method::GET,
+            Self::Post | Self::OpenThread | Self::Typing | Self::OpenDm => Method::POST,
             Self::Edit => Method::PATCH,
             Self::React => Method::PUT,
             Self::Delete | Self::Unreact => Method::DELETE,
@@ -138,6 +181,8 @@ impl Kind {
     pub fn effort(self) -> Effort {
         let (attempts, seconds) = match self {
             Self::Post | Self::Edit | Self::Delete | Self::OpenThread => (6, 60),
+            Self::Channels | Self::ActiveThreads | Self::ArchivedThreads | Self::History => (6, 60),
+            Self::Member | Self::OpenDm => (6, 60),
             Self::React | Self::Unreact => (3, 20),
             // Every later event waits for this one.
             Self::Channel => (4, 10),
@@ -146,6 +191,14 @@ impl Kind {
             Self::Typing => (1, 5),
         };
         Effort { attempts, deadline: Duration::from_secs(seconds), waits: self != Self::Typing }
+    }
+
+    /// For an answer's body. A hundred messages, each quoting another, can take a few MiB.
+    pub fn limit_mib(self) -> usize {
+        match self {
+            Self::Channels | Self::ActiveThreads | Self::ArchivedThreads | Self::History => 16,
+            _ => 1,
+        }
     }
 
     pub fn is_decoration(self) -> bool {

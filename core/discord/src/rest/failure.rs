@@ -13,7 +13,9 @@ use super::call::{Call, Kind};
 pub mod codes {
     pub const UNKNOWN_CHANNEL: u64 = 10003;
     pub const UNKNOWN_SERVER: u64 = 10004;
+    pub const UNKNOWN_MEMBER: u64 = 10007;
     pub const UNKNOWN_MESSAGE: u64 = 10008;
+    pub const UNKNOWN_USER: u64 = 10013;
     pub const MISSING_ACCESS: u64 = 50001;
     pub const MISSING_PERMISSIONS: u64 = 50013;
     pub const SYSTEM_MESSAGE: u64 = 50021;
@@ -33,6 +35,8 @@ pub enum Failure {
     },
     /// For how long, if that is known.
     RateLimited(Option<Duration>),
+    /// Not sent, to keep the count of invalid requests down.
+    Shed(String),
     /// A server error, or no answer.
     Outage(String),
     /// Completes "Discord's answer …".
@@ -64,16 +68,15 @@ impl Failure {
         let code = self.code();
         match self {
             Self::Login(refusal) => SendError::Refused(refusal.0),
-            Self::Outage(why) => SendError::Unavailable(format!("{failed}: {why}")),
+            Self::Outage(why) | Self::Shed(why) => SendError::Unavailable(format!("{failed}: {why}")),
             Self::Unreadable(why) => SendError::Unavailable(format!("{failed}: Discord's answer {why}")),
             Self::RateLimited(time) => {
                 let time = time.map(|time| format!(" for another {time:.1?}")).unwrap_or_default();
                 SendError::Unavailable(format!("{failed}: Discord's rate limit holds{time}"))
             }
             Self::Rejected { status, body } => match code {
-                Some(codes::UNKNOWN_CHANNEL | codes::UNKNOWN_SERVER) => {
-                    SendError::Gone(format!("{failed}: the channel does not exist"))
-                }
+                Some(codes::UNKNOWN_SERVER) => SendError::Gone(format!("{failed}: the server does not exist")),
+                Some(codes::UNKNOWN_CHANNEL) => SendError::Gone(format!("{failed}: the channel does not exist")),
                 Some(codes::UNKNOWN_MESSAGE) => SendError::Gone(format!("{failed}: the message does not exist")),
                 Some(codes::MISSING_ACCESS | codes::MISSING_PERMISSIONS) if !needed.is_empty() => {
                     let lack = match missing.is_empty() {
@@ -101,6 +104,12 @@ fn purpose(kind: Kind) -> &'static str {
     match kind {
         Kind::Gateway => "ask Discord for its gateway",
         Kind::Channel => "look up",
+        Kind::Channels => "list a server's channels",
+        Kind::ActiveThreads => "list a server's threads",
+        Kind::ArchivedThreads => "list the archived threads of",
+        Kind::Member => "look up a member",
+        Kind::History => "read the history of",
+        Kind::OpenDm => "open a DM",
         Kind::Post => "post in",
         Kind::Edit => "edit a message in",
         Kind::Delete => "delete a message in",

@@ -2,7 +2,9 @@
 
 mod buckets;
 mod call;
+mod download;
 mod failure;
+mod invalid;
 mod limits;
 #[cfg(test)]
 mod tests;
@@ -23,17 +25,18 @@ use tokio::{
 
 use self::{
     buckets::{Buckets, Ticket, Wait},
+    invalid::Share,
     limits::Limits,
 };
 pub use self::{
     call::{Call, Kind},
     failure::{Failure, codes},
+    invalid::InvalidRequests,
 };
 use crate::{backoff::Backoff, token::Token, transport::root_cause};
 
 const ATTEMPT_DEADLINE: Duration = Duration::from_secs(10);
 const RETRY: Backoff = Backoff { base: Duration::from_millis(500), ceiling: Duration::from_secs(4) };
-const MAX_BODY_MIB: usize = 1;
 
 pub struct Rest {
     http: reqwest::Client,
@@ -42,18 +45,24 @@ pub struct Rest {
     token: Arc<Token>,
     buckets: Mutex<Buckets>,
     answered: Notify,
+    invalid: Share,
 }
 
 impl Rest {
-    pub fn new(http: reqwest::Client, api_url: &str, token: Arc<Token>) -> Self {
+    pub fn new(http: reqwest::Client, api_url: &str, token: Arc<Token>, invalid: &InvalidRequests) -> Self {
         let api = Url::parse(api_url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        Self { http, api, token, buckets: Mutex::default(), answered: Notify::new() }
+        Self { http, api, token, buckets: Mutex::default(), answered: Notify::new(), invalid: invalid.share() }
     }
 
     /// Finds, with no request, what would make every request fail.
     pub fn check_login(&self) -> Result<(), Refusal> {
         self.api()?;
         self.token.header().map(drop)
+    }
+
+    /// Whether a request may go, given how many Discord has lately refused.
+    pub fn afford(&self, is_decoration: bool) -> Result<(), String> {
+        self.invalid.afford(is_decoration, Instant::now())
     }
 
     pub fn is_encrypted(&self) -> bool {
@@ -102,6 +111,7 @@ impl Rest {
         loop {
             let mut answered = pin!(self.answered.notified());
             answered.as_mut().enable();
+            self.afford(call.kind.is_decoration()).map_err(Failure::Shed)?;
             let now = Instant::now();
             let admitted = self.buckets.lock().admit(call.kind, call.channel, now);
             let until = match admitted {
@@ -118,6 +128,7 @@ impl Rest {
     async fn attempt(&self, call: &Call, mut admission: Admission<'_>) -> Result<Vec<u8>, Failure> {
         let mut url = self.api()?.clone();
         url.set_path(&format!("{}{}", url.path().trim_end_matches('/'), call.path));
+        url.set_query(call.query.as_deref());
         // Asked for only now, since the token may have been rejected during the wait.
         let request = self.http.request(call.kind.method(), url).header(AUTHORIZATION, self.token.header()?);
         let request = match &call.body {
@@ -128,10 +139,15 @@ impl Rest {
         let mut response = request.send().await.map_err(outage)?;
         let status = response.status();
         if status == StatusCode::UNAUTHORIZED {
+            self.invalid.note(status, &Limits::default(), Instant::now());
             return Err(self.token.reject().into());
         }
-        let body = read_body(&mut response).await;
+        let mib = call.kind.limit_mib();
+        let body = read_body(&mut response, mib << 20).await.map_err(outage);
+        let body =
+            body.and_then(|body| body.ok_or_else(|| Failure::Unreadable(format!("was over the limit of {mib} MiB"))));
         let limits = Limits::read(status, response.headers(), body.as_deref().unwrap_or_default());
+        self.invalid.note(status, &limits, Instant::now());
         match admission.limits.insert(limits).hold {
             Some(hold) => Err(Failure::RateLimited(Some(hold.time))),
             None if status.is_success() => body,
@@ -162,15 +178,19 @@ impl Drop for Admission<'_> {
     }
 }
 
-async fn read_body(response: &mut Response) -> Result<Vec<u8>, Failure> {
+/// Gives nothing as soon as the body is known to be over `limit` bytes.
+async fn read_body(response: &mut Response, limit: usize) -> reqwest::Result<Option<Vec<u8>>> {
+    if response.content_length().is_some_and(|length| length > limit as u64) {
+        return Ok(None);
+    }
     let mut body = Vec::new();
-    while let Some(chunk) = response.chunk().await.map_err(outage)? {
-        if body.len() + chunk.len() > MAX_BODY_MIB << 20 {
-            return Err(Failure::Unreadable(format!("was over the limit of {MAX_BODY_MIB} MiB")));
+    while let Some(chunk) = response.chunk().await? {
+        if body.len() + chunk.len() > limit {
+            return Ok(None);
         }
         body.extend_from_slice(&chunk);
     }
-    Ok(body)
+    Ok(Some(body))
 }
 
 fn outage(error: reqwest::Error) -> Failure {

@@ -32,6 +32,11 @@ pub enum Event {
 }
 
 impl Event {
+    /// Whether it goes to the sink. The others are for the link itself.
+    pub fn is_about_messages(&self) -> bool {
+        matches!(self, Self::Message(_) | Self::MessagesDeleted(_))
+    }
+
     pub fn parse(name: &str, data: &str) -> serde_json::Result<Self> {
         Ok(match name {
             "READY" => Self::Ready(from_str(data)?),

@@ -16,7 +16,7 @@ use super::{
 
 #[derive(Debug, Deserialize)]
 pub struct Message {
-    id: MessageId,
+    pub id: MessageId,
     pub channel_id: ChannelId,
     /// Not lenient: without it, a server's message would pass for a DM.
     pub guild_id: Option<GuildId>,
@@ -39,7 +39,16 @@ pub struct Message {
 
 impl Message {
     pub fn to_domain(&self, place: Place) -> domain::Message {
-        let member = self.member.as_ref();
+        self.to_domain_by(place, self.member.as_ref())
+    }
+
+    /// The author, if it is an account that can be a member of a server.
+    pub fn account(&self) -> Option<domain::UserId> {
+        (self.webhook_id.is_none() && *self.author.system != Some(true)).then_some(domain::UserId(self.author.id.get()))
+    }
+
+    /// For a message from history, which comes without its author's membership.
+    pub fn to_domain_by(&self, place: Place, member: Option<&Member>) -> domain::Message {
         let forwarded = || self.message_snapshots.iter().map(|snapshot| &snapshot.message);
         // What was forwarded counts too, or a forwarded picture would look like a blanked copy.
         let files = (self.attachments.iter().chain(self.sticker_items.iter()))
@@ -58,7 +67,7 @@ impl Message {
             },
             system: self.is_system(),
             text: self.content.text().into(),
-            attachments: files.map(|file| domain::Attachment { name: file.name.text().into() }).collect(),
+            attachments: files.map(File::to_domain).collect(),
             forwards: forwarded().map(|message| message.content.text().into()).collect(),
             embeds: embeds.map(Embed::text).collect(),
             reply_to: self.replied(),
@@ -92,13 +101,15 @@ impl Message {
         if self.kind() != MessageType::InlineReply || reference == Some(MessageReferenceKind::Forward) {
             return None;
         }
-        let Referenced { id, author, member, webhook_id, content } = self.referenced_message.as_ref()?;
+        let Referenced { id, author, member, webhook_id, content, attachments, sticker_items } =
+            self.referenced_message.as_ref()?;
         // The nickname usually comes only with the reply's ping.
         let pinged = self.mentions.iter().find(|user| user.id == author.id).and_then(|user| user.member.as_ref());
         Some(Replied {
             id: domain::MessageId(id.get()),
             author: author.person(member.as_ref().or(pinged), webhook_id.is_some()),
             text: content.text().into(),
+            attachments: attachments.iter().chain(sticker_items.iter()).map(File::to_domain).collect(),
         })
     }
 }
@@ -135,6 +146,20 @@ impl User {
 struct File {
     #[serde(alias = "filename")]
     name: Maybe<Text>,
+    url: Maybe<String>,
+    size: Maybe<u64>,
+    content_type: Maybe<String>,
+}
+
+impl File {
+    fn to_domain(&self) -> domain::Attachment {
+        domain::Attachment {
+            name: self.name.text().into(),
+            url: self.url.clone(),
+            bytes: self.size.unwrap_or(0),
+            media_type: self.content_type.clone(),
+        }
+    }
 }
 
 #[derive(Debug, Deserialize)]
@@ -162,6 +187,8 @@ struct Referenced {
     member: Maybe<Member>,
     webhook_id: Option<IgnoredAny>,
     content: Maybe<Text>,
+    attachments: Each<File>,
+    sticker_items: Each<File>,
 }
 
 #[derive(Debug, Deserialize)]

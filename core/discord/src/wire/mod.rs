@@ -6,12 +6,15 @@
 mod event;
 mod lenient;
 mod message;
+mod recent;
 mod server;
 #[cfg(test)]
 mod tests;
 
 pub use event::{Event, Ready};
-pub use server::{Channel, Guild, Member, Role, ThreadList};
+pub use lenient::Maybe;
+pub use message::Message;
+pub use server::{Channel, Guild, Member, Role, ThreadList, ThreadPage};
 
 use greenroom_domain::UnixMs;
 use serenity::model::Timestamp;

@@ -1,10 +1,11 @@
 //! Servers and what they hold.
 
+use greenroom_domain::{self as domain, Place};
 use serde::{Deserialize, de::IgnoredAny};
 use serenity::model::{
     Permissions, Timestamp,
     channel::{ChannelType, PermissionOverwrite},
-    id::{ChannelId, GuildId, RoleId, UserId},
+    id::{ChannelId, GuildId, MessageId, RoleId, UserId},
 };
 
 use super::lenient::{Each, Maybe, Text};
@@ -59,6 +60,7 @@ pub struct Channel {
     pub name: Maybe<Text>,
     pub parent_id: Maybe<ChannelId>,
     pub owner_id: Maybe<UserId>,
+    pub last_message_id: Maybe<MessageId>,
     pub permission_overwrites: Each<PermissionOverwrite>,
     pub thread_metadata: Maybe<ThreadMetadata>,
     /// Present if the bot has joined this thread.
@@ -73,6 +75,12 @@ impl Channel {
         self.parent_id.filter(|_| is_thread || self.thread_metadata.is_some())
     }
 
+    pub fn place(&self, server: Option<domain::ServerId>) -> Place {
+        let parent = self.thread_parent().map(|id| domain::ChannelId(id.get()));
+        let thread_owner = parent.and(*self.owner_id).map(|id| domain::UserId(id.get()));
+        Place { channel: domain::ChannelId(self.id.get()), parent, server, thread_owner }
+    }
+
     pub fn is_private_thread(&self) -> bool {
         *self.kind == Some(ChannelType::PrivateThread)
     }
@@ -82,6 +90,15 @@ impl Channel {
 pub struct ThreadMetadata {
     pub archived: Maybe<bool>,
     pub locked: Maybe<bool>,
+    /// As written, since it marks the next page to the microsecond.
+    pub archive_timestamp: Maybe<String>,
+}
+
+/// A list of threads, from REST.
+#[derive(Debug, Deserialize)]
+pub struct ThreadPage {
+    pub threads: Vec<Maybe<Channel>>,
+    pub has_more: Maybe<bool>,
 }
 
 #[derive(Debug, Deserialize)]
