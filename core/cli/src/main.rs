@@ -1,18 +1,30 @@
 //! The `greenroom` program: its commands, and the wiring of the engine to its adapters.
 
 mod admin_token;
+mod archive;
 mod check;
+mod client;
+mod control;
+mod data_dir;
 mod launch;
 mod logging;
+mod reach;
 mod rehearse;
 mod run;
 mod signals;
 mod status;
 mod terminal;
+mod turn_log;
+mod why;
 
-use std::{path::PathBuf, process::ExitCode, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    process::ExitCode,
+    time::Duration,
+};
 
-use clap::{Parser, Subcommand};
+use clap::{Args, Parser, Subcommand, builder::NonEmptyStringValueParser};
+use greenroom_domain::{HoldChange, MessageId};
 
 /// Runs a fleet of AI Discord bots from one fleet.yaml.
 #[derive(Parser)]
@@ -39,19 +51,69 @@ enum Command {
         say: Vec<String>,
     },
     /// Validate the file and its plugins, offline
-    Check {
-        /// Report as JSON
-        #[arg(long)]
-        json: bool,
+    Check(Report),
+    /// Show the actor tree of the running fleet, and all that holds it back
+    Status(Report),
+    /// Explain what each bot did with a message, and what would change that
+    Why {
+        /// The message's link or id
+        #[arg(value_parser = why::parse_message)]
+        message: MessageId,
+        #[command(flatten)]
+        report: Report,
     },
-    /// Show the actor tree of the running fleet
-    Status {
-        /// Report as JSON
+    /// Keep a bot connected but silent, until it is resumed
+    Pause(OneBot),
+    /// Let a paused bot answer again
+    Resume(OneBot),
+    /// Restart a bot, parked or not, and wait until it has connected
+    Restart(OneBot),
+    /// Disconnect every bot, and keep it so across restarts
+    Out {
+        /// Let the bots connect again
         #[arg(long)]
-        json: bool,
+        lift: bool,
+        #[command(flatten)]
+        report: Report,
+    },
+    /// Return to the previous good generation, plugins included
+    Rollback(Report),
+    /// Write all stored data as JSON Lines
+    Export {
+        /// Where to write it; `-` is standard output
+        #[arg(default_value = archive::STANDARD_STREAM)]
+        file: PathBuf,
+        #[command(flatten)]
+        report: Report,
+    },
+    /// Read back what `export` wrote
+    Restore {
+        /// The export; `-` is standard input
+        file: PathBuf,
+        /// Discard what the store holds
+        #[arg(long)]
+        replace: bool,
+        #[command(flatten)]
+        report: Report,
     },
     /// Print the JSON Schema of fleet.yaml, for editors
     Schema,
+}
+
+#[derive(Args)]
+struct Report {
+    /// Report as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Args)]
+struct OneBot {
+    /// Its key under `bots`
+    #[arg(value_parser = NonEmptyStringValueParser::new())]
+    bot: String,
+    #[command(flatten)]
+    report: Report,
 }
 
 fn main() -> ExitCode {
@@ -68,19 +130,33 @@ fn execute(Cli { config, log_format, command }: Cli) -> anyhow::Result<ExitCode>
     let default_filter = if matches!(command, Command::Run) { logging::SERVICE } else { logging::QUIET };
     logging::install(log_format, default_filter)?;
     let runtime = tokio::runtime::Runtime::new()?;
-    let result = runtime.block_on(async {
-        match command {
-            Command::Run => run::run(&config).await,
-            Command::Rehearse { say } => rehearse::rehearse(&config, say).await,
-            Command::Check { json } => check::check(&config, json).await,
-            Command::Status { json } => status::status(&config, json).await,
-            Command::Schema => {
-                terminal::say(format_args!("{:#}", greenroom_config::schema()));
-                Ok(ExitCode::SUCCESS)
-            }
-        }
-    });
+    let result = runtime.block_on(dispatch(&config, command));
     // A model may be in the middle of loading, and that is not worth waiting for.
     runtime.shutdown_timeout(Duration::from_secs(1));
     result
+}
+
+async fn dispatch(config: &Path, command: Command) -> anyhow::Result<ExitCode> {
+    match command {
+        Command::Run => return run::run(config).await,
+        Command::Rehearse { say } => return rehearse::rehearse(config, say).await,
+        Command::Check(report) => return check::check(config, report.json).await,
+        Command::Status(report) => status::status(config, report.json).await?,
+        Command::Why { message, report } => why::why(config, message, report.json).await?,
+        Command::Pause(OneBot { bot, report }) => {
+            control::hold(config, HoldChange::Pause { bot: bot.as_str().into() }, report.json).await?;
+        }
+        Command::Resume(OneBot { bot, report }) => {
+            control::hold(config, HoldChange::Resume { bot: bot.as_str().into() }, report.json).await?;
+        }
+        Command::Restart(OneBot { bot, report }) => control::restart(config, &bot, report.json).await?,
+        Command::Out { lift, report } => {
+            control::hold(config, if lift { HoldChange::Lift } else { HoldChange::Out }, report.json).await?;
+        }
+        Command::Rollback(report) => control::roll_back(config, report.json).await?,
+        Command::Export { file, report } => archive::export(config, &file, report.json).await?,
+        Command::Restore { file, replace, report } => archive::restore(config, &file, replace, report.json).await?,
+        Command::Schema => terminal::say(format_args!("{:#}", greenroom_config::schema())),
+    }
+    Ok(ExitCode::SUCCESS)
 }

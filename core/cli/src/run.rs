@@ -3,13 +3,16 @@
 use std::{net::TcpListener, path::Path, process::ExitCode, time::Duration};
 
 use anyhow::Context;
-use greenroom_config::{Diagnostic, Needs};
+use greenroom_config::{Diagnostic, Needs, read_endpoint};
 use greenroom_domain::spec::Fleet;
+use greenroom_web::Admin;
 
 use crate::{
     admin_token,
-    launch::{Premises, launch, open_store},
+    data_dir::{self, Presence},
+    launch::{Premises, launch},
     signals::{Order, Signals},
+    turn_log::TurnLog,
 };
 
 /// Under the 30 s that Kubernetes allows by default.
@@ -17,8 +20,11 @@ const DRAIN_WITHIN: Duration = Duration::from_secs(20);
 
 pub async fn run(path: &Path) -> anyhow::Result<ExitCode> {
     let mut signals = Signals::catch()?;
+    let history = read_endpoint(path).map(|(_, folder)| data_dir::history(&folder));
+    let (turn_log, mut presence) = (TurnLog::default(), None);
+    let claim = |fleet: &Fleet| claim(fleet, &turn_log, &mut presence);
     let runtime = tokio::select! {
-        started = launch(path, Needs::Secrets, |_| {}, claim, log) => started?,
+        started = launch(path, Needs::Secrets, history, turn_log.follower(), claim, log) => started?,
         () = signals.stop() => return Ok(ExitCode::SUCCESS),
     };
     while signals.next().await == Order::Reload {
@@ -30,13 +36,15 @@ pub async fn run(path: &Path) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn claim(fleet: &Fleet) -> anyhow::Result<Premises> {
-    let store = open_store(&fleet.data_dir)?;
+fn claim(fleet: &Fleet, turn_log: &TurnLog, presence: &mut Option<Presence>) -> anyhow::Result<Premises> {
+    let store = data_dir::open_store(&fleet.data_dir)?;
     let listener = TcpListener::bind(fleet.listen)
         .with_context(|| format!("cannot listen on {}; free that port, or change `listen`", fleet.listen))?;
-    let admin_token = admin_token::read_or_create(&admin_token::path_in(&fleet.data_dir))?;
+    let token = admin_token::read_or_create(&admin_token::path_in(&fleet.data_dir))?;
+    *presence = Some(Presence::announce(&fleet.data_dir, listener.local_addr()?)?);
     tracing::info!(listen = %listener.local_addr()?, bots = fleet.bots.len(), "starting");
-    Ok(Premises { listener, store, admin_token })
+    let admin = Admin { token, spool: fleet.data_dir.clone() };
+    Ok(Premises { listener, store, admin, edges: vec![turn_log.edge()] })
 }
 
 fn log(diagnostics: &[Diagnostic]) {

@@ -1,61 +1,32 @@
 //! `greenroom status`, which asks the running process.
 
-use std::{
-    fmt::Write,
-    net::{Ipv4Addr, Ipv6Addr, SocketAddr},
-    path::Path,
-    process::ExitCode,
-    time::Duration,
-};
+use std::{fmt::Write, path::Path};
 
-use anyhow::{Context, bail};
 use console::style;
-use greenroom_domain::{ActorState, ActorStatus, FleetStatus};
-use reqwest::StatusCode;
+use greenroom_domain::{ActorState, ActorStatus, FleetStatus, Trouble};
 
 use crate::{
-    admin_token,
-    terminal::{counted, harmless, say, write},
+    client::Client,
+    reach::Home,
+    terminal::{complain, counted, harmless, say, write},
 };
 
-const ANSWER_WITHIN: Duration = Duration::from_secs(10);
-
-pub async fn status(path: &Path, json: bool) -> anyhow::Result<ExitCode> {
-    let (listen, data_dir) = greenroom_config::read_endpoint(path)
-        .with_context(|| format!("cannot read `listen` from {}; `greenroom check` says why", path.display()))?;
-    let status = fetch(listen, &data_dir).await?;
+pub async fn status(path: &Path, json: bool) -> anyhow::Result<()> {
+    let home = Home::of(path)?;
+    let status = match home.running()? {
+        Some(client) => client.status().await?,
+        None => {
+            let status = Client::rehearsal_status(home.listen, &home.data_dir).await?;
+            complain("This is a rehearsal. The fleet itself is not running.");
+            status
+        }
+    };
     if json {
         say(serde_json::to_string_pretty(&status)?);
     } else {
         write(render(&status));
     }
-    Ok(ExitCode::SUCCESS)
-}
-
-async fn fetch(mut listen: SocketAddr, data_dir: &Path) -> anyhow::Result<FleetStatus> {
-    if listen.ip().is_unspecified() {
-        listen.set_ip(if listen.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
-    }
-    let client = reqwest::Client::builder().no_proxy().tls_built_in_root_certs(false).timeout(ANSWER_WITHIN).build()?;
-    let files = [Some(admin_token::path_in(data_dir)), admin_token::path_for_rehearsal(listen)];
-    // The last try has no token, and tells a fleet that is down from one that is someone else's.
-    for token in files.iter().flatten().filter_map(|file| admin_token::read(file)).map(Some).chain([None]) {
-        let request = client.get(format!("http://{listen}/api/status"));
-        let response =
-            match token.iter().fold(request, |request, token| request.bearer_auth(token.expose())).send().await {
-                Err(error) if error.is_connect() => {
-                    bail!("no fleet is running on {listen}; start it with `greenroom run`")
-                }
-                sent => sent.with_context(|| format!("the fleet on {listen} did not answer"))?,
-            };
-        if response.status() != StatusCode::UNAUTHORIZED {
-            return response.json().await.with_context(|| format!("what listens on {listen} is not a Greenroom fleet"));
-        }
-    }
-    bail!(
-        "the fleet on {listen} wants its admin token, and {} is missing, unreadable or another fleet's",
-        admin_token::path_in(data_dir).display()
-    )
+    Ok(())
 }
 
 pub fn render(status: &FleetStatus) -> String {
@@ -66,19 +37,46 @@ pub fn render(status: &FleetStatus) -> String {
     if let Some(root) = &status.tree {
         draw(&mut out, status, root, "", "");
     }
-    for key in &status.needs_restart {
-        let _ = writeln!(out, "\nThe change to `{key}` needs a restart to take effect.");
-    }
-    if let Some(why) = &status.rejected_reload {
-        let _ = writeln!(out, "\nThe files on disk were rejected, and are not what is running:\n\n{}", harmless(why));
+    for notice in notices(status) {
+        let _ = writeln!(out, "\n{}", harmless(&notice));
     }
     out
+}
+
+/// All that makes the fleet do other than its file says.
+fn notices(status: &FleetStatus) -> Vec<String> {
+    let mut notices = Vec::new();
+    if status.holds.out {
+        notices.push("The fleet is out: no bot connects until `greenroom out --lift`.".into());
+    }
+    for bot in &status.holds.paused {
+        notices.push(format!("{bot} is paused, until `greenroom resume {bot}`."));
+    }
+    for bot in &status.bots {
+        notices.extend(bot.parked.iter().map(|why| format!("{} is parked: {why}", bot.name)));
+        notices.extend(bot.held_back.iter().map(|why| format!("{} is held back: {why}", bot.name)));
+    }
+    if !status.troubles.is_empty() {
+        let line = |Trouble { watchdog, subject, text }: &Trouble| format!("\n  {watchdog}, {subject}: {text}");
+        notices.push(format!("Degraded:{}", status.troubles.iter().map(line).collect::<String>()));
+    }
+    if status.rolled_back {
+        notices.push("Rolled back: an earlier generation runs until the files on disk are next edited.".into());
+    }
+    notices.extend(
+        status.needs_restart.iter().map(|key| format!("The change to `{key}` needs a restart to take effect.")),
+    );
+    if let Some(why) = &status.rejected_reload {
+        notices.push(format!("The files on disk were rejected, and are not what is running:\n\n{why}"));
+    }
+    notices
 }
 
 fn draw(out: &mut String, status: &FleetStatus, actor: &ActorStatus, branch: &str, indent: &str) {
     let ActorStatus { kind, name, id, state, restarts, mailbox_depth, last_failure, children } = actor;
     let is_offline = kind == "gateway" && status.bots.iter().any(|bot| bot.name.as_str() == name && !bot.connected);
     let state = match state {
+        ActorState::Up if is_offline && status.holds.out => style("out").yellow(),
         ActorState::Up if is_offline => style("connecting").yellow(),
         ActorState::Up => style("up").green(),
         ActorState::Restarting => style("restarting").yellow(),

@@ -13,6 +13,11 @@ pub fn write(text: impl Display) {
     let _ = write!(out, "{text}").and_then(|()| out.flush());
 }
 
+/// What a command has to say, in the form that was asked for.
+pub fn answer(as_json: bool, json: serde_json::Value, text: impl Display) {
+    if as_json { say(format_args!("{json:#}")) } else { say(harmless(&text.to_string())) }
+}
+
 pub fn complain(line: impl Display) {
     let _ = writeln!(std::io::stderr(), "{line}");
 }

@@ -14,12 +14,13 @@ use std::{
 use greenroom_config::Needs;
 use greenroom_domain::spec::Fleet;
 use greenroom_stage::Stage;
+use greenroom_web::Admin;
 use tokio::sync::mpsc;
 
 use self::{chat::Chat, set::Set};
 use crate::{
-    admin_token,
-    launch::{Premises, launch, open_store},
+    admin_token, data_dir,
+    launch::{Premises, launch},
     signals::Signals,
     terminal,
 };
@@ -30,19 +31,23 @@ pub async fn rehearse(path: &Path, script: Vec<String>) -> anyhow::Result<ExitCo
     let claim = |fleet: &Fleet| {
         // The real fleet may be running on `listen`.
         let (listener, token_file) = match TcpListener::bind(fleet.listen) {
-            Ok(listener) => (listener, admin_token::path_for_rehearsal(fleet.listen)),
+            Ok(listener) => {
+                let token_file = admin_token::path_for_rehearsal(listener.local_addr()?);
+                (listener, token_file)
+            }
             Err(_) => (TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?, None),
         };
         address = Some(listener.local_addr()?);
-        let admin_token = match token_file.and_then(|file| admin_token::read_or_create(&file).ok()) {
+        let token = match token_file.and_then(|file| admin_token::read_or_create(&file).ok()) {
             Some(token) => token,
             None => admin_token::read_or_create(&admin_token::path_in(scratch.path()))?,
         };
-        Ok(Premises { listener, store: open_store(scratch.path())?, admin_token })
+        let admin = Admin { token, spool: scratch.path().into() };
+        Ok(Premises { listener, store: data_dir::open_store(scratch.path())?, admin, edges: Vec::new() })
     };
     let staged = set.clone();
     let runtime = tokio::select! {
-        started = launch(path, Needs::ModelKeys, move |fleet| staged.admit(fleet), claim, terminal::report) => started?,
+        started = launch(path, Needs::ModelKeys, None, move |fleet| staged.admit(fleet), claim, terminal::report) => started?,
         () = signals.stop() => return Ok(ExitCode::SUCCESS),
     };
 

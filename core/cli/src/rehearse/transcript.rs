@@ -78,7 +78,7 @@ impl Transcript {
                     }
                 }
             }
-            Activity::TurnEnded { turn, outcome } => match outcome {
+            Activity::TurnEnded { turn, outcome, .. } => match outcome {
                 Outcome::Answered => self.end_line(),
                 Outcome::Silent(reason) => {
                     self.aside(&format!("{} falls silent: {}", cast.name_of(&turn.bot), reason.explanation()));

@@ -1,0 +1,153 @@
+//! Calls a running fleet's `/api`.
+
+use std::{
+    fs::File,
+    io::Write,
+    net::{Ipv4Addr, Ipv6Addr, SocketAddr},
+    path::Path,
+    time::Duration,
+};
+
+use anyhow::{Context, anyhow, bail};
+use greenroom_domain::{FleetStatus, HoldChange, Holds, MessageId, Secret, ports::MessageReport};
+use reqwest::{Method, RequestBuilder, Response, StatusCode, Url, header, redirect};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::{admin_token, terminal::harmless};
+
+const ANSWER_WITHIN: Duration = Duration::from_secs(10);
+/// A change may wait on Discord, or on a model being loaded.
+const CHANGE_WITHIN: Duration = Duration::from_secs(5 * 60);
+const TRANSFER_WITHIN: Duration = Duration::from_secs(60 * 60);
+
+pub struct Client {
+    http: reqwest::Client,
+    address: SocketAddr,
+    api: Url,
+    token: Option<Secret>,
+}
+
+impl Client {
+    pub fn new(mut address: SocketAddr, token: Option<Secret>) -> anyhow::Result<Self> {
+        if address.ip().is_unspecified() {
+            address.set_ip(if address.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
+        }
+        let http = reqwest::Client::builder().no_proxy().tls_built_in_root_certs(false);
+        let http = http.redirect(redirect::Policy::none()).build()?;
+        Ok(Self { http, address, api: format!("http://{address}/api").parse()?, token })
+    }
+
+    /// For when the fleet of `data_dir` is not running, and something else may be on its port.
+    pub async fn rehearsal_status(listen: SocketAddr, data_dir: &Path) -> anyhow::Result<FleetStatus> {
+        let token = admin_token::path_for_rehearsal(listen).and_then(|file| admin_token::read(&file));
+        let client = Self::new(listen, token)?;
+        match client.get(&["status"]).send().await {
+            Err(error) if error.is_connect() => bail!("no fleet is running on {listen}; start it with `greenroom run`"),
+            Ok(response) if response.status() == StatusCode::UNAUTHORIZED => bail!(
+                "the fleet on {listen} wants its admin token, and is not the fleet whose `data_dir` is {}",
+                data_dir.display()
+            ),
+            sent => client.read(sent.map_err(|error| client.unanswered(error))?).await,
+        }
+    }
+
+    pub async fn status(&self) -> anyhow::Result<FleetStatus> {
+        self.call(self.get(&["status"])).await
+    }
+
+    pub async fn report(&self, message: MessageId) -> anyhow::Result<Option<MessageReport>> {
+        let response = self.send(self.get(&["messages", &message.to_string()])).await?;
+        if response.status() == StatusCode::NOT_FOUND { Ok(None) } else { self.read(response).await }
+    }
+
+    pub async fn hold(&self, change: &HoldChange) -> anyhow::Result<Holds> {
+        let request = match change {
+            HoldChange::Pause { bot } => self.post(&["bots", bot.as_str(), "pause"]),
+            HoldChange::Resume { bot } => self.post(&["bots", bot.as_str(), "resume"]),
+            HoldChange::Out => self.post(&["out"]),
+            HoldChange::Lift => self.post(&["out", "lift"]),
+        };
+        self.call(request).await
+    }
+
+    pub async fn restart(&self, bot: &str) -> anyhow::Result<()> {
+        self.call::<Value>(self.post(&["bots", bot, "restart"])).await.map(drop)
+    }
+
+    pub async fn roll_back(&self) -> anyhow::Result<Vec<String>> {
+        self.field(self.post(&["rollback"]), "changes").await
+    }
+
+    pub async fn export(&self, mut to: &File) -> anyhow::Result<u64> {
+        let mut response = self.accepted(self.send(self.get(&["export"]).timeout(TRANSFER_WITHIN)).await?).await?;
+        let records = response.headers().get(greenroom_web::RECORDS_HEADER);
+        let records = records.and_then(|count| count.to_str().ok()?.parse().ok()).with_context(|| self.stranger())?;
+        while let Some(chunk) = response.chunk().await.context("the export broke off")? {
+            to.write_all(&chunk).context("cannot write the export")?;
+        }
+        Ok(records)
+    }
+
+    pub async fn restore(&self, from: File, replace: bool) -> anyhow::Result<u64> {
+        let request = self.post(&["restore"]).query(&[("replace", replace)]).timeout(TRANSFER_WITHIN);
+        let request = request.header(header::CONTENT_LENGTH, from.metadata()?.len());
+        self.field(request.body(tokio::fs::File::from_std(from)), "records").await
+    }
+
+    fn get(&self, route: &[&str]) -> RequestBuilder {
+        self.request(Method::GET, route).timeout(ANSWER_WITHIN)
+    }
+
+    fn post(&self, route: &[&str]) -> RequestBuilder {
+        self.request(Method::POST, route).timeout(CHANGE_WITHIN)
+    }
+
+    fn request(&self, method: Method, route: &[&str]) -> RequestBuilder {
+        let mut url = self.api.clone();
+        if let Ok(mut path) = url.path_segments_mut() {
+            path.extend(route);
+        }
+        self.token.iter().fold(self.http.request(method, url), |request, token| request.bearer_auth(token.expose()))
+    }
+
+    async fn field<T: DeserializeOwned>(&self, request: RequestBuilder, name: &str) -> anyhow::Result<T> {
+        T::deserialize(&self.call::<Value>(request).await?[name]).with_context(|| self.stranger())
+    }
+
+    async fn call<T: DeserializeOwned>(&self, request: RequestBuilder) -> anyhow::Result<T> {
+        self.read(self.send(request).await?).await
+    }
+
+    async fn send(&self, request: RequestBuilder) -> anyhow::Result<Response> {
+        request.send().await.map_err(|error| self.unanswered(error))
+    }
+
+    async fn read<T: DeserializeOwned>(&self, response: Response) -> anyhow::Result<T> {
+        self.accepted(response).await?.json().await.with_context(|| self.stranger())
+    }
+
+    /// Turns a refusal into an error in the fleet's own words.
+    async fn accepted(&self, response: Response) -> anyhow::Result<Response> {
+        match response.status() {
+            status if status.is_success() => Ok(response),
+            StatusCode::UNAUTHORIZED => {
+                bail!("the fleet on {} has another admin token than `admin-token` now holds; restart it", self.address)
+            }
+            _ => {
+                let refusal: Value = response.json().await.unwrap_or_default();
+                Err(anyhow!(refusal["error"].as_str().map_or_else(|| self.stranger(), harmless)))
+            }
+        }
+    }
+
+    fn unanswered(&self, error: reqwest::Error) -> anyhow::Error {
+        let address = self.address;
+        anyhow!(error.without_url())
+            .context(format!("the fleet on {address} did not answer; it may be starting or stopping"))
+    }
+
+    fn stranger(&self) -> String {
+        format!("what listens on {} is not a fleet of this version of Greenroom", self.address)
+    }
+}

@@ -1,0 +1,86 @@
+//! `greenroom pause`, `resume`, `out`, `restart` and `rollback`.
+
+use std::path::Path;
+
+use anyhow::{Context, ensure};
+use greenroom_domain::{
+    BotKey, HoldChange, Holds,
+    ports::{ControlError, Store},
+};
+use jiff::Timestamp;
+use serde_json::json;
+
+use crate::{
+    data_dir,
+    reach::{Home, Reach},
+    terminal::answer,
+};
+
+pub async fn hold(path: &Path, change: HoldChange, json: bool) -> anyhow::Result<()> {
+    let home = Home::of(path)?;
+    // A mistyped name must not leave a new store behind.
+    if let HoldChange::Pause { bot } | HoldChange::Resume { bot } = &change
+        && !data_dir::has_store(&home.data_dir)?
+    {
+        check_bot(&home, bot, &Holds::default())?;
+    }
+    let (holds, running) = match home.for_writing()? {
+        Reach::Running(client) => (client.hold(&change).await?, true),
+        Reach::Stopped(store) => {
+            if let HoldChange::Pause { bot } | HoldChange::Resume { bot } = &change {
+                check_bot(&home, bot, &store.holds().await?)?;
+            }
+            let epoch = store.take_ownership().await?;
+            (store.change_holds(epoch, change.clone(), Timestamp::now().as_millisecond()).await?, false)
+        }
+    };
+    let mut text = confirmation(&change, running);
+    if !running {
+        text += &format!("\nNo fleet is running from {}; this holds when it starts.", home.data_dir.display());
+    }
+    answer(json, json!({ "running": running, "out": holds.out, "paused": holds.paused }), text);
+    Ok(())
+}
+
+/// A bot that has left the file while paused can still be resumed.
+fn check_bot(home: &Home, bot: &BotKey, holds: &Holds) -> anyhow::Result<()> {
+    if !holds.paused.contains(bot) {
+        let fleet = home.fleet().with_context(|| {
+            format!("cannot tell whether {} has a bot `{bot}`; `greenroom check` says why", home.file.display())
+        })?;
+        ensure!(fleet.bot(bot).is_some(), ControlError::NoSuchBot(bot.clone()));
+    }
+    Ok(())
+}
+
+fn confirmation(change: &HoldChange, running: bool) -> String {
+    match change {
+        HoldChange::Pause { bot } => format!("{bot} is paused, and answers nothing until `greenroom resume {bot}`."),
+        HoldChange::Resume { bot } => format!("{bot} is not paused."),
+        HoldChange::Out => {
+            let confirmed = if running { "Every bot has disconnected. " } else { "" };
+            format!("{confirmed}The fleet is out, across restarts too, until `greenroom out --lift`.")
+        }
+        HoldChange::Lift => "The bots may connect. Nothing said while they were out will be answered.".into(),
+    }
+}
+
+pub async fn restart(path: &Path, bot: &str, json: bool) -> anyhow::Result<()> {
+    Home::of(path)?.running_for("restart")?.restart(bot).await?;
+    answer(json, json!({ "restarted": bot }), format_args!("{bot} has restarted, and is connected."));
+    Ok(())
+}
+
+pub async fn roll_back(path: &Path, json: bool) -> anyhow::Result<()> {
+    let changes = Home::of(path)?.running_for("rollback")?.roll_back().await?;
+    let listed = match changes.is_empty() {
+        true => "  nothing that runs has changed".into(),
+        false => format!("  {}", changes.join("\n  ")),
+    };
+    let text = format!(
+        "Rolled back to the previous good generation:\n{listed}\n\
+         The files on disk are untouched, and take over again when next edited."
+    );
+    answer(json, json!({ "changes": changes }), text);
+    Ok(())
+}

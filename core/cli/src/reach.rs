@@ -1,0 +1,71 @@
+//! How a command gets at a fleet: through its process if there is one, and else through its store. It goes by
+//! `data_dir` and not by the port, where a rehearsal or another fleet may be listening.
+
+use std::{
+    net::SocketAddr,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, ensure};
+use greenroom_config::Needs;
+use greenroom_domain::spec::Fleet;
+use greenroom_store::SledStore;
+
+use crate::{
+    admin_token,
+    client::Client,
+    data_dir::{self, Presence},
+};
+
+/// Where a fleet lives. It can be read from a file that is otherwise invalid.
+pub struct Home {
+    pub file: PathBuf,
+    pub listen: SocketAddr,
+    pub data_dir: PathBuf,
+}
+
+pub enum Reach {
+    Running(Client),
+    Stopped(SledStore),
+}
+
+impl Home {
+    pub fn of(path: &Path) -> anyhow::Result<Self> {
+        let (listen, data_dir) = greenroom_config::read_endpoint(path).with_context(|| {
+            format!("cannot read `listen` and `data_dir` from {}; `greenroom check` says why", path.display())
+        })?;
+        Ok(Self { file: path.into(), listen, data_dir })
+    }
+
+    /// The fleet as it would start now, if its files are valid.
+    pub fn fleet(&self) -> Option<Fleet> {
+        data_dir::history(&self.data_dir).load(&self.file, &|name| std::env::var(name).ok(), Needs::Nothing).fleet
+    }
+
+    pub fn running(&self) -> anyhow::Result<Option<Client>> {
+        let Some(address) = Presence::find(&self.data_dir)? else { return Ok(None) };
+        let file = admin_token::path_in(&self.data_dir);
+        let token = admin_token::read(&file).with_context(|| {
+            format!("the fleet on {address} wants its admin token, and {} is missing or unreadable", file.display())
+        })?;
+        Client::new(address, Some(token)).map(Some)
+    }
+
+    pub fn running_for(&self, command: &str) -> anyhow::Result<Client> {
+        self.running()?.with_context(|| format!("`{command}` needs the fleet running; start it with `greenroom run`"))
+    }
+
+    pub fn for_reading(&self) -> anyhow::Result<Reach> {
+        let folder = self.data_dir.display();
+        ensure!(data_dir::has_store(&self.data_dir)?, "there is no store in {folder}: no fleet has run from there");
+        self.for_writing()
+    }
+
+    /// Creates the store if there is none.
+    pub fn for_writing(&self) -> anyhow::Result<Reach> {
+        match self.running()? {
+            Some(client) => Ok(Reach::Running(client)),
+            None => data_dir::open_store(&self.data_dir).map(Reach::Stopped),
+        }
+    }
+}
