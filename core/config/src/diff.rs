@@ -8,20 +8,44 @@ use greenroom_domain::spec::{BotSpec, ChannelSpec, Fleet, ModelSpec, Provider};
 pub struct Diff {
     /// What a reload applies, such as "ada: persona changed". Only names appear, never values.
     pub changes: Vec<String>,
-    /// The keys that changed but only take effect at a restart: `listen`, `data_dir`.
+    /// The keys that changed but only take effect at a restart: `listen`, `data_dir`, `turn_log`.
     pub needs_restart: Vec<String>,
 }
 
 /// Both lists are empty only for equal fleets.
 pub fn diff(old: &Fleet, new: &Fleet) -> Diff {
     // Taken apart in full, here and below, so that a new field cannot be forgotten.
-    let Fleet { operators, listen, data_dir, timezone, api_url, summons, models, channels, bots, secrets } = new;
-    let needs_restart = differing([("listen", *listen != old.listen), ("data_dir", *data_dir != old.data_dir)]);
+    let Fleet {
+        operators,
+        listen,
+        data_dir,
+        timezone,
+        api_url,
+        summons,
+        backfill,
+        budget,
+        retention,
+        watchdogs,
+        turn_log,
+        models,
+        channels,
+        bots,
+        secrets,
+    } = new;
+    let needs_restart = differing([
+        ("listen", *listen != old.listen),
+        ("data_dir", *data_dir != old.data_dir),
+        ("turn_log", *turn_log != old.turn_log),
+    ]);
     let top = differing([
         ("operators", *operators != old.operators),
         ("timezone", *timezone != old.timezone),
         ("discord.api_url", *api_url != old.api_url),
         ("summons", *summons != old.summons),
+        ("backfill", *backfill != old.backfill),
+        ("budget", *budget != old.budget),
+        ("retention", *retention != old.retention),
+        ("watchdogs", *watchdogs != old.watchdogs),
     ]);
     let mut changes: Vec<_> = top.iter().map(|key| format!("{key} changed")).collect();
 
@@ -69,6 +93,10 @@ fn model(old: &ModelSpec, ModelSpec { provider, concurrency }: &ModelSpec) -> Ke
             ("key", key != old_key),
             ("max_tokens_field", max_tokens_field != old_field),
         ]),
+        (
+            Provider::Anthropic { url: old_url, model: old_model, key: old_key },
+            Provider::Anthropic { url, model, key },
+        ) => differing([("url", url != old_url), ("model", model != old_model), ("key", key != old_key)]),
         (Provider::Local(old), Provider::Local(new)) => differing([("model", old != new)]),
         _ => vec!["provider"],
     };
@@ -98,7 +126,8 @@ fn bot(old: &BotSpec, new: &BotSpec) -> Keys {
         history,
         reactions,
         typing,
-        tokens_per_day,
+        budget,
+        rate_limit,
         restart,
     } = new;
     let same_models = models.iter().map(|it| &it.model).eq(old.models.iter().map(|it| &it.model));
@@ -121,7 +150,8 @@ fn bot(old: &BotSpec, new: &BotSpec) -> Keys {
         ("history", *history != old.history),
         ("reactions", *reactions != old.reactions),
         ("typing", *typing != old.typing),
-        ("budget", *tokens_per_day != old.tokens_per_day),
+        ("budget", *budget != old.budget),
+        ("rate_limit", *rate_limit != old.rate_limit),
         ("restart", *restart != old.restart),
     ])
 }

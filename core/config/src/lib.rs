@@ -2,11 +2,13 @@
 //!
 //! `sources` reads the files, `yaml` makes a tree with positions, `read` takes typed values from it, and `sections`
 //! knows what each key means. None of them stops at a fault: each notes it in the `report` and goes on.
+//! `history` keeps the files of the last good loads, for a rollback.
 
 mod diagnostic;
 mod diff;
 mod dotenv;
 mod endpoint;
+mod history;
 mod limits;
 mod load;
 mod read;
@@ -22,6 +24,7 @@ mod yaml;
 pub use diagnostic::{Diagnostic, Severity};
 pub use diff::{Diff, diff};
 pub use endpoint::read_endpoint;
+pub use history::History;
 pub use load::{Loaded, Needs, PluginKind, PluginUse, load};
 pub use schema::schema;
 pub use sources::{Fingerprint, Sources};

@@ -14,20 +14,28 @@ use crate::{
     report::{Problem, Report, Site},
     secrets::Secrets,
     sections,
+    sources::{Files, Origin},
 };
 
 /// Reads the fleet at `path` and every file that it names. Blocks. `env` looks up an environment variable.
 pub fn load(path: &Path, env: &dyn Fn(&str) -> Option<String>, needs: Needs) -> Loaded {
-    let report = Report::default();
+    load_from(Files::on_disk(path), path, env, needs)
+}
+
+pub(crate) fn load_from(files: Files, path: &Path, env: &dyn Fn(&str) -> Option<String>, needs: Needs) -> Loaded {
+    let report = Report::new(files);
     let mut landmarks = Landmarks::new(Site::file(path));
     let mut plugins = Vec::new();
     let secrets = Secrets::new(&report, path, env, needs);
     let file = YamlFile::open(&report, path);
     let fleet = file.as_ref().map(|file| sections::fleet(&file.root(&report), &secrets, &mut plugins, &mut landmarks));
     secrets.hide_all_named();
-    let (diagnostics, sources, redactor) = report.finish();
+    let (diagnostics, mut sources, redactor) = report.finish();
     let fleet = fleet.filter(|_| !diagnostics.iter().any(Diagnostic::is_error));
-    Loaded { fleet, diagnostics, sources, plugins, landmarks, redactor }
+    if fleet.is_none() {
+        sources.origin = Origin::Rejected;
+    }
+    Loaded { fleet, diagnostics, sources, rolled_back: false, plugins, landmarks, redactor }
 }
 
 /// Which secrets a command cannot do without.
@@ -46,7 +54,10 @@ pub struct Loaded {
     pub fleet: Option<Fleet>,
     /// In the order of files and lines.
     pub diagnostics: Vec<Diagnostic>,
+    /// Always the real files, also when the fleet came from a kept generation.
     pub sources: Sources,
+    /// Whether the fleet came from a kept generation, and not from the files on disk.
+    pub rolled_back: bool,
     /// Every chain that could be read, whatever else is wrong.
     pub plugins: Vec<PluginUse>,
     landmarks: Landmarks,
@@ -77,6 +88,15 @@ impl Loaded {
     /// An error at an entry of `models`.
     pub fn model_error(&self, model: &ModelKey, cause: &str) -> Diagnostic {
         self.error(self.landmarks.models.get(model), cause, "correct this model's settings, or use another model")
+    }
+
+    /// Adds a diagnostic about the fleet as a whole. An error rejects the load.
+    pub(crate) fn note(&mut self, severity: Severity, message: String, remedy: String) {
+        let problem = Problem { severity, site: self.landmarks.file.clone(), message, remedy };
+        self.diagnostics.insert(0, Diagnostic::new(&problem, &self.redactor));
+        if severity == Severity::Error {
+            (self.fleet, self.sources.origin) = (None, Origin::Rejected);
+        }
     }
 
     fn error(&self, site: Option<&Site>, cause: &str, remedy: &str) -> Diagnostic {

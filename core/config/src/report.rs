@@ -55,6 +55,10 @@ impl Site {
 }
 
 impl Report {
+    pub fn new(files: Files) -> Self {
+        Self { files, ..Self::default() }
+    }
+
     pub fn error(&self, site: Site, message: impl Into<String>, remedy: impl Into<String>) {
         self.add(Severity::Error, site, message, remedy);
     }

@@ -8,7 +8,7 @@ use crate::{
     redact::looks_secret,
     report::{Document, Report, Site},
     wording::{is_invisible, quoted},
-    yaml::{Node, Span, Value},
+    yaml::{Node, Size, Span, Value},
 };
 
 #[derive(Clone)]
@@ -40,6 +40,10 @@ impl<'a> Field<'a> {
     pub fn refuse<T>(&self, complaint: impl AsRef<str>, remedy: impl Into<String>) -> Option<T> {
         self.complain(complaint, remedy);
         None
+    }
+
+    pub fn expanded_size(&self) -> Size {
+        self.node.size()
     }
 
     pub fn is_null(&self) -> bool {

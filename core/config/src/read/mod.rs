@@ -13,7 +13,7 @@ use crate::{
     limits,
     report::{Document, Report, Site},
     sources::ReadError,
-    yaml::{self, Node, Value},
+    yaml::{self, Node, Size, Value},
 };
 
 /// A file that holds a map.
@@ -47,6 +47,11 @@ impl YamlFile {
             }
         }
         None
+    }
+
+    /// The text counts too, since it is held for diagnostics to quote.
+    pub fn expanded_size(&self) -> Size {
+        self.node.size() + Size::text(self.document.text.len())
     }
 
     pub fn root<'a>(&'a self, report: &'a Report) -> Field<'a> {

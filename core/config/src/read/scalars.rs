@@ -111,18 +111,50 @@ impl<'a> Field<'a> {
         })
     }
 
+    /// A plain decimal number, exactly, in units of its last of `places` digits after the point. It rounds up.
+    pub fn decimal(&self, places: u32) -> Option<u64> {
+        let text = self.word()?.replace('_', "");
+        let (whole, fraction) = text.split_once('.').unwrap_or((&text, ""));
+        let digits = [whole, fraction].concat();
+        if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+            return self.refuse("must be a plain decimal number", "write one such as `2.50`, with no sign or currency");
+        }
+        let width = places as usize;
+        let (kept, beyond) = fraction.split_at(fraction.len().min(width));
+        let units = format!("{whole}{kept:0<width$}").parse::<u64>().ok();
+        let units = units.map(|units| units.saturating_add(beyond.contains(|digit| digit != '0').into()));
+        units
+            .filter(|units| *units <= limits::AMOUNT * 10_u64.pow(places))
+            .or_else(|| self.refuse(format!("must be at most {}", limits::AMOUNT), "lower it"))
+    }
+
     pub fn duration(&self) -> Option<Duration> {
-        match self.duration_or_zero()? {
+        self.above_zero(self.duration_or_zero()?)
+    }
+
+    pub fn duration_or_zero(&self) -> Option<Duration> {
+        self.duration_up_to(limits::DURATION, "30 days")
+    }
+
+    /// How long something is kept.
+    pub fn age(&self) -> Option<Duration> {
+        self.above_zero(self.duration_up_to(limits::AGE, "10 years")?)
+    }
+
+    fn above_zero(&self, duration: Duration) -> Option<Duration> {
+        match duration {
             Duration::ZERO => self.refuse("must be longer than zero", "raise it, or remove the key for the default"),
             duration => Some(duration),
         }
     }
 
-    pub fn duration_or_zero(&self) -> Option<Duration> {
+    fn duration_up_to(&self, limit: Duration, in_words: &str) -> Option<Duration> {
         let text = self.word()?;
         match humantime::parse_duration(text) {
-            Ok(duration) if duration <= limits::DURATION => Some(duration),
-            Ok(_) => self.refuse("must be at most 30 days", "shorten it; minutes are written with a small `m`"),
+            Ok(duration) if duration <= limit => Some(duration),
+            Ok(_) => {
+                self.refuse(format!("must be at most {in_words}"), "shorten it; minutes are written with a small `m`")
+            }
             Err(_) if text.parse::<u32>().is_ok() => {
                 self.refuse("needs a unit", format!("for seconds, write `{text}s`"))
             }

@@ -4,11 +4,11 @@ use std::path::Path;
 
 use greenroom_domain::{
     Secret,
-    spec::{BotSpec, ModelChoice, ModelSettings, RestartSettings},
+    spec::{BotSpec, ModelChoice, ModelSettings, RateLimit, RestartSettings},
 };
 
 use super::{
-    access,
+    access, budgets,
     channels::Channels,
     model_settings,
     models::{ModelIndex, Models},
@@ -30,6 +30,7 @@ pub struct Context<'a> {
     pub models: &'a Models<'a>,
     pub channels: &'a Channels<'a>,
     pub secrets: &'a Secrets<'a>,
+    pub fleet_budget: &'a budgets::Declared,
 }
 
 #[derive(Clone)]
@@ -44,6 +45,7 @@ pub struct Draft<'a> {
     pub name: Option<(String, Site)>,
     pub aliases: Vec<(String, Site)>,
     pub plugins: [Chain; 3],
+    pub budget: budgets::Declared,
     /// Whether `spec.channels` lacks one that was named, because of an error.
     pub lost_channel: bool,
 }
@@ -92,11 +94,12 @@ impl<'a> Draft<'a> {
             name: None,
             aliases: Vec::new(),
             plugins: plugins::builtin(),
+            budget: budgets::Declared::default(),
             lost_channel: false,
         }
     }
 
-    pub fn apply(&mut self, mut table: Table<'a>, Context { models, channels, secrets }: Context) {
+    pub fn apply(&mut self, mut table: Table<'a>, Context { models, channels, secrets, .. }: Context) {
         table.refuse_unsupported(&["card", "voice", "tools"]);
         self.token.apply(&table, "token_env", |field| secrets.variable(field));
         table.set_some("name", &mut self.name, |field| Some((names::name(field)?, field.site())));
@@ -117,6 +120,7 @@ impl<'a> Draft<'a> {
         }
         table.set_list("rules", &mut self.spec.rules, |item| access::rule(item, channels));
         table.get("plugins").inspect(|field| plugins::apply(field, &mut self.plugins));
+        table.get("budget").inspect(|field| self.budget.apply(field));
         behaviour(&table, &mut self.spec);
     }
 }
@@ -148,11 +152,7 @@ fn behaviour(table: &Table, spec: &mut BotSpec) {
         history.set("messages", &mut spec.history.messages, |field| field.whole(1..=10_000));
         history.set("bystanders", &mut spec.history.bystanders, Field::flag);
     }
-    if let Some(budget) = table.get("budget").map(Field::table) {
-        budget.set("tokens_per_day", &mut spec.tokens_per_day, |field| {
-            if field.is_word("unlimited") { Some(None) } else { field.whole(1..=1 << 53).map(Some) }
-        });
-    }
+    table.get("rate_limit").inspect(|field| rate_limit(field, &mut spec.rate_limit));
 }
 
 fn persona(table: &Table) -> Option<String> {
@@ -167,6 +167,21 @@ fn persona(table: &Table) -> Option<String> {
             Some(text.into())
         }
         (None, None) => None,
+    }
+}
+
+fn rate_limit(field: &Field, limit: &mut Option<RateLimit>) {
+    const REMEDY: &str = "write `none`, or a limit such as `{ turns: 5, per: 60s }`";
+    if field.is_word("none") {
+        *limit = None;
+    } else if field.is_map() {
+        let table = field.table();
+        let part = |key| if limit.is_some() { table.get(key) } else { table.require(key, REMEDY) };
+        let turns = part("turns").and_then(|field| field.whole(1..=10_000)).or(limit.map(|it| it.turns));
+        let per = part("per").and_then(Field::duration).or(limit.map(|it| it.per));
+        *limit = turns.zip(per).map(|(turns, per)| RateLimit { turns, per });
+    } else {
+        field.complain("must be `none`, or a limit", REMEDY);
     }
 }
 

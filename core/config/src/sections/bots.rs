@@ -1,6 +1,10 @@
 //! `bots`: builds each from its layers, and checks it against the others.
 
-use std::{collections::BTreeSet, path::PathBuf, sync::Arc};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use greenroom_domain::{
     BotKey, Secret, UserId,
@@ -9,8 +13,10 @@ use greenroom_domain::{
 
 use super::{
     bot_keys::{Context, Draft, bare_spec, persona_at},
-    model_settings,
-    models::ModelIndex,
+    budgets::Declared,
+    expansion::Expansion,
+    model_settings::{self, Blame},
+    models::Engaged,
     names::{self, Names},
     plugins::Chain,
     tokens::Tokens,
@@ -23,6 +29,7 @@ use crate::{
     secrets::EnvFile,
     sources::ReadError,
     wording::quoted,
+    yaml::Size,
 };
 
 /// Generous, so that a warning about a persona's length is never idle.
@@ -32,6 +39,11 @@ pub struct Bots<'a> {
     report: &'a Report,
     context: Context<'a>,
     defaults: Draft<'a>,
+    /// Of one copy of `defaults`.
+    inherited: Size,
+    expansion: Expansion,
+    /// Each `bot.yaml` that was refused, so that bots which share one do not each pay to find that out.
+    refused: BTreeSet<PathBuf>,
     operators: BTreeSet<UserId>,
     names: Names,
     tokens: Tokens,
@@ -52,11 +64,16 @@ impl<'a> Bots<'a> {
     ) -> Self {
         let mut defaults = Draft::new(context);
         section.inspect(|field| defaults.apply(field.table(), context));
+        let channels = defaults.spec.channels.as_ref().map_or(0, BTreeSet::len);
+        let inherited = section.map(Field::expanded_size).unwrap_or_default() + Size::text(channels * size_of::<u64>());
         let (operators, names, tokens) = (fleet.operators.clone(), Names::new(&fleet.summons), Tokens::default());
         Self {
             report,
             context,
             defaults,
+            inherited,
+            expansion: Expansion::default(),
+            refused: BTreeSet::new(),
             operators,
             names,
             tokens,
@@ -68,6 +85,9 @@ impl<'a> Bots<'a> {
     }
 
     pub fn add(&mut self, key: &str, entry: &Field) {
+        if self.expansion.is_spent() {
+            return;
+        }
         names::check_key(key, entry);
         self.landmarks.bots.insert(key.into(), entry.key_site());
         // A lone path is short for `folder`.
@@ -75,7 +95,7 @@ impl<'a> Bots<'a> {
         let folder_field = inline.as_ref().map_or(Some(entry), |table| table.get("folder")).cloned();
         let folder = folder_field.as_ref().and_then(folder);
         let env = folder.as_ref().map(|folder| EnvFile::open(self.report, folder.join(".env")));
-        let file = folder.as_ref().and_then(|folder| YamlFile::open(self.report, &folder.join("bot.yaml")));
+        let file = folder.as_ref().and_then(|folder| self.open(&folder.join("bot.yaml")));
         let own = file.as_ref().map(|file| file.root_as(self.report, &entry.key).table());
 
         let mut draft = self.defaults.clone();
@@ -99,15 +119,28 @@ impl<'a> Bots<'a> {
         if let Some(table) = inline {
             draft.apply(table, self.context);
         }
-        self.build(key, entry, draft, env.as_ref());
+        let own_size = entry.expanded_size() + file.as_ref().map(YamlFile::expanded_size).unwrap_or_default();
+        if self.expansion.admit(entry, self.inherited + own_size + Size::text(draft.spec.persona.len())) {
+            self.build(key, entry, draft, env.as_ref());
+        }
     }
 
     pub fn finish(self, fleet: &mut Fleet) {
         (fleet.bots, fleet.secrets) = (self.specs, self.secrets);
     }
 
+    fn open(&mut self, path: &Path) -> Option<YamlFile> {
+        let file = if self.refused.contains(path) { None } else { YamlFile::open(self.report, path) };
+        if file.is_none() {
+            self.refused.insert(path.into());
+        }
+        file
+    }
+
     fn build(&mut self, key: &str, entry: &Field, draft: Draft, env: Option<&EnvFile>) {
-        let Draft { mut spec, token, model, fallbacks, model_settings, name, aliases, plugins, lost_channel } = draft;
+        let Draft { mut spec, token, model, fallbacks, model_settings, name, aliases, plugins, budget, lost_channel } =
+            draft;
+        spec.budget = budget.spec();
         spec.key = key.into();
         spec.name = name.as_ref().map_or_else(|| bare_spec(key).name, |(name, _)| name.clone());
         let given = name.iter().chain(&aliases).map(|(name, site)| (name.as_str(), site.clone()));
@@ -121,7 +154,8 @@ impl<'a> Bots<'a> {
             spec.token_env = variable.name;
         }
         if let Some(model) = model.take(entry, "model", "name an entry of `models`, here or under `defaults`") {
-            spec.models = self.choices(model, fallbacks.as_deref(), &model_settings);
+            let chain = self.context.models.engage(model, fallbacks.as_deref());
+            spec.models = self.choices(entry, &chain, &model_settings, &budget);
         }
         let [router, persona, speech] = plugins.map(|chain| self.record(&spec.key, chain));
         spec.plugins = PluginChains { router, persona, speech };
@@ -129,20 +163,27 @@ impl<'a> Bots<'a> {
         if !lost_channel {
             self.context.channels.check_homes(self.report, &spec);
         }
-        self.warn(entry, &spec);
+        self.warn(entry, &spec, budget.has_total() || self.context.fleet_budget.has_total());
         self.specs.push(Arc::new(spec));
     }
 
-    fn choices(&self, model: ModelIndex, fallbacks: Option<&[ModelIndex]>, layers: &[Field]) -> Vec<ModelChoice> {
-        let chain = self.context.models.engage(model, fallbacks).into_iter().map(|(name, mut settings)| {
-            let mut blame = None;
+    /// Each model of the chain, with the bot's `layers` of settings over its own.
+    fn choices(&mut self, entry: &Field, chain: &[Engaged], layers: &[Field], budget: &Declared) -> Vec<ModelChoice> {
+        let overrides: Size = layers.iter().map(Field::expanded_size).sum();
+        if !self.expansion.admit(entry, chain.iter().map(|model| model.size + overrides).sum()) {
+            return Vec::new();
+        }
+        let choice = |&Engaged { name, settings, is_local, .. }: &Engaged| {
+            let (mut settings, mut blame) = (settings.clone(), Blame::default());
             for layer in layers {
                 blame = model_settings::apply(&layer.table(), &mut settings).or(blame);
             }
-            blame.inspect(|field| model_settings::check_room(field, name, &settings));
-            ModelChoice { model: name.into(), settings }
-        });
-        chain.collect()
+            blame.check(name, &settings, is_local);
+            let choice = ModelChoice { model: name.into(), settings };
+            [self.context.fleet_budget, budget].iter().for_each(|budget| budget.check(self.report, &choice, is_local));
+            choice
+        };
+        chain.iter().map(choice).collect()
     }
 
     fn record(&mut self, bot: &BotKey, Chain { kind, specs, sites }: Chain) -> Vec<PluginSpec> {
@@ -151,14 +192,14 @@ impl<'a> Bots<'a> {
         specs.unwrap_or_default()
     }
 
-    fn warn(&self, entry: &Field, spec: &BotSpec) {
+    fn warn(&self, entry: &Field, spec: &BotSpec, has_budget: bool) {
         let warn = |fault: &str, remedy| self.report.warn(entry.key_site(), format!("{} {fault}", entry.key), remedy);
         let BotSpec { allow, deny, .. } = spec;
         let someone = allow.everyone || !allow.users.is_subset(&deny.users) || !allow.roles.is_subset(&deny.roles);
         if self.operators.is_empty() && !someone && allow.bots != AllowBots::All {
             warn("may be used by nobody", "list your Discord id under `operators`, or give the bot `allow.users`");
         }
-        if allow.everyone && spec.tokens_per_day.is_none() {
+        if allow.everyone && !has_budget {
             warn(
                 "is open to everyone and has no budget",
                 "cap what it can spend with `budget: { tokens_per_day: 200000 }`",

@@ -3,13 +3,17 @@
 mod access;
 mod bot_keys;
 mod bots;
+mod budgets;
 mod channels;
+mod expansion;
 mod model_settings;
 mod models;
 mod names;
 mod plugins;
+mod providers;
 mod reactions;
 mod tokens;
+mod upkeep;
 
 use std::{
     net::{Ipv4Addr, SocketAddr},
@@ -46,13 +50,17 @@ pub fn fleet(root: &Field, secrets: &Secrets, plugins: &mut Vec<PluginUse>, land
     if let Some(endpoint) = endpoint_in(root, &table) {
         (fleet.listen, fleet.data_dir) = endpoint;
     }
+    upkeep::apply(&table, &mut fleet);
+    let mut budget = budgets::Declared::default();
+    table.get("budget").inspect(|field| budget.apply(field));
+    fleet.budget = budget.spec();
 
     let models = Models::read(table.get("models"), secrets, landmarks);
     let bot_entries = table.require("bots", ONE_BOT).map(bot_entries).unwrap_or_default();
     let bot_keys: Vec<_> = bot_entries.iter().map(|(key, _)| *key).collect();
     let channels = Channels::read(table.get("channels"), &bot_keys);
 
-    let context = bot_keys::Context { models: &models, channels: &channels, secrets };
+    let context = bot_keys::Context { models: &models, channels: &channels, secrets, fleet_budget: &budget };
     let mut bots = Bots::new(root.report, context, table.get("defaults"), &fleet, plugins, landmarks);
     for (key, entry) in &bot_entries {
         bots.add(key, entry);

@@ -4,13 +4,14 @@ use std::convert::identity;
 
 use greenroom_domain::spec::ModelSettings;
 
+use super::budgets;
 use crate::read::{Field, Table};
 
 /// Fields of the request that Greenroom must control.
 const RESERVED: [&str; 3] = ["model", "messages", "stream"];
 
-/// Lays the keys of `table` over `settings`. Returns the key to blame if prompt and reply then do not fit.
-pub fn apply<'a>(table: &Table<'a>, settings: &mut ModelSettings) -> Option<Field<'a>> {
+/// Lays the keys of `table` over `settings`.
+pub fn apply<'a>(table: &Table<'a>, settings: &mut ModelSettings) -> Blame<'a> {
     table.set("timeout", &mut settings.timeout, Field::duration);
     table.set("idle_timeout", &mut settings.idle_timeout, Field::duration);
     table.set("stall_after", &mut settings.stall_after, Field::duration);
@@ -25,6 +26,9 @@ pub fn apply<'a>(table: &Table<'a>, settings: &mut ModelSettings) -> Option<Fiel
     table.set_list("stop", &mut settings.stop, stop_string);
     table.set("starts_in_reasoning", &mut settings.starts_in_reasoning, Field::flag);
     table.set("whole_reply", &mut settings.whole_reply, Field::flag);
+    table.set("vision", &mut settings.vision, Field::flag);
+    table.set("retries", &mut settings.retries, |field| field.whole(0..=10));
+    table.set_some("price", &mut settings.price, |field| Some(budgets::price(field)));
     if let Some(field) = table.get("extra") {
         let extra = field.json_object(identity);
         for name in RESERVED.into_iter().filter(|name| extra.contains_key(*name)) {
@@ -32,19 +36,39 @@ pub fn apply<'a>(table: &Table<'a>, settings: &mut ModelSettings) -> Option<Fiel
         }
         merge(&mut settings.extra, extra);
     }
-    table.get("max_tokens").or(table.get("context_tokens")).cloned()
+    Blame {
+        room: table.get("max_tokens").or(table.get("context_tokens")).cloned(),
+        vision: table.get("vision").cloned(),
+    }
 }
 
-/// Reports a reply that would leave no room for the prompt.
-pub fn check_room(blame: &Field, model: &str, settings: &ModelSettings) {
-    let ModelSettings { max_tokens, context_tokens, .. } = settings;
-    if max_tokens >= context_tokens {
-        blame.complain(
-            format!(
-                "leaves `{model}` no room for a prompt: max_tokens is {max_tokens}, and context_tokens {context_tokens}"
-            ),
-            "set `max_tokens` well below `context_tokens`, which covers prompt and reply together",
-        );
+/// The keys to point at if the settings, once all layers are applied, cannot work.
+#[derive(Default)]
+pub struct Blame<'a> {
+    room: Option<Field<'a>>,
+    vision: Option<Field<'a>>,
+}
+
+impl Blame<'_> {
+    pub fn or(self, earlier: Self) -> Self {
+        Self { room: self.room.or(earlier.room), vision: self.vision.or(earlier.vision) }
+    }
+
+    pub fn check(self, model: &str, settings: &ModelSettings, is_local: bool) {
+        let ModelSettings { max_tokens, context_tokens, vision, .. } = settings;
+        if let Some(field) = self.room.filter(|_| max_tokens >= context_tokens) {
+            let sizes = format!("max_tokens is {max_tokens}, and context_tokens {context_tokens}");
+            field.complain(
+                format!("leaves `{model}` no room for a prompt: {sizes}"),
+                "set `max_tokens` well below `context_tokens`, which covers prompt and reply together",
+            );
+        }
+        if let Some(field) = self.vision.filter(|_| *vision && is_local) {
+            field.complain(
+                format!("cannot be on for `{model}`, since a local model takes no images"),
+                "remove it, and set it under `models` on each model that does",
+            );
+        }
     }
 }
 

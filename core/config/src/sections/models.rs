@@ -4,14 +4,14 @@ use std::cell::Cell;
 
 use greenroom_domain::spec::{Fleet, LocalSource, ModelSettings, ModelSpec, Provider};
 
-use super::model_settings;
+use super::{model_settings, providers};
 use crate::{
     limits,
     load::Landmarks,
-    read::{Field, Table},
+    read::Field,
     secrets::{Secrets, Variable},
-    sources::absolute,
     wording::{quoted, suggest_declared},
+    yaml::Size,
 };
 
 pub struct Models<'a> {
@@ -24,7 +24,18 @@ pub struct Models<'a> {
 #[derive(Clone, Copy, PartialEq)]
 pub struct ModelIndex(usize);
 
+/// One model of a bot's chain.
+pub struct Engaged<'a> {
+    pub name: &'a str,
+    pub settings: &'a ModelSettings,
+    pub is_local: bool,
+    /// Of one copy of its settings.
+    pub size: Size,
+}
+
 struct Model<'a> {
+    kind: Option<Kind>,
+    size: Size,
     spec: Option<ModelSpec>,
     settings: ModelSettings,
     key: Option<Variable>,
@@ -35,9 +46,10 @@ struct Model<'a> {
     used: Cell<bool>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Kind {
     OpenAi,
+    Anthropic,
     Local,
 }
 
@@ -65,13 +77,16 @@ impl<'a> Models<'a> {
         })
     }
 
-    /// Puts a model and its fallbacks to use, and gives each one's name and settings.
-    /// `fallbacks` replaces those that the first model declares.
-    pub fn engage(&self, first: ModelIndex, fallbacks: Option<&[ModelIndex]>) -> Vec<(&'a str, ModelSettings)> {
+    /// Puts a model and its fallbacks to use. `fallbacks` replaces those that the first model declares.
+    pub fn engage(&self, first: ModelIndex, fallbacks: Option<&[ModelIndex]>) -> Vec<Engaged<'_>> {
         let mut chain = vec![first];
         self.follow(fallbacks.unwrap_or(&self.declared[first.0].fallbacks), &mut chain);
-        chain.iter().for_each(|index| self.declared[index.0].used.set(true));
-        chain.iter().map(|index| (self.names[index.0], self.declared[index.0].settings.clone())).collect()
+        let engage = |ModelIndex(index)| {
+            let Model { kind, size, settings, used, .. } = &self.declared[index];
+            used.set(true);
+            Engaged { name: self.names[index], settings, is_local: *kind == Some(Kind::Local), size: *size }
+        };
+        chain.into_iter().map(engage).collect()
     }
 
     /// Gives the fleet the models in use, and every key that is known.
@@ -84,7 +99,7 @@ impl<'a> Models<'a> {
             fleet.secrets.extend(secret.clone().filter(|secret| !fleet.secrets.contains(secret)));
             let Some((mut spec, source)) = model.spec.zip(model.source).filter(|_| used) else { continue };
             match &mut spec.provider {
-                Provider::OpenAi { key, .. } => *key = secret,
+                Provider::OpenAi { key, .. } | Provider::Anthropic { key, .. } => *key = secret,
                 Provider::Local(LocalSource::Folder(path)) if !source.report.files.is_folder(path) => source.complain(
                     "names a folder that does not exist",
                     "give the folder with the model's `config.json`, starting from this file's folder",
@@ -98,13 +113,18 @@ impl<'a> Models<'a> {
     fn model(&self, name: &str, entry: &Field<'a>, secrets: &Secrets) -> Model<'a> {
         let mut table = entry.table();
         table.refuse_unsupported(&["command"]);
-        let kind = table.require("provider", "add `provider: openai` or `provider: local`").and_then(|field| {
-            field.choice_except(&[("openai", Kind::OpenAi), ("local", Kind::Local)], &["anthropic", "acp"])
-        });
+        let kinds = [("openai", Kind::OpenAi), ("anthropic", Kind::Anthropic), ("local", Kind::Local)];
+        let kind = table.require("provider", "add `provider: openai`, `provider: anthropic` or `provider: local`");
+        let kind = kind.and_then(|field| field.choice_except(&kinds, &["acp"]));
         let source = kind.and_then(|_| table.require("model", "add the name of the model to run")).cloned();
         let (provider, concurrency, foreign): (_, _, &[_]) = match kind {
-            Some(Kind::OpenAi) => (openai(&table, source.as_ref()), 4, &["revision"]),
-            Some(Kind::Local) => (local(&table, source.as_ref()), 1, &["url", "key_env", "max_tokens_field"]),
+            Some(Kind::OpenAi) => (providers::openai(&table, source.as_ref()), 4, &["revision"]),
+            Some(Kind::Anthropic) => {
+                (providers::anthropic(&table, source.as_ref()), 4, &["revision", "max_tokens_field"])
+            }
+            Some(Kind::Local) => {
+                (providers::local(&table, source.as_ref()), 1, &["url", "key_env", "max_tokens_field"])
+            }
             None => (None, 1, &[]),
         };
         for key in ["model", "url", "key_env", "max_tokens_field", "revision"] {
@@ -113,12 +133,12 @@ impl<'a> Models<'a> {
             }
         }
         let concurrency = table.read("concurrency", |field| field.whole(1..=10_000)).unwrap_or(concurrency);
-        let mut settings = ModelSettings::default();
-        if let Some(blame) = model_settings::apply(&table, &mut settings) {
-            model_settings::check_room(&blame, name, &settings);
-        }
+        let mut settings = ModelSettings { vision: kind == Some(Kind::Anthropic), ..ModelSettings::default() };
+        model_settings::apply(&table, &mut settings).check(name, &settings, kind == Some(Kind::Local));
         let fallback = table.get("fallback").cloned();
         Model {
+            kind,
+            size: ["extra", "stop"].into_iter().filter_map(|key| table.get(key)).map(Field::expanded_size).sum(),
             spec: provider.map(|provider| ModelSpec { provider, concurrency }),
             settings,
             key: table.read("key_env", |field| secrets.variable(field)).filter(|_| !foreign.contains(&"key_env")),
@@ -150,39 +170,4 @@ impl<'a> Models<'a> {
             field.complain(format!("makes a chain over the limit of {} models", limits::MODEL_CHAIN), "shorten it");
         }
     }
-}
-
-fn openai(table: &Table, model: Option<&Field>) -> Option<Provider> {
-    let url = table.require("url", "add the server's address, such as `url: http://127.0.0.1:11434/v1`");
-    let url = url.and_then(|field| match field.base_url()? {
-        url if url.ends_with("/chat/completions") => {
-            field.refuse("must stop before `/chat/completions`", "remove that part: Greenroom adds it itself")
-        }
-        url => Some(url),
-    });
-    let fields = ["max_tokens", "max_completion_tokens"].map(|name| (name, name));
-    let max_tokens_field = table.read("max_tokens_field", |field| field.choice(&fields)).unwrap_or("max_tokens").into();
-    let model = model?.word()?.into();
-    Some(Provider::OpenAi { url: url?, model, key: None, max_tokens_field })
-}
-
-fn local(table: &Table, model: Option<&Field>) -> Option<Provider> {
-    let (revision, model) = (table.get("revision"), model?);
-    let (name, path) = (model.word()?, model.path()?);
-    let is_hub_part = |part: &str| {
-        part.starts_with(|c: char| c.is_ascii_alphanumeric())
-            && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
-    };
-    let source = if name.starts_with(['.', '/', '~']) || path.is_dir() {
-        revision.inspect(|field| field.complain("does not apply to a model in a folder", "remove it"));
-        LocalSource::Folder(absolute(&path))
-    } else if name.split_once('/').is_some_and(|(owner, repo)| is_hub_part(owner) && is_hub_part(repo)) {
-        LocalSource::Hub { repo: name.into(), revision: revision.and_then(Field::word).map(String::from) }
-    } else {
-        // On record, so that the folder's arrival counts as a change.
-        model.report.files.is_folder(&path);
-        let remedy = "write `owner/name` for the Hugging Face hub, or a path such as `./models/tiny`";
-        return model.refuse("is neither a hub name nor a folder", remedy);
-    };
-    Some(Provider::Local(source))
 }

@@ -1,27 +1,54 @@
 //! Reads files for one load: each once, within a bound, and on record.
 
 use std::{
-    cell::RefCell,
-    collections::HashMap,
+    cell::{Cell, RefCell},
+    collections::BTreeMap,
     fs::{self, File},
     io::{self, Read},
     path::Path,
     sync::Arc,
 };
 
-use super::{Fingerprint, Source, Sources, absolute, digest};
-use crate::limits::MIB;
+use super::{Entry, Fingerprint, Origin, Snapshot, Source, Sources, absolute, digest, snapshot::Naming};
+use crate::limits::{ALL_FILES_BYTES, MIB};
 
 type Bytes = Result<Arc<[u8]>, ReadError>;
 
 #[derive(Default)]
 pub struct Files {
-    read: RefCell<HashMap<Source, Bytes>>,
+    naming: Naming,
+    /// Stands in for the disk, except for `.env` files.
+    kept: Option<Snapshot>,
+    read: RefCell<BTreeMap<Source, Bytes>>,
+    total: Cell<u64>,
 }
 
 impl Files {
+    pub fn on_disk(fleet: &Path) -> Self {
+        Self { naming: Naming::new(fleet), ..Self::default() }
+    }
+
+    pub fn kept(fleet: &Path, snapshot: Snapshot) -> Self {
+        Self { kept: Some(snapshot), ..Self::on_disk(fleet) }
+    }
+
     pub fn bytes(&self, path: &Path, limit: u64) -> Bytes {
-        self.read.borrow_mut().entry(Source { path: absolute(path), limit }).or_insert_with_key(read).clone()
+        let source = Source { path: absolute(path), limit };
+        if let Some(kept) = &self.kept
+            && let Some(name) = self.naming.name(&source.path)
+        {
+            return kept.read(&name, limit);
+        }
+        if let Some(known) = self.read.borrow().get(&source) {
+            return known.clone();
+        }
+        if limit > 0 && self.total.get() > ALL_FILES_BYTES {
+            return Err(ReadError::TooMany);
+        }
+        let bytes = read_file(&source.path, limit);
+        self.total.update(|total| total + bytes.as_ref().map_or(0, |bytes| bytes.len() as u64));
+        self.read.borrow_mut().insert(source, bytes.clone());
+        bytes
     }
 
     /// UTF-8, or UTF-16 by its byte order mark, with every line ending made `\n`.
@@ -41,12 +68,26 @@ impl Files {
     }
 
     pub fn into_sources(self) -> Sources {
-        let contents = self.read.into_inner().into_iter().map(|(source, bytes)| (source, digest(&bytes)));
-        Sources { loaded: Fingerprint(contents.collect()), ..Sources::default() }
+        let (mut loaded, mut snapshot) = (Fingerprint::default(), Snapshot::default());
+        for (source, bytes) in self.read.into_inner() {
+            let content = digest(&bytes);
+            let entry = match &content {
+                Ok(digest) => Some(Entry::File(digest.clone())),
+                Err(ReadError::Missing) => None,
+                Err(ReadError::Folder) => Some(Entry::Folder),
+                Err(_) => Some(Entry::Unreadable),
+            };
+            if let Some((name, entry)) = self.naming.name(&source.path).zip(entry) {
+                snapshot.manifest.insert(name, entry);
+                snapshot.contents.extend(content.clone().ok().zip(bytes.ok()));
+            }
+            loaded.0.insert(source, content);
+        }
+        Sources { loaded, on_disk: snapshot.digest(), origin: Origin::Disk(snapshot.into()), ..Sources::default() }
     }
 }
 
-pub(super) fn read(&Source { ref path, limit }: &Source) -> Bytes {
+pub fn read_file(path: &Path, limit: u64) -> Bytes {
     // Looked at first, because opening a pipe would wait for a writer.
     let metadata = fs::metadata(path)?;
     if !metadata.is_file() {
@@ -55,7 +96,7 @@ pub(super) fn read(&Source { ref path, limit }: &Source) -> Bytes {
     if metadata.len() > limit {
         return Err(ReadError::TooLarge { limit });
     }
-    let mut bytes = Vec::new();
+    let mut bytes = Vec::with_capacity(metadata.len().try_into().unwrap_or(0));
     let length = File::open(path)?.take(limit + 1).read_to_end(&mut bytes)?;
     if length as u64 > limit { Err(ReadError::TooLarge { limit }) } else { Ok(bytes.into()) }
 }
@@ -71,6 +112,8 @@ pub enum ReadError {
     Special,
     #[error("is over the size limit of {} MiB", limit / MIB)]
     TooLarge { limit: u64 },
+    #[error("comes after the limit of {} MiB for all of a fleet's files", ALL_FILES_BYTES / MIB)]
+    TooMany,
     #[error("is empty")]
     Empty,
     #[error("is not UTF-8 or UTF-16 text, at line {line}")]
@@ -85,6 +128,7 @@ impl ReadError {
             Self::Missing => "create it, or correct the path",
             Self::Folder | Self::Special => "give the path of an ordinary file",
             Self::TooLarge { .. } => "make sure that it is the right file, or make it smaller",
+            Self::TooMany => "use fewer or smaller plugins, and give a shared one by the same path each time",
             Self::Empty => "fill it in, or restore it",
             Self::NotText { .. } => "save it as UTF-8",
             Self::Io(_) => "check its path and its permissions",

@@ -1,6 +1,7 @@
 //! The files behind a fleet, and a way to tell whether any has changed since it was loaded.
 
 mod files;
+mod snapshot;
 
 use std::{
     collections::{BTreeMap, HashMap},
@@ -11,9 +12,9 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-pub use files::{Files, ReadError};
+pub use files::{Files, ReadError, read_file};
 use parking_lot::Mutex;
-use sha2::{Digest, Sha256};
+pub use snapshot::{Digest, Entry, Manifest, Snapshot};
 
 use crate::limits::MIB;
 
@@ -25,6 +26,25 @@ const TIMESTAMP_GRAIN: Duration = Duration::from_secs(3);
 pub struct Sources {
     loaded: Fingerprint,
     large: Arc<Mutex<HashMap<Source, (Stamp, Content)>>>,
+    /// Of all the files but those of secrets.
+    pub(crate) on_disk: Digest,
+    pub(crate) origin: Origin,
+}
+
+/// Where a load's fleet came from, which is what the history must record once it is adopted.
+#[derive(Clone, Debug, Default)]
+pub(crate) enum Origin {
+    #[default]
+    Rejected,
+    Disk(Arc<Snapshot>),
+    Kept(Rollback),
+}
+
+/// A kept generation, and its place among them from the oldest.
+#[derive(Clone, Debug)]
+pub(crate) struct Rollback {
+    pub position: usize,
+    pub generation: Digest,
 }
 
 /// Equal when the same paths hold the same bytes.
@@ -37,7 +57,7 @@ struct Source {
     limit: u64,
 }
 
-type Content = Result<[u8; 32], ReadError>;
+type Content = Result<Digest, ReadError>;
 
 /// Device, inode, length and time of the last change. Unlike the time of modification, that one cannot be set back.
 type Stamp = (u64, u64, u64, i64, i64);
@@ -60,6 +80,12 @@ impl Sources {
         self.current_at(SystemTime::now())
     }
 
+    /// The files on disk, and the `.env` files that the load of a `kept` generation read besides.
+    pub(crate) fn beneath(mut self, kept: Self, origin: Origin) -> Self {
+        self.loaded.0.extend(kept.loaded.0);
+        Self { origin, ..self }
+    }
+
     fn current_at(&self, now: SystemTime) -> Fingerprint {
         Fingerprint(self.loaded.0.keys().map(|source| (source.clone(), self.content(source, now))).collect())
     }
@@ -72,7 +98,7 @@ impl Sources {
         {
             return content.clone();
         }
-        let content = digest(&files::read(source));
+        let content = digest(&read_file(&source.path, source.limit));
         if let Some(stamp) = stamp.filter(|_| content.is_ok()) {
             self.large.lock().insert(source.clone(), (stamp, content.clone()));
         }
@@ -89,7 +115,7 @@ fn settled_stamp(path: &Path, now: SystemTime) -> Option<Stamp> {
 }
 
 fn digest(bytes: &Result<Arc<[u8]>, ReadError>) -> Content {
-    bytes.clone().map(|bytes| Sha256::digest(bytes).into())
+    bytes.clone().map(|bytes| Digest::of(&bytes))
 }
 
 /// So that a path still means the same to a watcher, or from another working folder.

@@ -3,8 +3,10 @@
 mod fault;
 mod outline;
 mod parse;
+mod size;
 
 pub use parse::parse;
+pub use size::Size;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Span {

@@ -1,9 +1,10 @@
 //! The JSON Schema of `fleet.yaml`, for editors. It describes the usual spelling of each value; `load` is the judge.
 
+mod shapes;
+
 use serde_json::{Map, Value, json};
 
-/// A key, what it means, and the shape of its value.
-type Key = (&'static str, &'static str, Value);
+use self::shapes::*;
 
 pub fn schema() -> Value {
     let mut schema = object(top_level(), &["bots"]);
@@ -31,6 +32,11 @@ fn top_level() -> Vec<Key> {
         ("data_dir", "The folder for stored data. Default: data.", text()),
         ("timezone", "An IANA time zone, for the time in prompts. Default: UTC.", text()),
         ("summons", "Phrases that address every bot.", list(text())),
+        ("backfill", "How far back missed messages are answered; 0s for not at all. Default: 1h.", duration()),
+        ("budget", "What all bots together may spend.", budget()),
+        ("retention", "How long stored data is kept.", object(retention(), &[])),
+        ("watchdogs", "When trouble is looked for and reported.", object(watchdogs(), &[])),
+        ("turn_log", "A file that gets one line of JSON for each turn.", text()),
         ("discord", "The connection to Discord.", object(vec![api_url], &[])),
         ("models", "Models, by a name of your choice.", named(object(model(), &["provider", "model"]))),
         ("channels", "Channels, by a name of your choice.", named(any_of([id(), object(channel(), &["id"])]))),
@@ -39,22 +45,52 @@ fn top_level() -> Vec<Key> {
     ]
 }
 
+fn retention() -> Vec<Key> {
+    vec![
+        ("decisions", "For each bot's decision on each message. Default: 30d.", duration()),
+        ("max_messages", "The most messages whose decisions are kept. Default: 200000.", count()),
+        ("history", "For what bots remember. Default: until newer messages push it out.", duration()),
+    ]
+}
+
+fn watchdogs() -> Vec<Key> {
+    vec![
+        ("probe_every", "How often quiet gateways and idle models are checked. Default: 1m.", duration()),
+        ("stuck_after", "How long a turn may go without progress. Default: 2m.", duration()),
+        ("cooldown", "The least time between two alerts on one subject. Default: 10m.", duration()),
+    ]
+}
+
+fn budget() -> Value {
+    let or_unlimited = |shape| any_of([shape, words(&["unlimited"])]);
+    let cost = json!({ "type": "number", "exclusiveMinimum": 0 });
+    let mut keys = vec![
+        ("tokens_per_day", "The most tokens in a day.", or_unlimited(count())),
+        ("cost_per_day", "The most money in a day, in the unit of the prices.", or_unlimited(cost)),
+    ];
+    keys.push(("per_user", "For each person by themselves.", or_unlimited(object(keys.clone(), &[]))));
+    or_unlimited(object(keys, &[]))
+}
+
 fn model() -> Vec<Key> {
     let token_fields = words(&["max_tokens", "max_completion_tokens"]);
     let own = [
-        ("provider", "An OpenAI-compatible server, or a model run in process.", words(&["openai", "local"])),
+        ("provider", "The kind of server, or local to run in process.", words(&["openai", "anthropic", "local"])),
         ("model", "The server's name for the model; for local, a hub name or a folder.", text()),
-        ("url", "For openai: the address before /chat/completions.", url()),
-        ("key_env", "For openai: the variable that holds the API key.", variable()),
+        ("url", "The address before /chat/completions, or for anthropic before /v1/messages.", url()),
+        ("key_env", "For a server: the variable that holds the API key.", variable()),
         ("max_tokens_field", "For openai: the request field that caps the reply.", token_fields),
         ("revision", "For a hub model: a branch, tag or commit.", text()),
-        ("concurrency", "Requests at once. Default: 4 for openai, 1 for local.", count()),
+        ("concurrency", "Requests at once. Default: 4 for a server, 1 for local.", count()),
         ("fallback", "Models to try when this one fails.", list(text())),
     ];
     own.into_iter().chain(model_settings()).collect()
 }
 
 fn model_settings() -> Vec<Key> {
+    let amount = || json!({ "type": "number", "minimum": 0 });
+    let price = vec![("input", "For the prompt.", amount()), ("output", "For the reply.", amount())];
+    let retries = json!({ "type": "integer", "minimum": 0, "maximum": 10 });
     vec![
         ("timeout", "For the whole reply. Default: 180s.", duration()),
         ("idle_timeout", "For any one wait on the model. Default: 60s.", duration()),
@@ -71,6 +107,9 @@ fn model_settings() -> Vec<Key> {
         ("extra", "Further fields for the request body.", types(["object"])),
         ("starts_in_reasoning", "The model's template opens the reasoning itself. Default: false.", flag()),
         ("whole_reply", "Post nothing until the reply is complete. Default: false.", flag()),
+        ("vision", "It accepts images. Default: true for anthropic, otherwise false.", flag()),
+        ("retries", "Further tries after a failure that may pass. Default: 2.", retries),
+        ("price", "What a million tokens cost.", object(price, &["input", "output"])),
     ]
 }
 
@@ -104,7 +143,8 @@ fn bot() -> Vec<Key> {
     ];
     let emoji = |key| (key, "An emoji, a custom one as name:id, or none.", types(["string", "boolean", "null"]));
     let reactions = any_of([flag(), words(&["none"]), object(["seen", "answered", "failed"].map(emoji).into(), &[])]);
-    let tokens = ("tokens_per_day", "The most tokens in a day.", any_of([count(), words(&["unlimited"])]));
+    let rate =
+        vec![("turns", "The most turns for one author.", count()), ("per", "In any span this long.", duration())];
     let restart =
         vec![("max", "Crashes to put up with. Default: 5.", count()), ("within", "Default: 60s.", duration())];
     vec![
@@ -125,7 +165,8 @@ fn bot() -> Vec<Key> {
         ("reactions", "The emoji that show a turn's state.", reactions),
         ("typing", "Show that it is typing. Default: true.", flag()),
         ("message_content", "Ask Discord for the Message Content intent. Default: true.", flag()),
-        ("budget", "What it may spend.", object(vec![tokens], &[])),
+        ("budget", "What it may spend.", budget()),
+        ("rate_limit", "How often it answers one author.", any_of([words(&["none"]), object(rate, &[])])),
         ("restart", "When a crashing bot is parked.", any_of([words(&["never"]), object(restart, &[])])),
     ]
 }
@@ -164,75 +205,4 @@ fn plugin() -> Value {
         ("limits", "For one call.", object(limits, &[])),
     ];
     any_of([text(), object(keys, &[])])
-}
-
-fn object(keys: Vec<Key>, required: &[&str]) -> Value {
-    let described = keys.into_iter().map(|(key, meaning, mut shape)| {
-        shape["description"] = meaning.into();
-        (key.to_owned(), shape)
-    });
-    let mut object =
-        json!({ "type": "object", "properties": Map::from_iter(described), "additionalProperties": false });
-    if !required.is_empty() {
-        object["required"] = json!(required);
-    }
-    object
-}
-
-fn named(entry: Value) -> Value {
-    json!({ "type": "object", "additionalProperties": entry })
-}
-
-/// A lone item counts as a list of one.
-fn list(item: Value) -> Value {
-    any_of([json!({ "type": "array", "items": item }), item])
-}
-
-fn any_of<const N: usize>(shapes: [Value; N]) -> Value {
-    json!({ "anyOf": shapes.as_slice() })
-}
-
-/// Wrapped, because this draft of JSON Schema ignores a description beside a `$ref`.
-fn reference(name: &str) -> Value {
-    json!({ "allOf": [{ "$ref": format!("#/definitions/{name}") }] })
-}
-
-fn types<const N: usize>(names: [&str; N]) -> Value {
-    json!({ "type": names.as_slice() })
-}
-
-fn words(words: &[&str]) -> Value {
-    json!({ "enum": words })
-}
-
-fn text() -> Value {
-    json!({ "type": "string" })
-}
-
-fn flag() -> Value {
-    json!({ "type": "boolean" })
-}
-
-fn count() -> Value {
-    json!({ "type": "integer", "minimum": 1 })
-}
-
-fn number(minimum: i32, maximum: i32) -> Value {
-    json!({ "type": "number", "minimum": minimum, "maximum": maximum })
-}
-
-fn id() -> Value {
-    json!({ "type": ["string", "integer"], "pattern": "^[0-9]+$", "minimum": 1 })
-}
-
-fn duration() -> Value {
-    json!({ "type": "string", "pattern": "^([0-9.]+ *[a-z]+ *)+$" })
-}
-
-fn url() -> Value {
-    json!({ "type": "string", "pattern": "^https?://" })
-}
-
-fn variable() -> Value {
-    json!({ "type": "string", "pattern": "^[A-Za-z_][A-Za-z0-9_]*$" })
 }

@@ -1,0 +1,60 @@
+//! The keys that say where a model runs. A key's value is filled in later, once the model is known to be in use.
+
+use greenroom_domain::spec::{LocalSource, Provider};
+
+use crate::{
+    read::{Field, Table},
+    sources::absolute,
+};
+
+const ANTHROPIC_URL: &str = "https://api.anthropic.com";
+
+pub fn openai(table: &Table, model: Option<&Field>) -> Option<Provider> {
+    let url = table.require("url", "add the server's address, such as `url: http://127.0.0.1:11434/v1`");
+    let url = url.and_then(|field| match field.base_url()? {
+        url if url.ends_with("/chat/completions") => {
+            field.refuse("must stop before `/chat/completions`", "remove that part: Greenroom adds it itself")
+        }
+        url => Some(url),
+    });
+    let fields = ["max_tokens", "max_completion_tokens"].map(|name| (name, name));
+    let max_tokens_field = table.read("max_tokens_field", |field| field.choice(&fields)).unwrap_or("max_tokens").into();
+    let model = model?.word()?.into();
+    Some(Provider::OpenAi { url: url?, model, key: None, max_tokens_field })
+}
+
+pub fn anthropic(table: &Table, model: Option<&Field>) -> Option<Provider> {
+    let url = match table.get("url") {
+        Some(field) => field.base_url().and_then(|url| match url {
+            url if url.ends_with("/v1/messages") => {
+                field.refuse("must stop before `/v1/messages`", "remove that part: Greenroom adds it itself")
+            }
+            url => Some(url.strip_suffix("/v1").unwrap_or(&url).into()),
+        }),
+        None => {
+            table.require("key_env", "add the variable that holds the API key, as in `key_env: ANTHROPIC_API_KEY`");
+            Some(ANTHROPIC_URL.into())
+        }
+    };
+    let model = model?.word()?.into();
+    Some(Provider::Anthropic { url: url?, model, key: None })
+}
+
+pub fn local(table: &Table, model: Option<&Field>) -> Option<Provider> {
+    let (revision, model) = (table.get("revision"), model?);
+    let (name, path) = (model.word()?, model.path()?);
+    let is_hub_part = |part: &str| {
+        part.starts_with(|c: char| c.is_ascii_alphanumeric())
+            && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+    };
+    let source = if name.starts_with(['.', '/', '~']) || model.report.files.is_folder(&path) {
+        revision.inspect(|field| field.complain("does not apply to a model in a folder", "remove it"));
+        LocalSource::Folder(absolute(&path))
+    } else if name.split_once('/').is_some_and(|(owner, repo)| is_hub_part(owner) && is_hub_part(repo)) {
+        LocalSource::Hub { repo: name.into(), revision: revision.and_then(Field::word).map(String::from) }
+    } else {
+        let remedy = "write `owner/name` for the Hugging Face hub, or a path such as `./models/tiny`";
+        return model.refuse("is neither a hub name nor a folder", remedy);
+    };
+    Some(Provider::Local(source))
+}
