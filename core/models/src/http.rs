@@ -35,6 +35,7 @@ fn build(builder: ClientBuilder) -> Result<Client, ModelError> {
     builder
         .user_agent(concat!("greenroom/", env!("CARGO_PKG_VERSION")))
         .redirect(Policy::none())
+        .tcp_nodelay(true)
         .connect_timeout(CONNECT_DEADLINE)
         .build()
         .map_err(|error| {
@@ -51,7 +52,12 @@ pub(crate) fn join<'a>(base: &str, segments: impl IntoIterator<Item = &'a str>) 
 
 /// `None` when the key has a character that no header can carry.
 pub(crate) fn bearer(key: &Secret) -> Option<HeaderValue> {
-    let mut value = HeaderValue::from_str(&format!("Bearer {}", key.expose().trim())).ok()?;
+    sensitive(&format!("Bearer {}", key.expose().trim()))
+}
+
+/// A header value that is left out of logs.
+pub(crate) fn sensitive(text: &str) -> Option<HeaderValue> {
+    let mut value = HeaderValue::from_str(text).ok()?;
     value.set_sensitive(true);
     Some(value)
 }

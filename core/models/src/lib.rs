@@ -1,8 +1,8 @@
-//! Chat model providers: `openai` for any server that speaks chat completions, and `local` for a model in this process.
+//! Chat model providers: `openai` and `anthropic` for a model behind a server, and `local` for a model in this process.
 
 mod http;
 mod local;
-mod openai;
+mod server;
 
 use std::{path::PathBuf, sync::Arc};
 
@@ -15,7 +15,7 @@ use greenroom_domain::{
 use crate::{
     http::Http,
     local::{Hub, LoadedModels},
-    openai::OpenAiModel,
+    server::{Dialect, ServedModel},
 };
 
 /// Opens the models that a fleet names.
@@ -43,7 +43,10 @@ impl ModelProviders for Providers {
     async fn open(&self, provider: &Provider) -> Result<Arc<dyn ChatModel>, ModelError> {
         Ok(match provider {
             Provider::OpenAi { url, model, key, max_tokens_field } => {
-                Arc::new(OpenAiModel::new(&self.http, url, model, key.as_ref(), max_tokens_field)?)
+                Arc::new(ServedModel::new(&self.http, Dialect::OpenAi, url, model, key.as_ref(), max_tokens_field)?)
+            }
+            Provider::Anthropic { url, model, key } => {
+                Arc::new(ServedModel::new(&self.http, Dialect::Anthropic, url, model, key.as_ref(), "max_tokens")?)
             }
             Provider::Local(LocalSource::Folder(folder)) => self.loaded.open(folder).await?,
             Provider::Local(LocalSource::Hub { repo, revision }) => {

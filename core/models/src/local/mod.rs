@@ -19,9 +19,14 @@ use std::{
     collections::HashMap,
     path::{Path, PathBuf},
     sync::{Arc, Weak},
+    time::Instant,
 };
 
-use futures::stream::BoxStream;
+use async_trait::async_trait;
+use futures::{
+    StreamExt,
+    stream::{self, BoxStream},
+};
 use greenroom_domain::ports::{ChatModel, ChatRequest, ModelError, ModelEvent};
 use tokio::sync::Mutex;
 
@@ -55,12 +60,21 @@ pub(crate) struct LocalModel {
     worker: Worker,
 }
 
+#[async_trait]
 impl ChatModel for LocalModel {
+    async fn probe(&self) -> Result<(), ModelError> {
+        self.worker.check(Instant::now())
+    }
+
     fn count_tokens(&self, text: &str) -> usize {
         self.vocabulary.count(text)
     }
 
     fn reply(&self, request: ChatRequest) -> BoxStream<'static, Result<ModelEvent, ModelError>> {
+        if !request.images.is_empty() {
+            let refusal = "the `local` provider takes no images; turn off `vision`, or use a server";
+            return stream::iter([Err(ModelError::Refused(refusal.into()))]).boxed();
+        }
         self.worker.submit(request)
     }
 }

@@ -88,6 +88,7 @@ mod tests {
         let request = ChatRequest {
             system: "Be Ada.".into(),
             messages: vec![ChatMessage { role: Role::User, text: "{{ 1 }} <&>".into() }],
+            images: Vec::new(),
             settings: ModelSettings { extra, ..ModelSettings::default() },
         };
         let tokens = json!({ "bos_token": { "content": "<s>" }, "eos_token": "</s>" });

@@ -1,7 +1,10 @@
 //! The providers through their public API: against a mock server, and against real models.
 #![cfg(test)]
 
+mod anthropic;
+mod mock;
 mod openai;
+mod probe;
 mod real;
 
 use std::{sync::Arc, time::Duration};
@@ -31,6 +34,7 @@ fn request(text: &str) -> ChatRequest {
     ChatRequest {
         system: "You are Ada.".into(),
         messages: vec![ChatMessage { role: Role::User, text: text.into() }],
+        images: Vec::new(),
         settings: ModelSettings::default(),
     }
 }

@@ -1,52 +1,30 @@
 //! The `openai` provider against a mock server on loopback.
 
-use std::{io, mem::discriminant, sync::Arc};
+use std::{collections::HashSet, io, net::SocketAddr, sync::Arc, time::Duration};
 
-use axum::{
-    Json, Router,
-    body::Body,
-    http::{HeaderMap, StatusCode, Uri},
-    response::{IntoResponse, Redirect},
-};
+use axum::{Router, body::Body, extract::ConnectInfo, http::StatusCode, response::Redirect};
 use futures::{StreamExt, stream};
 use greenroom_domain::{
     Secret,
     ports::{
         ChatMessage, ChatModel,
-        ModelError::{self, Broken, ContextOverflow, Refused, Unavailable},
+        ModelError::{self, Broken, Busy, ContextOverflow, Refused, Unavailable},
         ModelProviders, Role,
     },
     spec::{ModelSettings, Provider},
 };
 use greenroom_models::Providers;
 use serde_json::{Value, json};
-use tokio::{
-    net::{TcpListener, TcpSocket},
-    sync::mpsc,
-    time::timeout,
+use tokio::{net::TcpSocket, sync::mpsc, time::timeout};
+
+use crate::{
+    DEADLINE, ask,
+    mock::{KEY, check_kind, listen, serve, with_image},
+    open, request,
 };
 
-use crate::{DEADLINE, ask, open, request};
-
-const KEY: &str = "sk-canary-0123456789";
-const HELLO: &str = "data: {\"choices\":[{\"delta\":{\"content\":\"Hello\"}}]}\n\n";
-const STOP: &str = "data: {\"choices\":[{\"delta\":{},\"finish_reason\":\"stop\"}]}\n\n";
-
-type Seen = mpsc::Receiver<(Uri, HeaderMap, Value)>;
-
-/// Answers one request with `response`. Gives its address, and what it was asked.
-async fn serve(response: impl IntoResponse) -> (String, Seen) {
-    let response = Arc::new(parking_lot::Mutex::new(Some(response.into_response())));
-    let (record, seen) = mpsc::channel(4);
-    let answer = move |uri, headers, Json(body)| async move {
-        let _ = record.try_send((uri, headers, body));
-        response.lock().take().unwrap()
-    };
-    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let url = format!("http://{}", listener.local_addr().unwrap());
-    tokio::spawn(axum::serve(listener, Router::new().fallback(answer)).into_future());
-    (url, seen)
-}
+pub const HELLO: &str = "data: {\"choices\":[{\"delta\":{\"content\":\"Hello\"}}]}\n\n";
+pub const STOP: &str = "data: {\"choices\":[{\"delta\":{},\"finish_reason\":\"stop\"}]}\n\n";
 
 fn provider(url: &str, key: Option<&str>, field: &str) -> Provider {
     Provider::OpenAi {
@@ -57,7 +35,7 @@ fn provider(url: &str, key: Option<&str>, field: &str) -> Provider {
     }
 }
 
-async fn model_at(url: &str) -> Arc<dyn ChatModel> {
+pub async fn model_at(url: &str) -> Arc<dyn ChatModel> {
     open(provider(url, Some(KEY), "max_tokens")).await
 }
 
@@ -70,10 +48,7 @@ async fn live_model(start: &str) -> (Arc<dyn ChatModel>, mpsc::Sender<io::Result
 }
 
 async fn check_error(url: &str, kind: fn(String) -> ModelError, part: &str) {
-    let error = ask(&*model_at(url).await, request("hi")).await.error.unwrap();
-    assert_eq!(discriminant(&error), discriminant(&kind(String::new())), "{error:?}");
-    let message = error.to_string();
-    assert!(message.contains(part) && !message.contains("canary") && message.len() < 600, "{message}");
+    check_kind(&ask(&*model_at(url).await, request("hi")).await.error.unwrap(), kind, part);
 }
 
 async fn check(status: u16, body: impl ToString, kind: fn(String) -> ModelError, part: &str) {
@@ -188,8 +163,67 @@ async fn refusals_name_the_key_to_change() {
     check(200, format!("data: {}\n\n", json!({ "error": { "code": 429 } })), Unavailable, "`concurrency`").await;
     check(200, format!("{HELLO}data: {}\n\n", error("out of memory")), Broken, "out of memory").await;
     check(200, HELLO, Broken, "before the reply was complete").await;
-    let (url, _) = serve((StatusCode::TOO_MANY_REQUESTS, [("retry-after", "7")], "slow down")).await;
-    check_error(&url, Unavailable, "`concurrency` (Retry-After: 7)").await;
+    check(400, error("This model does not support images"), Refused, "`vision`").await;
+}
+
+#[tokio::test]
+async fn only_what_may_pass_is_worth_trying_again() {
+    for status in [408, 429, 500, 502, 503, 504, 529] {
+        check(status, error("model backend not found"), Unavailable, &status.to_string()).await;
+    }
+    check(200, ": ping\n\n", Unavailable, "before the reply began").await;
+    check(429, error("You exceeded your quota for this minute"), Unavailable, "rate limit").await;
+    check(429, json!({ "error": { "code": "insufficient_quota" } }), Refused, "add credit").await;
+}
+
+#[tokio::test]
+async fn a_server_that_names_a_wait_is_busy_unless_it_refuses() {
+    let answer = async |status, body: &'static str| {
+        let (url, _) = serve((StatusCode::from_u16(status).unwrap(), [("retry-after", "7")], body)).await;
+        ask(&*model_at(&url).await, request("hi")).await.error.unwrap()
+    };
+    for status in [429, 503] {
+        let Busy { cause, retry_after } = answer(status, "slow down").await else { panic!("{status} is not busy") };
+        assert_eq!(retry_after, Duration::from_secs(7));
+        assert!(cause.ends_with("(Retry-After: 7s)"), "{cause}");
+    }
+    check_kind(&answer(429, "insufficient_quota").await, Refused, "add credit");
+    check_kind(&answer(403, "no").await, Refused, "403");
+}
+
+#[tokio::test]
+async fn images_go_with_the_last_message_as_data_urls() {
+    let (url, mut seen) = serve(STOP).await;
+    ask(&*model_at(&url).await, with_image("look")).await;
+    let messages = &seen.recv().await.unwrap().2["messages"];
+    let image = json!({ "type": "image_url", "image_url": { "url": "data:image/png;base64,+/8=" } });
+    assert_eq!(messages[1]["content"], "hi");
+    assert_eq!(messages[3]["content"], json!([image, { "type": "text", "text": "look" }]));
+}
+
+#[tokio::test]
+async fn a_connection_serves_again_though_its_body_ends_after_the_reply_is_dropped() {
+    let (record, mut requests) = mpsc::channel(1);
+    let answer = move |ConnectInfo(peer): ConnectInfo<SocketAddr>, _request: String| async move {
+        let (open_body, mut body) = mpsc::channel::<io::Result<String>>(1);
+        open_body.send(Ok([HELLO, STOP, "data: [DONE]\n\n"].concat())).await.unwrap();
+        record.send((peer, open_body)).await.unwrap();
+        Body::from_stream(stream::poll_fn(move |context| body.poll_recv(context)))
+    };
+    let model = model_at(&listen(Router::new().fallback(answer)).await).await;
+    let mut connections = HashSet::new();
+    for _ in 0..20 {
+        assert_eq!(ask(&*model, request("hi")).await.error, None);
+        let (peer, open_body) = requests.recv().await.unwrap();
+        // Lets a client that hangs up do so before the body ends.
+        for _ in 0..20 {
+            tokio::task::yield_now().await;
+        }
+        drop(open_body);
+        connections.insert(peer);
+    }
+    // A request may start before the last one's connection is free.
+    assert!(connections.len() <= 10, "{} connections", connections.len());
 }
 
 #[tokio::test]

@@ -23,7 +23,7 @@ async fn served(url: String) -> Arc<dyn ChatModel> {
 }
 
 /// The server ends when the child is dropped.
-async fn llama_server() -> (Child, Arc<dyn ChatModel>) {
+async fn llama_server() -> (Child, String) {
     let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
     let mut server = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../scripts/llama-server.sh"))
         .args(["run", &port.to_string()])
@@ -32,15 +32,16 @@ async fn llama_server() -> (Child, Arc<dyn ChatModel>) {
         .kill_on_drop(true)
         .spawn()
         .unwrap();
-    let model = served(format!("http://127.0.0.1:{port}/v1")).await;
+    let url = format!("http://127.0.0.1:{port}");
+    let model = served(format!("{url}/v1")).await;
     let ready = async {
-        while let Some(ModelError::Unavailable(_)) = ask(&*model, greedy("hi")).await.error {
+        while let Some(ModelError::Unavailable(_)) = model.probe().await.err() {
             assert_eq!(server.try_wait().unwrap(), None, "no server; run scripts/llama-server.sh install");
             tokio::time::sleep(Duration::from_millis(100)).await;
         }
     };
     tokio::time::timeout(DEADLINE, ready).await.unwrap();
-    (server, model)
+    (server, url)
 }
 
 fn greedy(text: &str) -> ChatRequest {
@@ -50,8 +51,9 @@ fn greedy(text: &str) -> ChatRequest {
     request
 }
 
-/// What both providers must do alike. Gives the answer to `QUESTION`.
+/// What all providers must do alike. Gives the answer to `QUESTION`.
 async fn check_conversation(model: &dyn ChatModel) -> Reply {
+    assert_eq!(model.probe().await, Ok(()));
     let reply = ask(model, greedy(QUESTION)).await;
     let text = reply.pieces.concat();
     assert!(
@@ -83,10 +85,18 @@ async fn the_local_model_holds_a_conversation() {
 #[tokio::test]
 #[ignore = "run by make test-interop"]
 async fn llama_cpp_holds_a_conversation_and_builds_a_prompt_of_the_same_length() {
-    let (_server, model) = llama_server().await;
-    let theirs = check_conversation(&*model).await;
+    let (_server, url) = llama_server().await;
+    let theirs = check_conversation(&*served(format!("{url}/v1")).await).await;
     let ours = ask(&*local().await, greedy(QUESTION)).await;
     assert_eq!(theirs.usage.unwrap().0, ours.usage.unwrap().0);
+}
+
+#[tokio::test]
+#[ignore = "run by make test-interop"]
+async fn llama_cpp_holds_a_conversation_through_its_messages_api() {
+    let (_server, url) = llama_server().await;
+    let model = open(Provider::Anthropic { url, model: MODEL.into(), key: None }).await;
+    assert!(check_conversation(&*model).await.usage.is_some());
 }
 
 #[tokio::test]

@@ -95,10 +95,10 @@ fn every_kind_of_text_is_masked() {
 fn every_text_field_of_a_message_is_masked() {
     let filled = |text: &str| Message {
         author: Author { person: person(text), roles: Vec::new() },
-        attachments: vec![Attachment { name: text.into() }],
+        attachments: vec![Attachment { name: text.into(), ..Attachment::default() }],
         forwards: vec![text.into()],
         embeds: vec![text.into()],
-        reply_to: Some(Replied { id: MessageId(4), author: person(text), text: text.into() }),
+        reply_to: Some(Replied { id: MessageId(4), author: person(text), text: text.into(), attachments: Vec::new() }),
         mentions: vec![person(text)],
         nonce: Some(text.into()),
         ..message(text)
@@ -110,7 +110,7 @@ fn every_text_field_of_a_message_is_masked() {
 #[test]
 fn a_history_row_notes_what_is_not_text() {
     let with_extras = |text| Message {
-        attachments: vec![Attachment { name: "cat.png".into() }],
+        attachments: vec![Attachment { name: "cat.png".into(), ..Attachment::default() }],
         forwards: vec!["hello".into(), String::new()],
         embeds: vec!["A title".into(), String::new()],
         ..message(text)

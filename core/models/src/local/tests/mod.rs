@@ -16,6 +16,7 @@ fn request(system: &str, text: &str) -> ChatRequest {
     ChatRequest {
         system: system.into(),
         messages: vec![ChatMessage { role: Role::User, text: text.into() }],
+        images: Vec::new(),
         settings: ModelSettings { temperature: Some(0.0), ..ModelSettings::default() },
     }
 }

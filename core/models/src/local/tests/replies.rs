@@ -5,7 +5,7 @@ use std::sync::Arc;
 use futures::{StreamExt, TryStreamExt};
 use greenroom_domain::{
     RawOutput,
-    ports::{ChatModel, ChatRequest, ModelError, ModelEvent},
+    ports::{ChatModel, ChatRequest, Image, ModelError, ModelEvent},
     spec::ModelSettings,
 };
 
@@ -123,4 +123,12 @@ impl Listener for Leaver {
     fn has_left(&self) -> bool {
         self.heard.borrow().len() >= self.leaves_after
     }
+}
+
+#[tokio::test]
+async fn images_are_refused_by_name() {
+    let images = vec![Image { media_type: "image/png", bytes: [0].into() }];
+    let model = open(TinyModel::reciting("a")).await;
+    let events: Vec<_> = model.reply(ChatRequest { images, ..request("", "hi") }).collect().await;
+    assert!(matches!(&events[..], [Err(ModelError::Refused(it))] if it.contains("`vision`")));
 }

@@ -2,14 +2,14 @@
 
 use std::{
     sync::mpsc::{self, Receiver, SyncSender},
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use futures::StreamExt;
 use greenroom_domain::ports::{ChatRequest, ModelError, ModelEvent};
 
 use super::request;
-use crate::local::worker::{Generator, Listener, MAX_WAITING, Worker};
+use crate::local::worker::{Generator, Listener, MAX_WAITING, STUCK_AFTER, Worker};
 
 const DEADLINE: Duration = Duration::from_secs(60);
 
@@ -80,6 +80,25 @@ async fn a_full_queue_refuses_at_once_and_an_unread_reply_holds_up_nobody() {
     );
     gate.send(()).unwrap();
     assert_eq!(waiting.pop().unwrap().collect::<Vec<_>>().await, [Ok(ModelEvent::Working)]);
+}
+
+#[tokio::test]
+async fn a_thread_serves_unless_it_is_stuck_or_has_ended() {
+    let (worker, gate, log) = start();
+    let fault = |after| worker.check(Instant::now() + after).err().map(|error| error.to_string());
+    let mut running = worker.submit(request("wait", ""));
+    running.next().await;
+    assert_eq!(fault(Duration::ZERO), None);
+    assert!(fault(STUCK_AFTER).unwrap().contains("no progress"));
+    gate.send(()).unwrap();
+    running.next().await;
+    assert_eq!(fault(STUCK_AFTER), None);
+
+    // Without its log, the generator panics again as it recovers.
+    drop(log);
+    run(&worker, "panic").await;
+    run(&worker, "next").await;
+    assert!(fault(Duration::ZERO).unwrap().contains("has ended"));
 }
 
 #[test]

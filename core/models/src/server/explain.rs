@@ -1,92 +1,78 @@
-//! What can go wrong with a server, and the words for it. Every message is made here, where the key is masked.
+//! Words a failure, and tells whether trying again may help. Every message is made here, where the key is masked.
 
-use greenroom_domain::{Secret, ports::ModelError};
+use greenroom_domain::ports::ModelError;
 use serde_json::Value;
-use url::Url;
 
-use super::framing::MAX_FRAME_BYTES;
+use super::{
+    Dialect, Server,
+    decode::{Failure, MAX_FRAME_BYTES},
+};
 use crate::http::printable;
 
 const MAX_QUOTE_CHARS: usize = 300;
-const OVERFLOW_PHRASES: [&str; 8] = [
+const OVERFLOW_PHRASES: [&str; 9] = [
     "exceed_context_size",
     "context_length_exceeded",
     "context length",
+    "context limit",
     "context size",
     "context window",
     "maximum context",
     "max_model_len",
     "prompt is too long",
 ];
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Failure {
-    ReservedField(&'static str),
-    Unreachable(String),
-    Redirected(Option<Url>),
-    Status {
-        status: u16,
-        body: String,
-        retry_after: Option<String>,
-    },
-    /// An error sent under status 200.
-    Reported {
-        body: String,
-        after_text: bool,
-    },
-    WebPage,
-    NotChat,
-    Garbled(String),
-    Oversized,
-    CutOff,
-    Filtered,
-    NoRoomForText,
-}
-
-pub(super) struct Server {
-    pub(super) url: Url,
-    pub(super) model: String,
-    pub(super) key: Option<Secret>,
-    pub(super) max_tokens_field: String,
-}
+/// Not "quota" alone, which some servers also call their limit for a minute.
+const NO_CREDIT_PHRASES: [&str; 5] =
+    ["insufficient_quota", "billing_error", "billing_hard_limit", "credit balance", "spend_limit"];
+const SHORTEN_PROMPT: &str = "lower `context_tokens` to the server's window, or raise that window";
+const ADD_CREDIT: &str = "add credit to the account of the key in `key_env`, or raise its spending limit";
 
 /// The kind of error, and what the server did.
 type Verdict = (fn(String) -> ModelError, String);
 
 impl Server {
     pub(super) fn explain(&self, failure: Failure) -> ModelError {
+        let retry_after = if let Failure::Status { retry_after, .. } = failure { retry_after } else { None };
         let (kind, what) = self.judge(failure);
-        kind(format!("{} {what}", self.mask(&printable(&self.url))))
+        match (kind(format!("{} {what}", self.mask(&printable(&self.url)))), retry_after) {
+            (ModelError::Unavailable(cause), Some(retry_after)) => {
+                ModelError::Busy { cause: format!("{cause} (Retry-After: {retry_after:.0?})"), retry_after }
+            }
+            (error, _) => error,
+        }
     }
 
     fn judge(&self, failure: Failure) -> Verdict {
-        use ModelError::{Broken, Refused, Unavailable};
+        use ModelError::{Broken, ContextOverflow, Refused, Unavailable};
         match failure {
             Failure::ReservedField(field) => (Refused, format!("was not asked: remove `{field}` from `extra`")),
             Failure::Unreachable(cause) => {
                 (Unavailable, format!("cannot be reached: {cause}; start the server, or correct `url`"))
             }
             Failure::Redirected(target) => {
-                let target = target.as_ref().map_or_else(|| "another address".into(), |it| self.quote(&printable(it)));
+                let target = target.map_or_else(|| "another address".into(), |it| self.quote(&it));
                 (
                     Refused,
                     format!("redirects to {target}; redirects are not followed, so put the final address in `url`"),
                 )
             }
-            Failure::Status { status, body, retry_after } => {
-                let (kind, what) = self.judge_answer(Some(status), &body);
-                let wait = retry_after.map(|wait| format!(" (Retry-After: {})", self.quote(&wait)));
-                (kind, what + &wait.unwrap_or_default())
-            }
+            Failure::Status { status, body, .. } => self.judge_answer(Some(status), &body),
             Failure::Reported { body, after_text: false } => self.judge_answer(None, &body),
             Failure::Reported { body, after_text: true } => {
                 (Broken, format!("broke off its reply and {}", self.judge_answer(None, &body).1))
             }
             Failure::WebPage => (Unavailable, format!("sent a web page, not a reply; {}", self.check_url())),
-            Failure::NotChat => (Broken, format!("sent something that is no chat completion; {}", self.check_url())),
+            Failure::NotChat => {
+                (Broken, format!("sent something that is no reply in this `provider`'s format; {}", self.check_url()))
+            }
             Failure::Garbled(cause) => (Broken, format!("sent an event that is not JSON ({cause}); see its log")),
             Failure::Oversized => (Broken, format!("sent an event of over {} MiB; see its log", MAX_FRAME_BYTES >> 20)),
             Failure::CutOff => (Broken, "stopped before the reply was complete; see its log".into()),
+            Failure::HungUp => (Unavailable, "stopped before the reply began; see its log".into()),
+            Failure::WindowFull => (ContextOverflow, format!("had no room left for a reply; {SHORTEN_PROMPT}")),
+            Failure::ProbeUnanswered(deadline) => {
+                (Unavailable, format!("did not answer a health check within {deadline:?}; see its log"))
+            }
             Failure::Filtered => (Refused, "declined to answer, under its content rules".into()),
             Failure::NoRoomForText => {
                 (Broken, "ran out of tokens before any text, probably on reasoning; raise `max_tokens`".into())
@@ -111,13 +97,14 @@ impl Server {
                 return (Refused, format!("{answered}: it rejects the key; check the variable that `key_env` names"));
             }
             Some(401) => (Refused, "it wants a key, so set `key_env`".into()),
-            Some(429) => (Unavailable, "it is over its rate limit or quota, so wait or lower `concurrency`".into()),
-            Some(402) => (Refused, "add credit to the account of the key in `key_env`".into()),
+            Some(402) => (Refused, ADD_CREDIT.into()),
+            _ if says(&NO_CREDIT_PHRASES) => (Refused, ADD_CREDIT.into()),
+            Some(529) => (Unavailable, "it is overloaded, so wait".into()),
+            Some(429) => (Unavailable, "it is over its rate limit, so wait or lower `concurrency`".into()),
             Some(413) => (ContextOverflow, "the prompt is too large, so lower `context_tokens`".into()),
-            _ if says(&OVERFLOW_PHRASES) => {
-                (ContextOverflow, "lower `context_tokens` to the server's window, or raise that window".into())
-            }
+            _ if says(&OVERFLOW_PHRASES) => (ContextOverflow, SHORTEN_PROMPT.into()),
             Some(408 | 500..) if is_page => (Unavailable, "check that the server behind the proxy is running".into()),
+            Some(408 | 500..) => (Unavailable, "see the server's log".into()),
             _ if is_page => (Refused, self.check_url()),
             Some(403) => (Refused, "check that the key in `key_env` may use this `model`".into()),
             _ if lacks_model => {
@@ -128,7 +115,10 @@ impl Server {
             Some(400 | 422) if says(&["max_completion_tokens"]) => {
                 (Refused, format!("check `max_tokens`, and `max_tokens_field`, which is `{}`", self.max_tokens_field))
             }
-            Some(408 | 500..) | None => (Unavailable, "see the server's log".into()),
+            Some(400 | 415 | 422) if says(&["image", "multimodal"]) => {
+                (Refused, "if the model takes no images, turn off `vision`".into())
+            }
+            None => (Unavailable, "see the server's log".into()),
             Some(_) => (Refused, "check `model`, the sampling settings and `extra`".into()),
         };
         let detail = match self.quote(&message) {
@@ -140,10 +130,11 @@ impl Server {
     }
 
     fn check_url(&self) -> String {
-        if self.url.path().contains("/v1/") {
-            "check `url`, and any proxy on the way".into()
-        } else {
-            "check `url`, which for most servers ends in /v1".into()
+        let path = self.url.path();
+        match self.dialect {
+            Dialect::OpenAi if !path.contains("/v1/") => "check `url`, which for most servers ends in /v1".into(),
+            Dialect::Anthropic if path.ends_with("/v1/v1/messages") => "remove /v1 from the end of `url`".into(),
+            _ => "check `url`, and any proxy on the way".into(),
         }
     }
 
@@ -170,5 +161,21 @@ fn read_error(body: &str) -> (String, Option<u16>) {
         [&error["message"], error, &document["message"], &document["detail"]].into_iter().find_map(Value::as_str);
     let code =
         error["code"].as_u64().and_then(|code| u16::try_from(code).ok()).filter(|code| (400..600).contains(code));
-    (message.map_or_else(|| parsed.to_string(), str::to_owned), code)
+    (message.map_or_else(|| parsed.to_string(), str::to_owned), code.or_else(|| status_of(error["type"].as_str()?)))
+}
+
+/// The status that goes with a type of error, for one that comes inside a stream.
+fn status_of(error_type: &str) -> Option<u16> {
+    Some(match error_type {
+        "invalid_request_error" => 400,
+        "authentication_error" => 401,
+        "permission_error" => 403,
+        "not_found_error" => 404,
+        "request_too_large" => 413,
+        "rate_limit_error" => 429,
+        "api_error" => 500,
+        "timeout_error" => 504,
+        "overloaded_error" => 529,
+        _ => return None,
+    })
 }

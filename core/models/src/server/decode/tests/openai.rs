@@ -1,39 +1,22 @@
-//! What each kind of response body decodes to, however it is cut.
+//! Chat completions, and the framing that both dialects share.
 
-use greenroom_domain::{RawOutput, ports::ModelEvent};
 use proptest::{
     collection::vec,
     prelude::*,
     sample::{Index, select},
-    test_runner::RngSeed,
 };
 use serde_json::{Value, json};
 
-use super::{
-    decoder::{Decoded, Decoder},
-    failure::Failure,
-    framing::MAX_FRAME_BYTES,
-    request::estimate_tokens,
-};
+use super::{USED, WORKING, check_any_cut, check_body, cut, decode, reported, seeded, text};
+use crate::server::decode::{Decoded, Decoder, Dialect::OpenAi, Failure, MAX_FRAME_BYTES};
 
 const STOP: &str = "data: {\"choices\":[{\"delta\":{},\"finish_reason\":\"stop\"}]}\n\n";
 const DONE: &str = "data: [DONE]\n\n";
 const USAGE: &str = "data: {\"choices\":[],\"usage\":{\"prompt_tokens\":7,\"completion_tokens\":2}}\n\n";
-const USED: Decoded = Ok(ModelEvent::Usage { prompt_tokens: 7, reply_tokens: 2 });
-const WORKING: Decoded = Ok(ModelEvent::Working);
-
-fn decode<'a>(pieces: impl IntoIterator<Item = &'a [u8]>) -> Vec<Decoded> {
-    let mut decoder = Decoder::default();
-    let mut events: Vec<_> = pieces.into_iter().flat_map(|piece| decoder.push(piece)).collect();
-    events.extend(decoder.close());
-    events
-}
 
 #[track_caller]
 fn check(parts: &[&str], expected: &[Decoded]) {
-    let body = parts.concat();
-    assert_eq!(decode([body.as_bytes()]), expected);
-    assert_eq!(decode(body.as_bytes().chunks(1)), expected);
+    check_body(OpenAi, &parts.concat(), expected);
 }
 
 fn delta(delta: Value) -> String {
@@ -46,14 +29,6 @@ fn says(text: &str) -> String {
 
 fn finish(reason: &str) -> String {
     STOP.replace("stop", reason)
-}
-
-fn text(text: &str) -> Decoded {
-    Ok(ModelEvent::Text(RawOutput::new(text)))
-}
-
-fn reported(body: &str, after_text: bool) -> Decoded {
-    Err(Failure::Reported { body: body.into(), after_text })
 }
 
 #[test]
@@ -109,8 +84,8 @@ fn a_finish_reason_or_done_completes_a_reply() {
 
 #[test]
 fn a_stream_that_just_stops_is_cut_off() {
-    check(&[], &[Err(Failure::CutOff)]);
-    check(&[": ping\n\n"], &[Err(Failure::CutOff)]);
+    check(&[], &[Err(Failure::HungUp)]);
+    check(&[": ping\n\n"], &[Err(Failure::HungUp)]);
     for tail in ["", "data: {\"choi", &says(""), &finish(""), &(finish("error") + DONE)] {
         check(&[&says("a"), tail], &[text("a"), Err(Failure::CutOff)]);
     }
@@ -141,7 +116,7 @@ fn a_server_may_answer_without_streaming() {
         "usage": { "prompt_tokens": 7, "completion_tokens": 2 },
     });
     check(&[&format!("\n {answer:#}")], &[WORKING, text("a\n\nb"), USED]);
-    check(&[r#"{"choices":[{"message":{"content":"a"#], &[Err(Failure::CutOff)]);
+    check(&[r#"{"choices":[{"message":{"content":"a"#], &[Err(Failure::HungUp)]);
 }
 
 #[test]
@@ -155,7 +130,7 @@ fn other_bodies_are_named_for_what_they_are() {
     check(&["Ollama is running"], &[Err(Failure::NotChat)]);
     check(&[r#"{"status":"ok"}"#], &[Err(Failure::NotChat)]);
     let deep = format!("data: {}\n\n{STOP}", "[".repeat(10_000));
-    assert!(matches!(decode([deep.as_bytes()])[..], [Err(Failure::Garbled(_))]));
+    assert!(matches!(decode(OpenAi, [deep.as_bytes()])[..], [Err(Failure::Garbled(_))]));
 }
 
 #[test]
@@ -164,19 +139,8 @@ fn an_endless_event_is_refused() {
         [("data: ", "x".repeat(1024)), ("{", "\n".repeat(1024)), ("", format!("data: {:x<1024}\n", ""))]
     {
         let body = start.to_owned() + &filler.repeat(MAX_FRAME_BYTES / 1024 + 1);
-        assert_eq!(Decoder::default().push(body.as_bytes()), [Err(Failure::Oversized)]);
+        assert_eq!(Decoder::new(OpenAi).push(body.as_bytes()), [Err(Failure::Oversized)]);
     }
-}
-
-#[test]
-fn the_estimate_charges_more_for_digits_and_other_scripts() {
-    assert_eq!(["", "the cat sat", "1234567", "привет", "世界", "🎭"].map(estimate_tokens), [0, 4, 7, 8, 6, 4]);
-}
-
-fn cut<'a>(body: &'a [u8], cuts: &[Index]) -> Vec<&'a [u8]> {
-    let mut ends: Vec<_> = cuts.iter().map(|cut| cut.index(body.len() + 1)).chain([0, body.len()]).collect();
-    ends.sort_unstable();
-    ends.windows(2).map(|pair| &body[pair[0]..pair[1]]).collect()
 }
 
 fn any_part() -> impl Strategy<Value = Vec<u8>> {
@@ -190,27 +154,24 @@ fn any_part() -> impl Strategy<Value = Vec<u8>> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(8), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(seeded())]
 
     #[test]
     fn any_cut_of_any_body_gives_the_same_events(parts in vec(any_part(), 0..12), cuts in vec(any::<Index>(), 0..40)) {
-        let body = parts.concat();
-        let events = decode([&body[..]]);
-        prop_assert_eq!(&decode(cut(&body, &cuts)), &events);
-        prop_assert!(events.iter().rev().skip(1).all(Result::is_ok), "an error is the last event");
+        check_any_cut(OpenAi, &parts.concat(), &cuts)?;
     }
 
     #[test]
     fn any_text_survives_any_cut(pieces in vec(vec(any::<char>(), 1..9), 0..8), cuts in vec(any::<Index>(), 0..40)) {
         let pieces: Vec<String> = pieces.iter().map(String::from_iter).collect();
         let body = pieces.iter().map(|piece| says(piece)).collect::<String>() + STOP;
-        prop_assert_eq!(decode(cut(body.as_bytes(), &cuts)), pieces.iter().map(|it| text(it)).collect::<Vec<_>>());
+        prop_assert_eq!(decode(OpenAi, cut(body.as_bytes(), &cuts)), pieces.iter().map(|it| text(it)).collect::<Vec<_>>());
     }
 
     #[test]
     fn a_stream_lost_before_its_finish_never_ends_cleanly(piece in any::<String>(), end in any::<Index>()) {
         let body = says(&piece) + STOP.trim_end();
-        let events = decode([&body.as_bytes()[..end.index(body.len())]]);
+        let events = decode(OpenAi, [&body.as_bytes()[..end.index(body.len())]]);
         prop_assert!(events.last().is_some_and(Result::is_err));
     }
 }
