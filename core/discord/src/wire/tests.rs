@@ -37,7 +37,7 @@ fn person(id: u64, name: &str, kind: AccountKind) -> Person {
 }
 
 fn files(names: &[&str]) -> Vec<Attachment> {
-    names.iter().map(|name| Attachment { name: name.to_string() }).collect()
+    names.iter().map(|name| Attachment { name: name.to_string(), ..Attachment::default() }).collect()
 }
 
 #[test]
@@ -77,7 +77,7 @@ fn only_a_reply_to_a_living_message_is_a_reply() {
     check(json!({ "type": 19, "referenced_message": earlier, "mentions": [ada] }), |it| {
         let author = person(4, "Countess", AccountKind::Bot);
         it.mentions = vec![author.clone()];
-        it.reply_to = Some(Replied { id: MessageId(9), author, text: "yes".into() });
+        it.reply_to = Some(Replied { id: MessageId(9), author, text: "yes".into(), attachments: Vec::new() });
     });
     check(json!({ "type": 19, "message_reference": { "message_id": "9" }, "referenced_message": null }), |_| {});
     check(json!({ "type": 19, "message_reference": { "type": 1 }, "referenced_message": earlier }), |_| {});
@@ -140,4 +140,11 @@ fn an_update_without_text_is_no_edit() {
     let update = |content: Value| Event::parse("MESSAGE_UPDATE", &wire(json!({ "content": content }))).unwrap();
     assert!(matches!(update(Value::Null), Event::Other));
     assert!(matches!(update(json!("")), Event::Message(_)));
+}
+
+#[test]
+fn a_shared_parse_is_of_the_very_same_bytes() {
+    let parse = |text| Event::parse_shared("MESSAGE_CREATE", &wire(json!({ "content": text }))).unwrap();
+    let [first, other, again] = ["one", "two", "one"].map(parse);
+    assert!(std::sync::Arc::ptr_eq(&first, &again) && !std::sync::Arc::ptr_eq(&first, &other));
 }

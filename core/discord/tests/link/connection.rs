@@ -48,7 +48,10 @@ async fn an_invalid_session_is_replaced() {
     let world = World::new().await;
     let mut ada = world.connect(ADA).await;
     world.stage.invalidate_session(ADA, false).unwrap();
-    assert_eq!([ada.event().await, ada.event().await], [Connected(false), Connected(true)]);
+    assert_eq!(
+        [ada.event().await, ada.event().await, ada.event().await],
+        [Connected(false), NewSession, Connected(true)]
+    );
     assert_eq!(world.logins(), (2, 0));
     world.sync(&mut ada).await;
 }
@@ -127,6 +130,7 @@ async fn logging_out_ends_the_session() {
     assert_eq!(ada.event().await, Connected(false));
     let goodbye = |activity: &Activity| matches!(activity, Activity::Disconnected { bot: ADA, code: Some(1000) });
     world.until(|stage| stage.activity().iter().any(goodbye)).await;
+    assert_eq!(ada.memos.get("session"), None);
     ada.kill().await;
     link.log_out().await;
     Listener::connected(link).await;

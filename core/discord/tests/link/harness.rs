@@ -1,12 +1,15 @@
 //! A stage with one server, a human and two bots, and a listener whose sink the test controls.
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use greenroom_discord::Discord;
 use greenroom_domain::{ports::*, *};
 use greenroom_stage::{Bot, Stage};
-use tokio::{sync::mpsc, task::JoinHandle};
+use tokio::{
+    sync::{mpsc, watch},
+    task::JoinHandle,
+};
 
 use crate::logs;
 
@@ -60,6 +63,11 @@ impl World {
         while listener.message().await.id != marker {}
     }
 
+    /// A new process, with Ada's memos from the last.
+    pub fn restart(&self, memos: &Memos) -> Listener {
+        Listener::with(Discord::new().unwrap().link(login(self.stage.api_url(), ADA)), memos)
+    }
+
     /// How many IDENTIFYs and RESUMEs Ada has sent.
     pub fn logins(&self) -> (u32, u32) {
         let stats = self.stage.stats(ADA);
@@ -99,33 +107,105 @@ pub async fn soon<T>(future: impl Future<Output = T>) -> T {
     tokio::time::timeout(DEADLINE, future).await.expect("it never happened")
 }
 
+/// For what announces no change.
+pub async fn poll<T>(mut find: impl FnMut() -> Option<T>) -> T {
+    let mut ticks = tokio::time::interval(Duration::from_millis(5));
+    soon(async {
+        loop {
+            ticks.tick().await;
+            if let Some(found) = find() {
+                return found;
+            }
+        }
+    })
+    .await
+}
+
 /// Its sink holds one event, and is stuck on the next until the test reads.
 pub struct Listener {
     pub link: Arc<dyn DiscordLink>,
+    pub memos: Memos,
     events: mpsc::Receiver<DiscordEvent>,
     task: JoinHandle<Refusal>,
 }
 
-struct Sink(mpsc::Sender<DiscordEvent>);
+/// What outlasts a process.
+#[derive(Clone, Default)]
+pub struct Memos(pub watch::Sender<Slots>);
+
+#[derive(Clone, Default)]
+pub struct Slots {
+    pub values: HashMap<&'static str, String>,
+    pub writes: Vec<&'static str>,
+    pub full: bool,
+}
+
+impl Memos {
+    pub fn get(&self, slot: &str) -> Option<String> {
+        self.0.borrow().values.get(slot).cloned()
+    }
+
+    pub fn set(&self, slot: &'static str, value: &str) {
+        self.0.send_modify(|slots| drop(slots.values.insert(slot, value.into())));
+    }
+
+    /// As if the last IDENTIFY were a day ago.
+    pub fn skip_the_gap(&self) {
+        self.set("identifies", "[]");
+    }
+
+    pub async fn until(&self, holds: impl FnMut(&Slots) -> bool) {
+        soon(self.0.subscribe().wait_for(holds)).await.unwrap();
+    }
+}
+
+struct Sink(mpsc::Sender<DiscordEvent>, Memos);
 
 #[async_trait]
 impl EventSink for Sink {
     async fn accept(&self, event: DiscordEvent) {
         let _ = self.0.send(event).await;
     }
+
+    async fn recall(&self, slot: &'static str) -> Result<Option<String>, StoreError> {
+        Ok(self.1.get(slot))
+    }
+
+    async fn remember(&self, slot: &'static str, value: Option<String>) -> Result<(), StoreError> {
+        self.1.0.send_modify(|slots| slots.writes.push(slot));
+        if self.1.0.borrow().full {
+            return Err(StoreError::Unavailable("the disk is full".into()));
+        }
+        match value {
+            Some(value) => self.1.set(slot, &value),
+            None => self.1.0.send_modify(|slots| drop(slots.values.remove(slot))),
+        }
+        Ok(())
+    }
 }
 
 impl Listener {
     pub fn start(link: Arc<dyn DiscordLink>) -> Self {
+        Self::with(link, &Memos::default())
+    }
+
+    pub fn with(link: Arc<dyn DiscordLink>, memos: &Memos) -> Self {
         let (sender, events) = mpsc::channel(1);
+        let sink = Sink(sender, memos.clone());
         let listening = link.clone();
-        Self { link, events, task: tokio::spawn(async move { listening.listen(&Sink(sender)).await }) }
+        Self { link, memos: memos.clone(), events, task: tokio::spawn(async move { listening.listen(&sink).await }) }
     }
 
     pub async fn connected(link: Arc<dyn DiscordLink>) -> Self {
         let mut listener = Self::start(link);
-        assert_eq!(listener.event().await, DiscordEvent::Connected(true));
+        listener.expect([DiscordEvent::NewSession, DiscordEvent::Connected(true)]).await;
         listener
+    }
+
+    pub async fn expect<const N: usize>(&mut self, events: [DiscordEvent; N]) {
+        for expected in events {
+            assert_eq!(self.event().await, expected);
+        }
     }
 
     pub async fn event(&mut self) -> DiscordEvent {

@@ -3,7 +3,10 @@
 
 mod connection;
 mod harness;
+mod history;
 mod logs;
 mod odd_server;
+mod quotas;
 mod receiving;
+mod restarts;
 mod sending;

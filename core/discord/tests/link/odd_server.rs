@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use axum::{
     Json, Router,
+    body::Body,
     extract::{WebSocketUpgrade, ws},
     http::{HeaderMap, StatusCode},
     response::Redirect,
     routing::{any, get},
 };
+use futures::stream;
 use greenroom_discord::Discord;
 use greenroom_domain::ports::*;
 use serde_json::{Value, json};
@@ -17,13 +19,17 @@ use tokio::net::TcpListener;
 use crate::{harness::*, logs};
 
 async fn link_to(routes: Router) -> Arc<dyn DiscordLink> {
+    Discord::new().unwrap().link(login(serve(routes).await, ADA))
+}
+
+async fn serve(routes: Router) -> String {
     logs::capture();
     let socket = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let address = socket.local_addr().unwrap();
     let gateway = Json(json!({ "url": format!("ws://{address}") }));
     let routes = routes.route("/api/v10/gateway/bot", get(async move || gateway));
     tokio::spawn(axum::serve(socket, routes).into_future());
-    Discord::new().unwrap().link(login(format!("http://{address}"), ADA))
+    format!("http://{address}")
 }
 
 /// Sends `frames` after READY, on every connection.
@@ -91,4 +97,27 @@ async fn an_odd_answer_is_a_clear_error_without_the_token() {
         let why = link.post(post(channel, "hi")).await.unwrap_err().to_string();
         assert!(why.contains(words) && !why.contains(TOKEN), "{why}");
     }
+}
+
+#[tokio::test]
+async fn a_download_carries_no_token_follows_no_redirect_and_no_body_is_endless() {
+    let endless = async || Body::from_stream(stream::repeat(Ok::<_, String>(vec![b' '; 1 << 16])));
+    let promised =
+        async || ([("content-length", "9999999")], Body::from_stream(stream::pending::<Result<String, String>>()));
+    let routes = Router::new()
+        .route("/token", get(async |headers: HeaderMap| headers.contains_key("authorization").to_string()))
+        .route("/moved", get(async || Redirect::temporary("/token")))
+        .route("/promised", get(promised))
+        .route("/endless", get(endless))
+        .route("/api/v10/guilds/{*any}", get(endless));
+    let origin = serve(routes).await;
+    let link = Discord::new().unwrap().link(login(origin.clone(), ADA));
+    assert_eq!(link.download(&format!("{origin}/token"), 100).await.unwrap(), b"false");
+    for (path, words) in [("moved", "HTTP 307"), ("promised", "limit of 100 bytes"), ("endless", "limit of 100 bytes")]
+    {
+        let why = link.download(&format!("{origin}/{path}"), 100).await.unwrap_err().to_string();
+        assert!(why.contains(words), "{why}");
+    }
+    let why = link.channels_of(greenroom_domain::ServerId(SERVER)).await.unwrap_err().to_string();
+    assert!(why.contains("limit of 16 MiB"), "{why}");
 }

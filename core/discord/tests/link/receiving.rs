@@ -24,14 +24,16 @@ async fn a_message_arrives_whole_and_again_when_edited() {
     let id = world.stage.say(LOBBY, HANA, draft).unwrap();
 
     let person = Person { id: UserId(HANA), name: "Boss".into(), kind: AccountKind::Human };
+    let message = ada.message().await;
+    let url = message.attachments[0].url.clone();
     let expected = Message {
-        attachments: vec![Attachment { name: "a.png".into() }],
+        attachments: vec![Attachment { name: "a.png".into(), url, bytes: 1, media_type: None }],
         embeds: vec!["T\nD".into()],
         mentions: vec![ada.link.account().unwrap()],
         nonce: Some("n1".into()),
         ..Message::plain(MessageId(id), place(LOBBY), Author { person, roles: vec![RoleId(20)] }, "<@4> look")
     };
-    assert_eq!(ada.message().await, expected);
+    assert_eq!(message, expected);
     world.stage.edit(id, "never mind").unwrap();
     let edited = ada.message().await;
     assert!(edited.id.0 == id && edited.text == "never mind" && edited.edited_at.is_some());

@@ -125,3 +125,20 @@ async fn edits_previews_and_deletions_are_announced() {
     ])
     .await;
 }
+
+#[tokio::test]
+async fn a_shared_event_gives_no_bot_what_is_anothers() {
+    let stage = world().await;
+    let mut ada = Client::log_in_with(&stage, ADA, UNPRIVILEGED).await;
+    let mut bram = Client::log_in(&stage, BRAM).await;
+    let message = stage.say(LOBBY, HANA, "<@21>").unwrap();
+    stage.say(LOBBY, HANA, Draft::new("so").quiet_reply_to(message)).unwrap();
+    let plain = stage.say(LOBBY, HANA, "plain").unwrap();
+    stage.react(plain, ADA, "👀").unwrap();
+    stage.unfurl(plain, "Title", "Body").unwrap();
+    for (client, text, me) in [(&mut ada, "<@21>", true), (&mut bram, "", false)] {
+        let reply = ("MESSAGE_CREATE", json!({ "referenced_message": { "content": text } }));
+        let update = ("MESSAGE_UPDATE", json!({ "reactions": [{ "me": me }] }));
+        client.expect([said(text), reply, said(""), any("MESSAGE_REACTION_ADD"), update]).await;
+    }
+}

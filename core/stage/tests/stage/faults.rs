@@ -129,3 +129,42 @@ async fn a_bucket_is_per_bot_route_and_channel_and_refills() {
     tokio::time::resume();
     assert_eq!(post(ADA, POST_IN_LOBBY).await, (200, Some(1)));
 }
+
+#[tokio::test]
+async fn a_deaf_session_stays_deaf_when_resumed_and_a_new_one_hears() {
+    let stage = world().await;
+    let mut ada = Client::log_in(&stage, ADA).await;
+    stage.deafen(ADA).unwrap();
+    stage.say(LOBBY, HANA, "one").unwrap();
+    ada.expect([]).await;
+    let mut resumed = ada.resume(&stage, ADA).await;
+    resumed.expect([any("RESUMED")]).await;
+    let mut fresh = Client::log_in(&stage, ADA).await;
+    stage.say(LOBBY, HANA, "two").unwrap();
+    resumed.expect([]).await;
+    fresh.expect_texts(["two"]).await;
+}
+
+#[tokio::test]
+async fn an_expired_session_cannot_be_resumed() {
+    for (away, ending) in [(true, None), (false, Some(4009))] {
+        let stage = world().await;
+        let mut ada = Client::log_in(&stage, ADA).await;
+        if away {
+            stage.drop_socket(ADA).unwrap();
+        }
+        stage.expire_session(ADA).unwrap();
+        assert_eq!(ada.ending().await, ending);
+        assert_has(&ada.resume(&stage, ADA).await.next().await.unwrap(), json!({ "op": 9, "d": false }));
+    }
+}
+
+#[tokio::test]
+async fn session_starts_count_down_and_refill() {
+    let stage = world().await;
+    let remaining = async || get(&stage, ADA, "gateway/bot").await["session_start_limit"]["remaining"].clone();
+    Client::log_in(&stage, ADA).await;
+    assert_eq!(remaining().await, 999);
+    stage.reset_session_starts_after(ADA, Duration::ZERO).unwrap();
+    assert_eq!(remaining().await, 1000);
+}

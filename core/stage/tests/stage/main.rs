@@ -5,6 +5,7 @@ mod delivery;
 mod discord_py;
 mod faults;
 mod handle;
+mod lists;
 mod posting;
 mod refusals;
 mod sessions;

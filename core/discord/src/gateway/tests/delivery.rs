@@ -5,29 +5,22 @@ use rand::{Rng, SeedableRng, rngs::SmallRng};
 use super::{Got::*, *};
 use crate::gateway::{backlog::MAX_EVENTS, machine::SERVER_PATIENCE};
 
-fn awaiting(servers: &[&str]) -> Sim {
-    let mut sim = Sim::started(0);
-    sim.greet();
-    sim.ready(servers);
-    sim
-}
-
 #[test]
 fn connected_means_that_every_server_has_arrived_and_been_taken() {
-    let mut sim = awaiting(&["1", "2"]);
+    let mut sim = Sim::awaiting(&["1", "2"]);
     sim.dispatch(2, "GUILD_CREATE", json!({ "id": "1" }));
     assert_eq!(sim.take_all(), []);
     sim.dispatch(3, "GUILD_CREATE", json!({ "id": "2" }));
     assert!(!sim.gateway.backlog.is_connected());
-    assert_eq!(sim.take_all(), [Connected(true)]);
+    assert_eq!(sim.take_all(), [NewSession, Connected(true)]);
     assert!(sim.gateway.backlog.is_connected());
 }
 
 #[test]
 fn a_server_that_never_arrives_is_not_waited_for_forever() {
-    let mut sim = awaiting(&["1"]);
+    let mut sim = Sim::awaiting(&["1"]);
     assert_eq!(sim.idle(SERVER_PATIENCE), None);
-    assert_eq!(sim.take_all(), [Connected(true)]);
+    assert_eq!(sim.take_all(), [NewSession, Connected(true)]);
 }
 
 #[test]
@@ -42,9 +35,9 @@ fn after_a_resume_connected_follows_the_missed_events() {
 
 #[test]
 fn a_connection_that_is_already_lost_is_never_announced() {
-    let mut sim = awaiting(&[]);
+    let mut sim = Sim::awaiting(&[]);
     sim.input(Input::Lost("reset".into()));
-    assert_eq!(sim.take_all(), []);
+    assert_eq!(sim.take_all(), [NewSession]);
 }
 
 #[test]
@@ -72,7 +65,7 @@ fn a_lost_sessions_events_are_delivered_and_leave_the_next_ones_sequence_alone()
     assert_eq!([sim.take(), sim.take()], [Some(Connected(false)), Some(Numbered(50))]);
     sim.input(Input::Closed(4000));
     assert_eq!(sim.reconnect().1, resume(1));
-    assert_eq!(sim.take_all(), [Numbered(2)]);
+    assert_eq!(sim.take_all(), [NewSession, Numbered(2)]);
 }
 
 #[test]

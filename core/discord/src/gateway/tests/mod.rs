@@ -1,7 +1,9 @@
 //! The gateway's state machine on simulated time.
 
 mod delivery;
+mod identifies;
 mod lifecycle;
+mod sessions;
 
 use std::time::Duration;
 
@@ -27,6 +29,7 @@ struct Sim {
 #[derive(Debug, PartialEq)]
 enum Got {
     Connected(bool),
+    NewSession,
     Numbered(u64),
 }
 
@@ -37,12 +40,19 @@ impl Sim {
         sim
     }
 
+    fn awaiting(servers: &[&str]) -> Self {
+        let mut sim = Self::started(0);
+        sim.greet();
+        sim.ready(servers);
+        sim
+    }
+
     /// With READY, number 1, taken.
     fn connected(seed: u64) -> Self {
         let mut sim = Self::started(seed);
         assert_eq!(sim.greet(), Command::Identify);
         sim.ready(&[]);
-        assert_eq!(sim.take_all(), [Got::Connected(true)]);
+        assert_eq!(sim.take_all(), [Got::NewSession, Got::Connected(true)]);
         sim
     }
 
@@ -112,6 +122,7 @@ impl Sim {
             self.gateway.backlog.taken(&due);
             match &due {
                 Due::Connected(connected) => return Some(Got::Connected(*connected)),
+                Due::NewSession => return Some(Got::NewSession),
                 Due::Event(event) => {
                     if let Event::MessagesDeleted(deletion) = &**event {
                         return Some(Got::Numbered(deletion.messages()[0].0));

@@ -2,3 +2,4 @@
 
 mod buckets;
 mod calls;
+mod guards;
