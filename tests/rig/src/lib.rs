@@ -51,8 +51,13 @@ impl Rig {
 
     /// Returns once the fleet is ready.
     pub async fn start(&mut self) {
-        self.process = Some(self.program.run().await);
+        self.launch().await;
         until("the fleet is ready", async || self.process().get("/readyz").await.0 == 200).await;
+    }
+
+    /// Returns once the program listens, which is before its bots connect.
+    pub async fn launch(&mut self) {
+        self.process = Some(self.program.run().await);
     }
 
     pub fn process(&self) -> &Process {

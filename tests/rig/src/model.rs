@@ -31,6 +31,7 @@ type Script = Box<dyn FnMut(&Request) -> Vec<Piece> + Send>;
 #[derive(Default)]
 struct Traffic {
     requests: Vec<Request>,
+    forgets_requests: bool,
     open_gates: BTreeSet<&'static str>,
     streaming: usize,
     most_at_once: usize,
@@ -127,6 +128,11 @@ impl Model {
         self.state.send_modify(|traffic| traffic.open_gates.extend([gate]));
     }
 
+    /// Keeps no request from now on, so that a long run does not fill the memory.
+    pub fn forget_requests(&self) {
+        self.state.send_modify(|traffic| traffic.forgets_requests = true);
+    }
+
     pub fn requests(&self) -> Vec<Request> {
         self.state.borrow().requests.clone()
     }
@@ -184,7 +190,7 @@ async fn complete(State(model): State<Model>, Json(body): Json<Value>) -> Respon
     let request = Request(body);
     let pieces = model.script.lock()(&request);
     model.state.send_modify(|traffic| {
-        traffic.requests.push(request);
+        traffic.requests.extend((!traffic.forgets_requests).then_some(request));
         traffic.streaming += 1;
         traffic.most_at_once = traffic.most_at_once.max(traffic.streaming);
     });

@@ -100,13 +100,27 @@ impl Process {
     }
 
     pub async fn api(&self, route: &str) -> Value {
+        self.try_api(route).await.unwrap()
+    }
+
+    /// For when `web` may be crashing.
+    pub async fn try_api(&self, route: &str) -> reqwest::Result<Value> {
         let request = self.client.get(format!("http://{}{route}", self.address));
-        request.bearer_auth(&self.admin_token).send().await.unwrap().json().await.unwrap()
+        request.bearer_auth(&self.admin_token).send().await?.json().await
     }
 
     /// Returns whether there was such an actor. The answer is lost when the kill takes down `web`.
     pub async fn kill_actor(&self, kind: &str, name: &str) -> bool {
-        let request = self.client.post(format!("http://{}/api/actors/{kind}/{name}/kill", self.address));
+        self.end_actor(kind, name, "kill").await
+    }
+
+    /// Like [`Process::kill_actor`], but it panics in its next handler.
+    pub async fn panic_actor(&self, kind: &str, name: &str) -> bool {
+        self.end_actor(kind, name, "panic").await
+    }
+
+    async fn end_actor(&self, kind: &str, name: &str, how: &str) -> bool {
+        let request = self.client.post(format!("http://{}/api/actors/{kind}/{name}/{how}", self.address));
         let answer = request.bearer_auth(&self.admin_token).send().await;
         answer.map_or(matches!(kind, "web" | "root"), |answer| answer.status().is_success())
     }
