@@ -10,8 +10,14 @@ PLUGINS := --manifest-path plugins/Cargo.toml --workspace
 IN_PLUGINS := CARGO_TARGET_DIR="$(abspath $(or $(GREENROOM_PLUGIN_TARGET_DIR),plugins/target))"
 # Real models are too slow unoptimised.
 REAL_MODEL_TESTS := cargo test --locked --release -p greenroom-cli -p greenroom-models --test program --test models
+BENCH := cargo bench --locked -p greenroom-cli --bench targets
 
-.PHONY: build demo test test-interop test-plugins-fresh lint bench plugins toolchain venv
+# The sizes of `make chaos`.
+SEED ?= 1
+MESSAGES ?= 10000
+KILLS ?= 200
+
+.PHONY: build demo test test-interop test-plugins-fresh chaos chaos-mutants lint bench plugins toolchain venv
 .NOTPARALLEL:
 
 build: toolchain
@@ -40,6 +46,13 @@ test-plugins-fresh: toolchain
 	scripts/build-plugins.sh --out "$(TARGET)/fresh-plugins"
 	GREENROOM_PLUGIN_DIST="$(abspath $(TARGET))/fresh-plugins" cargo test --locked --workspace --test host
 
+chaos: toolchain
+	CHAOS_SEED=$(SEED) CHAOS_MESSAGES=$(MESSAGES) CHAOS_KILLS=$(KILLS) \
+		cargo test --locked --release -p greenroom-cli --test program chaos::nothing_is_lost -- --nocapture
+
+chaos-mutants: toolchain
+	scripts/chaos-mutants.sh
+
 lint: toolchain venv
 	cargo fmt --all --check
 	cargo fmt --all --check --manifest-path plugins/Cargo.toml
@@ -47,10 +60,13 @@ lint: toolchain venv
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	$(IN_PLUGINS) cargo clippy --locked $(PLUGINS) --all-targets -- -D warnings
 	"$(VENV)/bin/ruff" check --no-cache .
-	"$(VENV)/bin/mypy" --strict --cache-dir /dev/null scripts
+	"$(VENV)/bin/mypy" --strict --cache-dir /dev/null scripts tests/bench
 
-bench: toolchain
-	cargo bench --locked -p greenroom-cli --bench targets
+# ONLY=latency,load picks parts. The baseline is third-party code, so the run has no network.
+bench: toolchain venv
+	@scripts/need.sh namespaces
+	$(BENCH) --no-run
+	ulimit -n "$$(ulimit -Hn)" && GREENROOM_PYTHON="$(VENV)/bin/python" scripts/loopback-only.sh $(BENCH) -- $(ONLY)
 
 plugins: toolchain
 	scripts/build-plugins.sh

@@ -1,0 +1,173 @@
+//! How each fault is brought about, amid questions.
+
+use std::time::Duration;
+
+use greenroom_rig::*;
+use greenroom_stage::{Activity, Failure, Route};
+use rand::prelude::*;
+use tokio::time::{sleep, timeout};
+
+use super::{
+    cast::{self, BOT_COUNT, account},
+    plan::{Fault, Moment, Outage, Trouble},
+    replies::{Shape, Tag},
+    run::Run,
+};
+
+pub const KILLS: &str = "kill -9";
+/// If a moment has not come by then, the fault strikes all the same, and the judge will say what went missing.
+const MOMENT_WITHIN: Duration = Duration::from_secs(20);
+/// The time that questions get to reach a fleet that is shutting down.
+const DRAINING_FOR: Duration = Duration::from_millis(200);
+
+/// With no name, that of any bot.
+const ACTORS: [(&str, Option<&str>); 16] = [
+    ("turn", None),
+    ("turn", None),
+    ("outbox", None),
+    ("outbox", None),
+    ("gateway", None),
+    ("bot", None),
+    ("bots", Some("bots")),
+    ("channel", Some("lobby")),
+    ("channel", Some("dm")),
+    ("channels", Some("channels")),
+    ("model", Some("mock")),
+    ("services", Some("services")),
+    ("store", Some("store")),
+    ("reloader", Some("reloader")),
+    ("watchdogs", Some("watchdogs")),
+    ("root", Some("root")),
+];
+
+impl Run {
+    pub async fn inflict(&mut self, fault: Fault) {
+        if !matches!(fault, Fault::Kill(Moment::Any, _)) {
+            self.await_ready().await;
+        }
+        let (later, bot) = (self.messages_per_fault / 2, self.any_bot());
+        self.chatter(self.messages_per_fault - later).await;
+        self.note(&format!("# {fault:?}, with {} at hand", BOTS[bot].0));
+        let stage = self.rig.stage.clone();
+        let (kind, landed) = match fault {
+            Fault::Kill(moment, outage) => {
+                self.await_moment(moment, bot).await;
+                self.stop(Some(Signal::KILL)).await;
+                stage.release_responses(account(bot), Route::CreateMessage).unwrap();
+                self.pass_time(outage, bot);
+                (KILLS, true)
+            }
+            Fault::Terminate => {
+                // The held post keeps it draining while questions come that it can only store.
+                self.await_moment(Moment::ResponseHeld, bot).await;
+                self.rig.process().signal(Signal::TERM);
+                self.chatter(4).await;
+                sleep(DRAINING_FOR).await;
+                stage.release_responses(account(bot), Route::CreateMessage).unwrap();
+                self.stop(None).await;
+                ("SIGTERM", true)
+            }
+            Fault::CrashActor { by_panic } => self.crash_actor(by_panic, bot).await,
+            Fault::DropSocket => ("dropped sockets", stage.drop_socket(account(bot)).is_ok()),
+            Fault::InvalidateSession { resumable } => {
+                ("invalidated sessions", stage.invalidate_session(account(bot), resumable).is_ok())
+            }
+            Fault::Rest { bot, route, trouble } => self.spoil(bot, route, trouble).await,
+            Fault::Reload => {
+                self.rig.file["defaults"]["persona"] = format!("You are version {}.", self.rng.random::<u32>()).into();
+                self.rig.reloading(|rig| rig.save("fleet.yaml", rig.file.to_string())).await;
+                ("reloads", true)
+            }
+        };
+        self.count(kind, landed);
+        self.chatter(later).await;
+        if matches!(fault, Fault::Kill(..) | Fault::Terminate) {
+            self.rig.launch().await;
+        }
+    }
+
+    async fn await_moment(&mut self, moment: Moment, bot: usize) {
+        match moment {
+            Moment::Any => {}
+            Moment::ResponseHeld => {
+                self.rig.stage.hold_responses(account(bot), Route::CreateMessage).unwrap();
+                let shape = *[Shape::Short, Shape::Long, Shape::Loop].choose(&mut self.rng).unwrap();
+                self.ask(bot, shape);
+                self.await_activity(|seen| matches!(seen, Activity::ResponseHeld { .. })).await;
+            }
+            Moment::MidReply => {
+                let (number, mut chunks_left) = (self.ask(bot, Shape::Long).tag.number, self.rng.random_range(2..=3));
+                self.await_activity(|seen| {
+                    if let Activity::Posted { text, .. } = seen {
+                        chunks_left -= i32::from(Tag::all_in(text).any(|tag| tag.number == number));
+                    }
+                    chunks_left == 0
+                })
+                .await;
+            }
+        }
+    }
+
+    /// Does what an outage of some length would.
+    fn pass_time(&mut self, outage: Outage, bot: usize) {
+        let (stage, everyone) = (self.rig.stage.clone(), (0..BOT_COUNT).map(account));
+        if matches!(outage, Outage::NoncesExpire | Outage::Long) {
+            everyone.clone().for_each(|bot| stage.forget_nonces(bot).unwrap());
+            self.count("outages that outlasted the nonces", true);
+        }
+        match outage {
+            Outage::Brief | Outage::NoncesExpire => return,
+            Outage::OneSessionExpires => stage.expire_session(account(bot)).unwrap(),
+            Outage::Long => {
+                everyone.for_each(|bot| stage.expire_session(bot).unwrap());
+                stage.fail(account(bot), Route::GetMessages, Failure::Status(502), 1).unwrap();
+                *self.places.last_mut().unwrap() = cast::open_thread(&self.rig);
+            }
+        }
+        self.count("outages that outlasted sessions", true);
+    }
+
+    async fn crash_actor(&mut self, by_panic: bool, bot: usize) -> (&'static str, bool) {
+        let (kind, name) = *ACTORS.choose(&mut self.rng).unwrap();
+        let name = name.unwrap_or(BOTS[bot].0);
+        self.note(&format!("# The actor is {kind} {name}"));
+        self.ask(bot, Shape::Streamed);
+        sleep(Duration::from_millis(self.rng.random_range(0..250))).await;
+        match by_panic {
+            true => ("actor panics", self.rig.process().panic_actor(kind, name).await),
+            false => ("actor kills", self.rig.process().kill_actor(kind, name).await),
+        }
+    }
+
+    async fn spoil(&mut self, bot: usize, route: Route, trouble: Trouble) -> (&'static str, bool) {
+        let (retry_after, global) = (Duration::from_millis(self.rng.random_range(10..300)), self.rng.random());
+        let (kind, failure) = match trouble {
+            Trouble::LostResponse => ("lost responses", Failure::LoseResponse),
+            Trouble::RateLimited => ("429s", Failure::RateLimited { retry_after, global }),
+            Trouble::ServerError => ("5xx", Failure::Status(*[500, 502, 503].choose(&mut self.rng).unwrap())),
+        };
+        self.rig.stage.fail(account(bot), route, failure, 1).unwrap();
+        // Only a cut reply causes a deletion, so that failure waits for a later fault of this round.
+        if route == Route::DeleteMessage {
+            return ("lost responses set for a deletion", true);
+        }
+        let before = self.rig.stage.requests(account(bot), route);
+        let asked = self.ask(bot, if route == Route::EditMessage { Shape::Streamed } else { Shape::Short }).id;
+        // Waiting for the answer's mark lets the retry happen before the next kill.
+        self.await_activity(
+            |seen| matches!(seen, Activity::Reacted { message, emoji, .. } if *message == asked && emoji == "✅"),
+        )
+        .await;
+        (kind, self.rig.stage.requests(account(bot), route) > before)
+    }
+
+    /// The stage shares this thread, so nothing has happened on it since the caller last waited.
+    async fn await_activity(&self, mut is_awaited: impl FnMut(&Activity) -> bool) {
+        let mut feed = self.rig.stage.subscribe();
+        let _ = timeout(MOMENT_WITHIN, async { while !is_awaited(&feed.recv().await.unwrap()) {} }).await;
+    }
+
+    fn count(&mut self, kind: &'static str, landed: bool) {
+        *self.tallies.entry(kind).or_default() += usize::from(landed);
+    }
+}
