@@ -1,17 +1,51 @@
-//! `make bench`: each speed target, beside a baseline from the same run.
-#![allow(clippy::unwrap_used)]
+//! `make bench`: each speed target, beside a baseline from the same run. An argument such as `latency,load` picks parts.
+#![allow(clippy::unwrap_used, clippy::expect_used)]
 
+mod arena;
+mod idle;
+mod latency;
+mod load;
 mod recovery;
 mod reload;
 mod report;
 mod router;
+mod start;
+mod usage;
+
+use std::process::ExitCode;
+
+use futures::future::LocalBoxFuture;
 
 const BINARY: &str = env!("CARGO_BIN_EXE_greenroom");
 
+/// A name, the heading of the table that it adds to, and how to run it.
+type Part = (&'static str, &'static str, fn() -> LocalBoxFuture<'static, ()>);
+
+const PARTS: [Part; 7] = [
+    ("router", report::TIMES, || Box::pin(router::measure())),
+    ("reload", report::TIMES, || Box::pin(reload::measure())),
+    ("recovery", report::TIMES, || Box::pin(recovery::measure())),
+    ("latency", report::SIDE_BY_SIDE, || Box::pin(latency::measure())),
+    ("idle", report::SIDE_BY_SIDE, || Box::pin(idle::measure())),
+    ("start", report::SIDE_BY_SIDE, || Box::pin(start::measure())),
+    ("load", report::SIDE_BY_SIDE, || Box::pin(load::measure())),
+];
+
 #[tokio::main(flavor = "current_thread")]
-async fn main() {
-    report::heading();
-    router::measure().await;
-    reload::measure().await;
-    recovery::measure().await;
+async fn main() -> ExitCode {
+    // Cargo adds `--bench`.
+    let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let (only, names): (Vec<&str>, _) = (arguments.iter().flat_map(|it| it.split(',')).collect(), PARTS.map(|it| it.0));
+    if let Some(unknown) = only.iter().find(|name| !names.contains(name)) {
+        eprintln!("error: there is no part `{unknown}`; choose from {}", names.join(","));
+        return ExitCode::from(2);
+    }
+    let mut table = "";
+    for (_, heading, measure) in PARTS.into_iter().filter(|(name, ..)| only.is_empty() || only.contains(name)) {
+        if std::mem::replace(&mut table, heading) != heading {
+            println!("\n{heading}");
+        }
+        measure().await;
+    }
+    ExitCode::SUCCESS
 }
