@@ -52,7 +52,10 @@ mod tests {
     fn a_turn_holds_its_dearest_models_worst_case_in_every_budget() {
         let model = |context_tokens, input, output| {
             let price = Some(Price { input, output });
-            ModelChoice { model: "m".into(), settings: ModelSettings { context_tokens, max_tokens: 100, price, ..Default::default() } }
+            ModelChoice {
+                model: "m".into(),
+                settings: ModelSettings { context_tokens, max_tokens: 100, price, ..Default::default() },
+            }
         };
         let (mut fleet, mut bot) = (Fleet::default(), BotSpec::new("ada", "T", Secret::new(""), model(1000, 1, 2)));
         bot.models.push(model(500, 10, 20));
@@ -60,7 +63,10 @@ mod tests {
         (bot.budget.per_user.tokens_per_day, fleet.budget.total.cost_per_day) = (Some(5000), Some(99_000));
         let held = allowances(&fleet, &bot, UserId(7), "today");
         let held: Vec<_> = held.iter().map(|held| (held.key.as_str(), held.account.as_str(), held.hold)).collect();
-        assert_eq!(held, [("bots.ada.budget.per_user.tokens_per_day", "today/7", 1000), ("budget.cost_per_day", "today", 6000)]);
+        assert_eq!(
+            held,
+            [("bots.ada.budget.per_user.tokens_per_day", "today/7", 1000), ("budget.cost_per_day", "today", 6000)]
+        );
     }
 
     #[test]

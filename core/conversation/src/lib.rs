@@ -1,8 +1,8 @@
 //! The rules of conversation that no plugin can lift: who may use a bot, what bounds an exchange, and what stops
 //! one. Nothing here does I/O or reads a clock.
 
-mod burst;
 mod budget;
+mod burst;
 mod copies;
 mod exchange;
 mod gate;

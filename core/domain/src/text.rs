@@ -64,10 +64,3 @@ impl From<TextReply> for HistoryText {
         Self(reply.0)
     }
 }
-
-/// For a reply of the fleet's own that is read back from Discord.
-impl From<HistoryText> for TextReply {
-    fn from(row: HistoryText) -> Self {
-        Self(row.0)
-    }
-}

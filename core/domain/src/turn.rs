@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::{
-    Allowance, Attachment, Author, BotKey, ChannelId, HistoryRow, Keep, MessageId, Place, Reason, TextReply, UnixMs,
+    Allowance, Attachment, Author, BotKey, ChannelId, HistoryRow, HistoryText, Keep, MessageId, Place, Reason, UnixMs,
     UserId,
 };
 
@@ -70,7 +70,7 @@ pub struct Posting {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SentChunk {
     pub id: MessageId,
-    pub text: TextReply,
+    pub text: HistoryText,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,14 +1,24 @@
 //! `Control`, read straight from shared state so that it answers even when actors are stuck.
 
-use std::sync::Arc;
+use std::{fs::File, sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use futures::{StreamExt, stream::BoxStream};
 use greenroom_domain::{ports::*, *};
 use greenroom_supervise::{Health, State};
-use tokio::sync::broadcast::error::RecvError;
+use tokio::{
+    sync::{broadcast::error::RecvError, oneshot},
+    time::{Instant, timeout},
+};
 
-use crate::shared::Shared;
+use crate::{
+    Generation,
+    bots::Notice,
+    reload,
+    shared::{Shared, now},
+};
+
+const CONFIRM_WITHIN: Duration = Duration::from_secs(20);
 
 pub struct FleetControl(pub Arc<Shared>);
 
@@ -21,6 +31,7 @@ impl Control for FleetControl {
                 name: bot.key().clone(),
                 connected: bot.seat.link.is_connected(),
                 parked: bot.seat.parked.lock().clone(),
+                held_back: bot.seat.link.held_back(),
             })
             .collect();
         let all_in = bots.iter().all(|bot| bot.connected || bot.parked.is_some());
@@ -28,6 +39,9 @@ impl Control for FleetControl {
         FleetStatus {
             ready: all_in && bots.iter().any(|bot| bot.connected) && !shared.is_closing(),
             generation: generation.number,
+            holds: shared.holds.borrow().clone(),
+            rolled_back: generation.rolled_back,
+            troubles: shared.watchdogs.troubles(),
             rejected_reload: shared.reloads.rejection(),
             needs_restart: generation.needs_restart.clone(),
             bots,
@@ -57,6 +71,76 @@ impl Control for FleetControl {
         self.0.monitor.kill(kind, name)
     }
 
+    fn panic(&self, kind: &str, name: &str) -> usize {
+        self.0.monitor.panic(kind, name)
+    }
+
+    async fn hold(&self, change: HoldChange) -> Result<(), ControlError> {
+        let shared = &self.0;
+        let _turn = shared.changing_holds.lock().await;
+        match &change {
+            HoldChange::Resume { bot } if shared.holds.borrow().paused.contains(bot) => {}
+            HoldChange::Pause { bot } | HoldChange::Resume { bot } => self.require(bot)?,
+            HoldChange::Out | HoldChange::Lift => {}
+        }
+        let stored = shared.store.change_holds(shared.epoch, change.clone(), now()).await;
+        // `out` must work when all else is failing, even if it then cannot outlast a restart.
+        if stored.is_ok() || change == HoldChange::Out {
+            tracing::warn!(?change, "an operator changed the holds");
+            shared.holds.send_modify(|holds| match &stored {
+                Ok(stored) => holds.clone_from(stored),
+                Err(_) => holds.out = true,
+            });
+            shared.rechecks.send_replace(());
+            self.command_bots(None).await?;
+        }
+        let connected = shared.generation().bots.iter().filter(|bot| bot.seat.link.is_connected()).count();
+        match stored {
+            Err(error) if change == HoldChange::Out => {
+                Err(ControlError::Failed(format!("the bots are out, but a restart would bring them back: {error}")))
+            }
+            Ok(holds) if holds.out && connected > 0 => {
+                Err(ControlError::Failed(format!("{connected} still connected")))
+            }
+            other => Ok(other.map(drop)?),
+        }
+    }
+
+    async fn restart(&self, bot: BotKey) -> Result<(), ControlError> {
+        self.require(&bot)?;
+        if self.0.holds.borrow().out {
+            return Err(ControlError::Failed("the fleet is out; lift that with `greenroom out --lift`".into()));
+        }
+        self.command_bots(Some(bot.clone())).await?;
+        let has_settled =
+            |now: &Generation| now.bot(&bot).is_none_or(|bot| bot.seat.link.is_connected() || bot.seat.is_parked());
+        self.0.await_connections(Instant::now() + CONFIRM_WITHIN, has_settled).await;
+        let seat = self.0.generation().bot(&bot).map(|bot| bot.seat.clone());
+        let Some(seat) = seat.filter(|seat| !seat.link.is_connected()) else { return Ok(()) };
+        let why = seat.parked.lock().clone().or_else(|| seat.link.held_back()).unwrap_or("it is still trying".into());
+        Err(ControlError::Failed(format!("{bot} was restarted, but has not connected: {why}")))
+    }
+
+    async fn roll_back(&self) -> Result<Vec<String>, ControlError> {
+        reload::roll_back(&self.0).await.map_err(ControlError::Failed)
+    }
+
+    async fn export(&self, to: Arc<File>) -> Result<u64, StoreError> {
+        self.0.store.export(to).await
+    }
+
+    async fn restore(&self, from: Arc<File>, replace: bool) -> Result<u64, StoreError> {
+        let shared = &self.0;
+        let _turn = shared.changing_holds.lock().await;
+        let records = shared.store.restore(shared.epoch, from, replace, now()).await?;
+        shared.holds.send_replace(shared.store.holds().await?);
+        // A running turn whose row is gone ends here.
+        shared.rechecks.send_replace(());
+        shared.store.busy_places().await?.into_iter().for_each(|place| shared.channels.wake(place));
+        let _ = self.command_bots(None).await;
+        Ok(records)
+    }
+
     async fn is_idle(&self) -> Result<bool, StoreError> {
         Ok(self.0.store.busy_places().await?.is_empty() && self.0.live_turns.is_empty())
     }
@@ -66,8 +150,21 @@ impl Control for FleetControl {
     }
 }
 
+impl FleetControl {
+    fn require(&self, bot: &BotKey) -> Result<(), ControlError> {
+        self.0.generation().bot(bot).map(drop).ok_or_else(|| ControlError::NoSuchBot(bot.clone()))
+    }
+
+    async fn command_bots(&self, restart: Option<BotKey>) -> Result<(), ControlError> {
+        let (done, confirmed) = oneshot::channel();
+        let _ = self.0.bots.send(Notice::Command(restart, done), CONFIRM_WITHIN).await;
+        let confirmed = timeout(CONFIRM_WITHIN, confirmed).await.ok().and_then(Result::ok);
+        confirmed.ok_or_else(|| ControlError::Failed("the bots did not confirm it; see `greenroom status`".into()))
+    }
+}
+
 fn actor_status(health: Health) -> ActorStatus {
-    let Health { kind, name, id, state, restarts, mailbox_depth, last_failure, children } = health;
+    let Health { kind, name, id, state, restarts, mailbox_depth, last_failure, children, .. } = health;
     let state = match state {
         State::Up => ActorState::Up,
         State::Restarting => ActorState::Restarting,

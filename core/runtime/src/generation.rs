@@ -2,20 +2,19 @@
 
 use std::{
     collections::{BTreeMap, HashMap},
-    sync::{Arc, atomic::AtomicBool},
+    sync::Arc,
 };
 
 use greenroom_conversation::{Addressee, serves, stop_targets};
 use greenroom_domain::{
     BotKey, Keep, Message, ModelKey, Place, UserId,
-    ports::{Call, ChatModel, DiscordLink, Login, Member, PersonaChain, RouterChain},
+    ports::{Call, ChatModel, Member, PersonaChain, RouterChain},
     spec::{BotSpec, Fleet, ModelSpec},
 };
 use greenroom_output::Redactor;
-use greenroom_supervise::Address;
-use parking_lot::Mutex;
+use greenroom_turn::Breaker;
 
-use crate::{limiter::ModelLimiter, outbox::Order};
+use crate::{bots::Seat, limiter::ModelLimiter};
 
 pub struct Generation {
     pub(crate) number: u64,
@@ -27,6 +26,8 @@ pub struct Generation {
     pub(crate) models: BTreeMap<ModelKey, Model>,
     /// What differs from the generation before.
     pub(crate) changes: Vec<String>,
+    /// It is a kept copy, and not what the files now say.
+    pub(crate) rolled_back: bool,
     pub(crate) needs_restart: Vec<String>,
 }
 
@@ -38,20 +39,11 @@ pub(crate) struct Bot {
     pub seat: Arc<Seat>,
 }
 
-/// A bot's presence in Discord. It passes from one generation to the next for as long as its login is the same.
-pub(crate) struct Seat {
-    pub login: Login,
-    pub link: Arc<dyn DiscordLink>,
-    pub outbox: Address<Order>,
-    /// Why it has stopped for good.
-    pub parked: Mutex<Option<String>>,
-    pub warned_of_reactions: AtomicBool,
-}
-
 pub(crate) struct Model {
     pub spec: ModelSpec,
     pub chat: Arc<dyn ChatModel>,
     pub limiter: ModelLimiter,
+    pub breaker: Arc<Breaker>,
 }
 
 impl Generation {
@@ -101,15 +93,5 @@ impl Bot {
     pub fn member(&self, place: &Place) -> Member {
         let role = place.server.and_then(|server| self.seat.link.managed_role(server));
         Member { spec: self.spec.clone(), user: self.user(), role }
-    }
-}
-
-impl Seat {
-    pub fn is_parked(&self) -> bool {
-        self.parked.lock().is_some()
-    }
-
-    pub fn can_see(&self, place: &Place) -> bool {
-        !self.is_parked() && self.link.can_see(place)
     }
 }

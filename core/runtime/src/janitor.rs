@@ -1,4 +1,4 @@
-//! The `store` actor, which drops old decisions and exchanges.
+//! The `store` actor, which drops what `retention` no longer keeps.
 
 use std::{sync::Arc, time::Duration};
 
@@ -8,29 +8,27 @@ use tokio::time::sleep;
 
 use crate::shared::{Shared, now};
 
-const RETENTION_MS: i64 = 30 * 24 * 60 * 60 * 1000;
-const FIRST_PASS_AFTER: Duration = Duration::from_secs(60);
-const BETWEEN_PASSES: Duration = Duration::from_secs(60 * 60);
 /// Leaves the store to the messages for most of the time.
-const BETWEEN_STEPS: Duration = Duration::from_millis(20);
+const BETWEEN_STEPS: Duration = Duration::from_millis(10);
 
 pub fn spec(shared: &Arc<Shared>) -> ChildSpec {
     let shared = shared.clone();
     ChildSpec::task("store", "store", move || {
         let shared = shared.clone();
         async move {
-            sleep(FIRST_PASS_AFTER).await;
             loop {
+                shared.until_next_probe().await;
                 // A restart would not mend the store, so this alerts and tries again later.
-                shared.watchdogs.observe_store(&prune(&shared).await);
-                sleep(BETWEEN_PASSES).await;
+                if let failed @ Err(_) = prune(&shared).await {
+                    shared.watchdogs.observe_store(&failed);
+                }
             }
         }
     })
 }
 
 async fn prune(shared: &Shared) -> StoreResult<()> {
-    while !shared.store.prune(shared.epoch, now() - RETENTION_MS).await? {
+    while !shared.store.prune(shared.epoch, shared.generation().fleet.retention, now()).await? {
         sleep(BETWEEN_STEPS).await;
     }
     Ok(())

@@ -17,6 +17,7 @@
 mod bots;
 mod channels;
 mod control;
+mod fair_queue;
 mod generation;
 mod janitor;
 mod limiter;

@@ -1,7 +1,7 @@
-//! The `services` supervisor, and one `model` actor for each model, which hands out its permits in order.
+//! The `services` supervisor, and one `model` actor for each model, which hands out its permits to channels in turn.
 
 use std::{
-    collections::{BTreeMap, VecDeque},
+    collections::BTreeMap,
     sync::{
         Arc,
         atomic::{AtomicUsize, Ordering},
@@ -9,12 +9,12 @@ use std::{
 };
 
 use async_trait::async_trait;
-use greenroom_domain::ModelKey;
+use greenroom_domain::{ChannelId, ModelKey};
 use greenroom_supervise::{Address, ChildSpec, Context, Intensity, Step, Worker};
 use greenroom_turn::{Limiter, Permit};
 use tokio::sync::{oneshot, watch};
 
-use crate::shared::Shared;
+use crate::{fair_queue::FairQueue, shared::Shared};
 
 const MOST_WAITING: usize = 4096;
 
@@ -38,10 +38,12 @@ pub struct ModelLimiter {
 
 enum Request {
     /// Answered with nothing when too many are waiting.
-    Acquire(oneshot::Sender<Option<Held>>),
+    Acquire(ChannelId, Reply),
     /// A permit has come back, or the limit has changed.
     Recount,
 }
+
+type Reply = oneshot::Sender<Option<Held>>;
 
 struct Held(ModelLimiter);
 
@@ -53,11 +55,11 @@ impl Default for ModelLimiter {
 
 #[async_trait]
 impl Limiter for ModelLimiter {
-    async fn acquire(&self) -> Option<Permit> {
+    async fn acquire(&self, channel: ChannelId) -> Option<Permit> {
         let mut retired = self.retired.subscribe();
         loop {
             let (reply, replied) = oneshot::channel();
-            self.address.try_send(Request::Acquire(reply)).ok()?;
+            self.address.try_send(Request::Acquire(channel, reply)).ok()?;
             tokio::select! {
                 // An error means that the actor crashed, so ask its successor.
                 reply = replied => if let Ok(held) = reply { return held.map(|held| Box::new(held) as Permit) },
@@ -106,7 +108,7 @@ impl Worker for Services {
                     shared: shared.clone(),
                     model: model_key.clone(),
                     limiter: limiter.clone(),
-                    waiting: VecDeque::new(),
+                    waiting: FairQueue::default(),
                 });
                 cx.start_child(spec.intensity(|| Intensity::UNLIMITED)).await?;
             }
@@ -119,26 +121,26 @@ struct Permits {
     shared: Arc<Shared>,
     model: ModelKey,
     limiter: ModelLimiter,
-    waiting: VecDeque<oneshot::Sender<Option<Held>>>,
+    waiting: FairQueue<ChannelId, Reply>,
 }
 
 impl Worker for Permits {
     type Message = Request;
 
     async fn handle(&mut self, _: &mut Context, request: Request) -> Step {
-        if let Request::Acquire(reply) = request {
+        if let Request::Acquire(channel, reply) = request {
             if self.waiting.len() >= MOST_WAITING {
                 self.waiting.retain(|reply| !reply.is_closed());
             }
             if self.waiting.len() < MOST_WAITING {
-                self.waiting.push_back(reply);
+                self.waiting.push(channel, reply);
             } else {
                 let _ = reply.send(None);
             }
         }
         let limit = self.shared.generation().models.get(&self.model).map_or(usize::MAX, |model| model.spec.concurrency);
         while self.limiter.in_use.load(Ordering::SeqCst) < limit
-            && let Some(reply) = self.waiting.pop_front()
+            && let Some(reply) = self.waiting.pop()
         {
             self.limiter.in_use.fetch_add(1, Ordering::SeqCst);
             // If its turn has been cancelled, the permit drops right here.

@@ -7,7 +7,7 @@ use std::{
 
 use futures::future::{BoxFuture, join_all};
 use greenroom_config::Sources;
-use greenroom_domain::ports::{Control, Store, StoreError};
+use greenroom_domain::ports::{Control, Storage, StoreError};
 use greenroom_supervise::{ChildSpec, Context, Failure, Step, Tree, Worker};
 
 use crate::{
@@ -45,11 +45,17 @@ impl Runtime {
         loader: Loader,
         generation: Generation,
         sources: Sources,
-        store: Arc<dyn Store>,
+        store: Arc<dyn Storage>,
         edges: Vec<Edge>,
     ) -> Result<Self, StartError> {
         let epoch = store.take_ownership().await?;
-        let shared = Arc::new(Shared::new(store, epoch, generation, reload::Reloads::new(loader, sources)));
+        let holds = store.holds().await?;
+        if holds.out {
+            tracing::warn!("the fleet is out, and no bot connects until `greenroom out --lift`");
+        }
+        let shared =
+            Arc::new(Shared::new(store, epoch, holds, generation, reload::Reloads::new(loader, sources.clone())));
+        shared.reloads.keep(sources).await;
         let root = ChildSpec::unaddressed("root", "root", {
             let shared = shared.clone();
             move || Root { shared: shared.clone(), edges: edges.clone() }
@@ -62,7 +68,8 @@ impl Runtime {
         Arc::new(FleetControl(self.shared.clone()))
     }
 
-    /// Closes intake and lets turns finish until `patience` ends. What is left is resumed at the next start.
+    /// Closes intake and lets turns finish until `patience` ends. What is left, and every gateway
+    /// session, is resumed at the next start.
     pub async fn shut_down(self, patience: impl Future<Output = ()>) {
         let Self { shared, tree } = self;
         shared.closing.store(true, Ordering::Relaxed);
@@ -71,7 +78,12 @@ impl Runtime {
             () = shared.live_turns.wait() => {}
             () = patience => tracing::warn!(turns = shared.live_turns.len(), "leaving unfinished turns for the next start"),
         }
-        join_all(shared.generation().bots.iter().map(|bot| bot.seat.link.log_out())).await;
+        let generation = shared.generation();
+        let suspend = generation.bots.iter().map(|bot| async {
+            bot.seat.link.suspend().await;
+            shared.watchdogs.observe_store(&bot.seat.hearing.save(&shared).await);
+        });
+        join_all(suspend).await;
         tree.stop().await;
     }
 }

@@ -9,11 +9,12 @@ use std::{
 };
 
 use greenroom_domain::{
-    Activity, Decision, MessageId, Reason, UnixMs,
-    ports::{Epoch, Store},
+    Activity, Decision, Holds, MessageId, Reason, UnixMs,
+    ports::{Epoch, Storage, StoreError, StoreResult},
 };
 use greenroom_supervise::{Address, Context, Monitor};
-use greenroom_turn::{ContextSource, HistorySource};
+use greenroom_turn::{AttachmentSource, ContextSource, HistorySource};
+use serde::{Serialize, de::DeserializeOwned};
 use tokio::{
     sync::{broadcast, watch},
     time::Instant,
@@ -22,20 +23,26 @@ use tokio_util::task::TaskTracker;
 
 use crate::{
     Generation,
-    bots::Arrivals,
+    bots::{self, Arrivals},
     channels::Directory,
     reload::Reloads,
+    turns::Working,
     watchdogs::{Concern, Watchdogs},
 };
 
 const ACTIVITY_BACKLOG: usize = 1024;
-/// After start-up, how long work waits for bots that have yet to connect.
-const ROLL_CALL: Duration = Duration::from_secs(5);
+/// However short `backfill` is, a message this young is answered when a gateway delivers it.
+const ALWAYS_ANSWERABLE: Duration = Duration::from_secs(60 * 60);
 
 pub struct Shared {
-    pub store: Arc<dyn Store>,
+    pub store: Arc<dyn Storage>,
     pub epoch: Epoch,
     pub generations: watch::Sender<Arc<Generation>>,
+    pub holds: watch::Sender<Holds>,
+    /// Held while the holds are being changed, so that they change here in the order in which they were stored.
+    pub changing_holds: tokio::sync::Mutex<()>,
+    pub bots: Address<bots::Notice>,
+    pub working: Working,
     pub sources: Vec<Arc<dyn ContextSource>>,
     pub monitor: Monitor,
     pub arrivals: Arrivals,
@@ -50,13 +57,16 @@ pub struct Shared {
     pub live_turns: TaskTracker,
     /// Once set, messages are still stored and stops still obeyed, but nothing new is decided.
     pub closing: AtomicBool,
-    started: Instant,
 }
 
 impl Shared {
-    pub fn new(store: Arc<dyn Store>, epoch: Epoch, generation: Generation, reloads: Reloads) -> Self {
+    pub fn new(store: Arc<dyn Storage>, epoch: Epoch, holds: Holds, generation: Generation, reloads: Reloads) -> Self {
         Self {
-            sources: vec![Arc::new(HistorySource(store.clone()))],
+            sources: vec![Arc::new(HistorySource(store.clone())), Arc::new(AttachmentSource)],
+            holds: watch::Sender::new(holds),
+            changing_holds: ().into(),
+            bots: Address::new(bots::MAILBOX),
+            working: Working::default(),
             store,
             epoch,
             generations: watch::Sender::new(Arc::new(generation)),
@@ -70,7 +80,6 @@ impl Shared {
             activity: broadcast::Sender::new(ACTIVITY_BACKLOG),
             live_turns: TaskTracker::new(),
             closing: AtomicBool::new(false),
-            started: Instant::now(),
         }
     }
 
@@ -82,12 +91,12 @@ impl Shared {
         self.closing.load(Ordering::Relaxed)
     }
 
-    /// Tells the actor at `address` of each new generation. A full mailbox has such a notice in it already.
+    /// Tells the actor at `address` of each new generation.
     pub fn forward_reloads<M: Send + 'static>(&self, cx: &mut Context, address: Address<M>, notice: fn() -> M) {
         let mut generations = self.generations.subscribe();
         cx.spawn(async move {
             while generations.changed().await.is_ok() {
-                let _ = address.try_send(notice());
+                let _ = address.send(notice(), Duration::from_secs(120)).await;
             }
         });
     }
@@ -98,11 +107,43 @@ impl Shared {
         tokio::time::timeout_at(deadline, connections.wait_for(|()| holds(&self.generation()))).await.is_ok()
     }
 
-    /// Until a bot has connected, nobody knows its id, and a mention of it would go unrecognised.
-    pub async fn await_roll_call(&self) {
-        let all_in = |now: &Generation| now.bots.iter().all(|bot| bot.seat.link.is_connected() || bot.seat.is_parked());
-        if self.started.elapsed() < ROLL_CALL {
-            self.await_connections(self.started + ROLL_CALL, all_in).await;
+    /// Waits for as long as `awaited` gives a deadline, as [`bots::Seat::awaited_until`] does.
+    pub async fn await_seats(&self, awaited: impl Fn(&Generation) -> Option<Instant>) {
+        let mut connections = self.connections.subscribe();
+        while let Some(deadline) = awaited(&self.generation()).filter(|_| !self.holds.borrow().out) {
+            let _ = tokio::time::timeout_at(deadline, connections.changed()).await;
+        }
+    }
+
+    /// A reload that shortens the interval takes effect at once.
+    pub async fn until_next_probe(&self) {
+        let (began, mut generations) = (Instant::now(), self.generations.subscribe());
+        let due = || began + self.generation().fleet.watchdogs.probe_every;
+        while tokio::time::timeout_at(due(), generations.changed()).await.is_ok() {}
+    }
+
+    /// Discord delivers an old message again when it is pinned or edited, and that is no call for an answer.
+    pub fn answerable_from(&self) -> MessageId {
+        let age = self.generations.borrow().fleet.backfill.max(ALWAYS_ANSWERABLE);
+        MessageId::first_at(self.holds.borrow().lifted_at.max(now() - age.as_millis() as i64))
+    }
+
+    pub async fn recall<T: DeserializeOwned>(&self, memo: String) -> StoreResult<Option<T>> {
+        let stored = self.store.memo(memo.clone()).await?;
+        let parsed = stored.map(|text| serde_json::from_str(&text)).transpose();
+        parsed.map_err(|_| StoreError::Damaged(format!("the memo {memo} is unreadable")))
+    }
+
+    pub async fn remember(&self, memo: String, value: &(impl Serialize + Sync)) -> StoreResult<()> {
+        let text = serde_json::to_string(value).map_err(|error| StoreError::Refused(error.to_string()))?;
+        self.store.write_memo(self.epoch, memo, Some(text), now()).await
+    }
+
+    /// `key` is the one in the file. One person's spent budget is no trouble of the fleet's.
+    pub fn observe_budget(&self, key: &str, is_spent: bool) {
+        if !key.contains("budget.per_user.") {
+            let trouble = is_spent.then(|| format!("`{key}` has no room for another turn today"));
+            self.watchdogs.observe(Concern::Budgets, key, trouble);
         }
     }
 
@@ -122,6 +163,8 @@ impl Shared {
             if matches!(verdict.reason, Reason::PluginFailed | Reason::Crashed | Reason::Overloaded) {
                 let trouble = format!("{bot} could not consider a message: {}", verdict.explanation());
                 self.watchdogs.observe(Concern::Decisions, bot.as_str(), Some(trouble));
+            } else if verdict.reason == Reason::OverBudget {
+                self.observe_budget(&verdict.detail, true);
             } else if verdict.answer {
                 self.watchdogs.observe(Concern::Decisions, bot.as_str(), None);
             }

@@ -5,7 +5,7 @@ use std::{marker::PhantomData, ops::Bound};
 use greenroom_conversation::{Exchange, StopMarks};
 use greenroom_domain::{ports::*, *};
 
-use crate::records::MessageRecord;
+use crate::records::{Intent, MessageRecord};
 
 /// The key, or a prefix of the keys, of records of type `T`.
 pub struct Key<T>(Vec<u8>, PhantomData<fn() -> T>);
@@ -23,9 +23,18 @@ pub fn prune_cursor() -> Key<Vec<u8>> {
     Key::of(b'!').text("prune")
 }
 
-/// Tokens used or held.
-pub fn spend(bot: &BotKey, day: &str) -> Key<u64> {
-    Key::of(b'b').text(day).text(bot.as_str())
+pub fn holds() -> Key<Holds> {
+    Key::of(b'!').text("holds")
+}
+
+/// Older messages may have lost their records, so none of them is answered.
+pub fn horizon() -> Key<MessageId> {
+    Key::of(b'!').text("horizon")
+}
+
+/// What is used or held.
+pub fn spend(allowance: &Allowance) -> Key<u64> {
+    Key::of(b'b').text(&allowance.account).text(" ").text(&allowance.key)
 }
 
 pub fn exchange(id: MessageId) -> Key<Exchange> {
@@ -59,9 +68,13 @@ pub fn message(id: MessageId) -> Key<MessageRecord> {
     Key::of(b'm').id(id.0)
 }
 
-/// The account that is about to post with this nonce.
-pub fn send_intent(nonce: &str) -> Key<UserId> {
+pub fn send_intent(nonce: &str) -> Key<Intent> {
     Key::of(b'n').text(nonce)
+}
+
+/// When an author's latest turns with a bot were asked for. Its time is when it stops mattering.
+pub fn recent_turns(bot: &BotKey, author: UserId) -> Key<Vec<UnixMs>> {
+    Key::of(b'r').id(author.0).text(bot.as_str())
 }
 
 /// With no `opened_by`, the operators' stops.
@@ -81,6 +94,10 @@ pub fn turn(key: &TurnKey) -> Key<Turn> {
 /// The exchanges that have reached a channel. Followed by an exchange's id.
 pub fn exchanges_in(channel: ChannelId) -> Key<MessageId> {
     Key::of(b'x').id(channel.0)
+}
+
+pub fn memo(name: &str) -> Key<String> {
+    Key::of(b'z').text(name)
 }
 
 impl<T> Key<T> {

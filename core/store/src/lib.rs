@@ -1,5 +1,6 @@
 //! The store on one machine. Each operation is a plain function of a transaction, and one thread runs them in turn.
 
+mod archive;
 mod keys;
 mod ops;
 mod records;
@@ -13,7 +14,7 @@ use async_trait::async_trait;
 use greenroom_domain::{ports::*, *};
 
 use crate::{
-    ops::{history, inbox, owner, reserve, turns},
+    ops::{history, inbox, owner, posts, reserve, turns},
     txn::Txn,
     writer::Writer,
 };
@@ -51,12 +52,12 @@ impl Store for SledStore {
         self.write(epoch, |txn| reserve::reserve(txn, request)).await
     }
 
-    async fn note(&self, epoch: Epoch, message: MessageId, decisions: Vec<Decision>) -> StoreResult<Vec<Decision>> {
-        self.write(epoch, move |txn| inbox::note(txn, message, decisions)).await
+    async fn note(&self, epoch: Epoch, about: About, decisions: Vec<Decision>) -> StoreResult<Vec<Decision>> {
+        self.write(epoch, move |txn| inbox::note(txn, about, decisions)).await
     }
 
-    async fn claim(&self, epoch: Epoch, turn: TurnKey) -> StoreResult<Option<Turn>> {
-        self.write(epoch, move |txn| turns::claim(txn, &turn)).await
+    async fn claim(&self, epoch: Epoch, turn: TurnKey, now: UnixMs) -> StoreResult<Claim> {
+        self.write(epoch, move |txn| turns::claim(txn, &turn, now)).await
     }
 
     async fn cancellation(&self, turn: TurnKey) -> StoreResult<Option<Reason>> {
@@ -64,11 +65,11 @@ impl Store for SledStore {
     }
 
     async fn begin_send(&self, epoch: Epoch, intent: SendIntent) -> StoreResult<Option<Reason>> {
-        self.write(epoch, |txn| turns::begin_send(txn, intent)).await
+        self.write(epoch, |txn| posts::begin_send(txn, intent)).await
     }
 
     async fn record_sent(&self, epoch: Epoch, turn: TurnKey, place: Place, sent: Vec<SentChunk>) -> StoreResult<()> {
-        self.write(epoch, move |txn| turns::record_sent(txn, &turn, place, sent)).await
+        self.write(epoch, move |txn| posts::record_sent(txn, &turn, place, sent)).await
     }
 
     async fn settle(&self, epoch: Epoch, settlement: Settlement) -> StoreResult<Option<Inbound>> {
@@ -103,7 +104,28 @@ impl Store for SledStore {
         self.0.run(move |txn| Ok(txn.get(&keys::message(message))?.map(records::MessageRecord::report))).await
     }
 
-    async fn prune(&self, epoch: Epoch, cutoff: UnixMs) -> StoreResult<bool> {
-        self.write(epoch, move |txn| owner::prune(txn, cutoff)).await
+    async fn holds(&self) -> StoreResult<Holds> {
+        self.0.run(|txn| Ok(txn.get(&keys::holds())?.unwrap_or_default())).await
+    }
+
+    async fn change_holds(&self, epoch: Epoch, change: HoldChange, now: UnixMs) -> StoreResult<Holds> {
+        self.write(epoch, move |txn| {
+            let mut holds = txn.get(&keys::holds())?.unwrap_or_default();
+            holds.apply(change, now);
+            txn.put(keys::holds(), &holds, txn::KEPT).map(|()| holds)
+        })
+        .await
+    }
+
+    async fn memo(&self, key: String) -> StoreResult<Option<String>> {
+        self.0.run(move |txn| txn.get(&keys::memo(&key))).await
+    }
+
+    async fn write_memo(&self, epoch: Epoch, key: String, value: Option<String>, now: UnixMs) -> StoreResult<()> {
+        self.write(epoch, move |txn| {
+            txn.remove(keys::memo(&key));
+            value.map_or(Ok(()), |value| txn.put(keys::memo(&key), &value, now))
+        })
+        .await
     }
 }

@@ -11,6 +11,8 @@ use crate::{keys, txn::Txn};
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct MessageRecord {
+    pub about: Option<About>,
+    pub exchange: Option<(MessageId, UserId)>,
     pub revision: Option<Revision>,
     pub ours: bool,
     pub deleted: bool,
@@ -19,7 +21,21 @@ pub struct MessageRecord {
     /// Bots with the same verdict share an entry, since in a large fleet nearly all are not addressed.
     verdicts: Vec<SharedVerdict>,
     /// Every bot that got a turn, and how the turn ended.
-    pub turns: BTreeMap<BotKey, Option<Outcome>>,
+    pub turns: BTreeMap<BotKey, Option<Ending>>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Ending {
+    pub outcome: Outcome,
+    pub replies: Vec<MessageId>,
+}
+
+/// Stored under its nonce before a post is made.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Intent {
+    pub author: UserId,
+    /// With the chunk's position. Absent for an alert.
+    pub turn: Option<(TurnKey, usize)>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -76,10 +92,12 @@ impl MessageRecord {
         let mut bots = Vec::new();
         for SharedVerdict { verdict, bots: keys, .. } in self.verdicts {
             for bot in keys {
-                bots.push(BotReport { outcome: self.turns.remove(&bot).flatten(), bot, verdict: verdict.clone() });
+                let ending = self.turns.remove(&bot).flatten();
+                let (outcome, replies) = ending.map_or((None, Vec::new()), |end| (Some(end.outcome), end.replies));
+                bots.push(BotReport { bot, verdict: verdict.clone(), outcome, replies });
             }
         }
         bots.sort_by(|a, b| a.bot.cmp(&b.bot));
-        MessageReport { bots }
+        MessageReport { about: self.about, ours: self.ours, deleted: self.deleted, exchange: self.exchange, bots }
     }
 }

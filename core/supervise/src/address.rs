@@ -18,6 +18,7 @@ pub struct Address<M>(Arc<Mailbox<M>>);
 pub struct Undelivered<M>(pub M);
 
 struct Mailbox<M> {
+    capacity: usize,
     room: Semaphore,
     waiting: Mutex<Waiting<M>>,
 }
@@ -31,7 +32,7 @@ impl<M: Send + 'static> Address<M> {
     /// Messages may be sent before any actor reads them.
     pub fn new(capacity: usize) -> Self {
         let waiting = Mutex::new(Waiting { messages: VecDeque::new(), reader: None });
-        Self(Arc::new(Mailbox { room: Semaphore::new(capacity), waiting }))
+        Self(Arc::new(Mailbox { capacity, room: Semaphore::new(capacity), waiting }))
     }
 
     pub fn try_send(&self, message: M) -> Result<(), Undelivered<M>> {
@@ -80,6 +81,7 @@ impl<M> Clone for Address<M> {
 pub(crate) trait AnyAddress: Send + Sync {
     fn attach(&self, reader: ActorRef<Signal>);
     fn depth(&self) -> usize;
+    fn capacity(&self) -> usize;
 }
 
 impl<M: Send + 'static> AnyAddress for Address<M> {
@@ -91,5 +93,9 @@ impl<M: Send + 'static> AnyAddress for Address<M> {
 
     fn depth(&self) -> usize {
         Address::depth(self)
+    }
+
+    fn capacity(&self) -> usize {
+        self.0.capacity
     }
 }

@@ -26,6 +26,8 @@ pub(crate) enum Signal {
     RestartDue(u64),
     Hung(ActorId),
     End(Step),
+    /// A drill.
+    Panic,
 }
 
 impl Signal {
@@ -81,7 +83,7 @@ impl Host {
             Some(parent) => Actor::spawn_linked(None, host, start, parent.owner.get_cell()).boxed().await?,
             None => Actor::spawn(None, host, start).boxed().await?,
         };
-        Ok((Incarnation { actor: actor.get_cell(), gone }, deadline))
+        Ok((Incarnation { actor, gone }, deadline))
     }
 
     async fn step(&self, event: Event) -> Result<(), ActorProcessingErr> {
@@ -109,6 +111,7 @@ impl Hosted {
                 Event::Signal(Signal::Tick(_)) => return Ok(()),
                 Event::Signal(Signal::RestartDue(number)) => return cx.children.restart(number, &cx.tasks).await,
                 Event::Signal(Signal::End(step)) => return step.map(|()| cx.finish()),
+                Event::Signal(Signal::Panic) => std::panic::resume_unwind(Box::new("a drill")),
                 Event::Signal(Signal::Hung(child)) => (child, Exit::Failed("a handler hung".into())),
                 Event::ChildEnded(child, exit) => (child, exit),
             };

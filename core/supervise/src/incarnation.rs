@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
-use ractor::{ActorCell, ActorRef};
+use ractor::ActorRef;
 use tokio::{
     sync::oneshot,
     time::{Instant, timeout},
@@ -15,7 +15,7 @@ use crate::host::Signal;
 const DIES_WITHIN: Duration = Duration::from_secs(1);
 
 pub(crate) struct Incarnation {
-    pub actor: ActorCell,
+    pub actor: ActorRef<Signal>,
     pub gone: oneshot::Receiver<()>,
 }
 
@@ -55,7 +55,7 @@ pub(crate) type HandlerDeadline = Arc<Mutex<Option<Instant>>>;
 /// What the sweep for hangs needs to know of a running actor.
 #[derive(Clone)]
 pub(crate) struct Pulse {
-    pub actor: ActorCell,
+    pub actor: ActorRef<Signal>,
     pub parent: ActorRef<Signal>,
     pub deadline: HandlerDeadline,
 }

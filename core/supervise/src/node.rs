@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use parking_lot::Mutex;
 
-use crate::{ChildSpec, address::AnyAddress, incarnation::Pulse};
+use crate::{ChildSpec, address::AnyAddress, host::Signal, incarnation::Pulse};
 
 #[derive(Clone, Debug)]
 pub struct Health {
@@ -14,6 +14,7 @@ pub struct Health {
     pub state: State,
     pub restarts: u64,
     pub mailbox_depth: usize,
+    pub mailbox_capacity: usize,
     pub last_failure: Option<String>,
     pub children: Vec<Health>,
 }
@@ -45,13 +46,22 @@ impl Monitor {
 
     /// Kills the running actors of this kind and name, and returns how many there were.
     pub fn kill(&self, kind: &str, name: &str) -> usize {
+        self.strike(kind, name, |pulse| pulse.actor.kill())
+    }
+
+    /// Like `kill`, but each panics once it has handled what is in its mailbox.
+    pub fn panic(&self, kind: &str, name: &str) -> usize {
+        self.strike(kind, name, |pulse| Signal::Panic.send(&pulse.actor))
+    }
+
+    fn strike(&self, kind: &str, name: &str, blow: fn(&Pulse)) -> usize {
         let mut victims = Vec::new();
         self.top.visit(&mut |node| {
             if node.kind == kind && node.name == name {
                 victims.extend(node.record.lock().pulse.clone());
             }
         });
-        victims.iter().for_each(|pulse| pulse.actor.kill());
+        victims.iter().for_each(blow);
         victims.len()
     }
 
@@ -116,6 +126,7 @@ impl Node {
             state: record.state,
             restarts: record.restarts,
             mailbox_depth: self.address.depth(),
+            mailbox_capacity: self.address.capacity(),
             last_failure: record.last_failure.clone(),
             children: record.branches.nodes().iter().map(|child| child.health()).collect(),
         }

@@ -1,178 +1,156 @@
-//! Asks each of a bot's models in turn, within its deadlines, until one replies.
+//! Asks each of a bot's models in turn, with retries, until one replies.
 
 use std::{pin::pin, sync::Arc, time::Duration};
 
-use futures::StreamExt;
 use greenroom_domain::{
-    Outcome, Reason, TextReply,
-    ports::{ModelEvent, Scene, StoreResult},
+    Outcome, Reason, TextReply, Usage,
+    ports::{ModelError, StoreError, StoreResult},
 };
-use tokio::time::{Instant, timeout, timeout_at};
+use tokio::time::{Instant, sleep, timeout};
 
 use crate::{
     Brief, Material, ModelOption, Permit, Stage, TurnObserver,
-    fit::{Fitted, fit},
+    fit::fit,
     prompt::{Draft, draft},
-    reply::Reply,
 };
 
-/// A reply longer than this many bytes for each of its `max_tokens` comes from a server that ignores the limit.
-const MOST_BYTES_PER_TOKEN: usize = 32;
-const ALWAYS_ALLOWED_BYTES: usize = 64 << 10;
+const FIRST_RETRY_AFTER: Duration = Duration::from_millis(500);
+const MOST_HALVINGS: u32 = 2;
+const LEAST_HISTORY_TOKENS: usize = 64;
+/// Servers differ widely, and none says in advance.
+const TOKENS_PER_IMAGE: usize = 1000;
 
 /// The reply, or else how the turn ends without one. Dropping this cancels the work.
 pub async fn compose(brief: &Brief, observer: &dyn TurnObserver) -> StoreResult<Result<TextReply, Outcome>> {
-    let mut composer = Composer { brief, observer, has_shown: false, spent: 0 };
-    let mut failures = Vec::new();
-    let mut last_reason = Reason::ModelFailed;
-    for option in &brief.models {
-        match composer.attempt(option).await? {
-            Err(Outcome::Failed { reason, detail }) if reason != Reason::PluginFailed => {
-                tracing::debug!(bot = %brief.bot.spec.key, model = %option.choice.model, detail, "a model failed");
-                failures.push(format!("model {}: {detail}", option.choice.model));
-                last_reason = reason;
-                // Another model cannot carry on what people have begun to read.
-                if composer.has_shown {
-                    break;
-                }
+    let mut composer = Composer { brief, observer, has_shown: false, spent: Usage::default(), halved_room: 0 };
+    let (mut failures, mut last_reason) = (Vec::new(), Reason::ModelFailed);
+    for (position, option) in brief.models.iter().enumerate() {
+        let result = composer.persist(option).await;
+        let (reason, detail) = match result {
+            Err(Fault::Store(error)) => return Err(error),
+            Err(Fault::Model(ref error)) => (Reason::ModelFailed, error.to_string()),
+            Err(Fault::TimedOut(ref what)) => (Reason::TimedOut, what.clone()),
+            Err(Fault::Ended(Outcome::Failed { reason, ref detail })) if reason != Reason::PluginFailed => {
+                (reason, detail.clone())
             }
-            ended => return Ok(ended),
+            Err(Fault::Ended(outcome)) => return Ok(Err(outcome)),
+            Ok(text) => {
+                option.breaker.record(None, Instant::now());
+                observer.asked(&option.choice.model, None, false);
+                return Ok(Ok(text));
+            }
+        };
+        // One bot's bad request says nothing of the model, and must not shut it to the others.
+        if matches!(
+            result,
+            Err(Fault::TimedOut(_) | Fault::Model(ModelError::Unavailable(_) | ModelError::Busy { .. }))
+        ) {
+            option.breaker.record(Some(&detail), Instant::now());
+        }
+        // Another model cannot carry on what people have begun to read.
+        let has_fallback = !composer.has_shown && position + 1 < brief.models.len();
+        observer.asked(&option.choice.model, Some(&detail), has_fallback);
+        failures.push(format!("model {}: {detail}", option.choice.model));
+        last_reason = reason;
+        if !has_fallback {
+            break;
         }
     }
     Ok(Err(Outcome::failed(last_reason, failures.join("; "))))
 }
 
-struct Composer<'a> {
-    brief: &'a Brief,
-    observer: &'a dyn TurnObserver,
-    has_shown: bool,
-    spent: u64,
+pub(crate) struct Composer<'a> {
+    pub brief: &'a Brief,
+    pub observer: &'a dyn TurnObserver,
+    pub has_shown: bool,
+    pub spent: Usage,
+    /// The room for a prompt with half the history of the last one.
+    halved_room: usize,
+}
+
+pub(crate) enum Fault {
+    Model(ModelError),
+    TimedOut(String),
+    /// For a reason that is not the server's.
+    Ended(Outcome),
+    Store(StoreError),
 }
 
 impl Composer<'_> {
-    async fn attempt(&mut self, option: &ModelOption) -> StoreResult<Result<TextReply, Outcome>> {
+    async fn persist(&mut self, option: &ModelOption) -> Result<TextReply, Fault> {
+        let skipped =
+            |cause| Outcome::failed(Reason::ModelFailed, format!("it keeps failing, so it was not asked: {cause}"));
+        option.breaker.admit(Instant::now()).map_err(skipped)?;
+        let settings = &option.choice.settings;
+        let (mut room, mut retries, mut halvings) = (settings.context_tokens.saturating_sub(settings.max_tokens), 0, 0);
+        loop {
+            let result = self.attempt(option, room).await;
+            let pause = match &result {
+                _ if self.has_shown => return result,
+                Err(Fault::Model(ModelError::ContextOverflow(_))) if halvings < MOST_HALVINGS => {
+                    (room, halvings) = (self.halved_room, halvings + 1);
+                    continue;
+                }
+                Err(Fault::Model(ModelError::Unavailable(_))) => FIRST_RETRY_AFTER * (1 << retries.min(5)),
+                Err(Fault::Model(ModelError::Busy { retry_after, .. })) => *retry_after,
+                _ => return result,
+            };
+            if retries >= settings.retries || pause > settings.timeout {
+                return result;
+            }
+            retries += 1;
+            patiently(sleep(pause), settings.stall_after, || self.observer.stalled()).await;
+        }
+    }
+
+    async fn attempt(&mut self, option: &ModelOption, room: usize) -> Result<TextReply, Fault> {
         // The permit comes first, so that the prompt holds what was said during the wait for it.
-        let Some(permit) = self.permit(option).await else {
-            return Ok(Err(Outcome::failed(
-                Reason::Overloaded,
-                "it stayed busy with other turns; raise its `concurrency`",
-            )));
-        };
-        let began = Instant::now();
-        let (system, trigger) =
-            (self.brief.redactor.mask(&self.brief.bot.spec.persona), self.brief.turn.trigger.row.clone());
-        let mut material = Material { system, earlier: Vec::new(), trigger, answers: Vec::new() };
-        for source in &self.brief.sources {
-            source.contribute(self.brief, &mut material).await?;
+        let permit = self.permit(option).await?;
+        let (began, brief, settings) = (Instant::now(), self.brief, &option.choice.settings);
+        let persona = brief.redactor.mask(&brief.bot.spec.persona);
+        let mut material = Material::new(persona, brief.turn.trigger.row.clone(), settings.vision);
+        for source in &brief.sources {
+            source.contribute(brief, &mut material).await.map_err(Fault::Store)?;
         }
-        let reply = async {
-            let (scene, fitted) = self.prepare(material, option).await?;
-            self.observer.timed(Stage::Prompt, began.elapsed());
-            self.generate(option, scene, fitted, permit).await
-        };
-        Ok(reply.await)
-    }
-
-    async fn permit(&self, option: &ModelOption) -> Option<Permit> {
-        let (began, settings) = (Instant::now(), &option.choice.settings);
-        let acquire = patiently(option.limiter.acquire(), settings.stall_after, || self.observer.stalled());
-        let permit = timeout(settings.timeout, acquire).await.ok()?;
-        self.observer.timed(Stage::Permit, began.elapsed());
-        permit
-    }
-
-    async fn prepare(&self, material: Material, option: &ModelOption) -> Result<(Arc<Scene>, Fitted), Outcome> {
-        let Draft { scene, prompt, essential } = draft(self.brief, material);
+        let images = material.images.take().unwrap_or_default();
+        let Draft { scene, prompt, essential } = draft(brief, material);
         let scene = Arc::new(scene);
-        let shaped = self.brief.persona.shape_prompt(self.brief.call.clone(), scene.clone(), prompt).await;
+        let shaped = brief.persona.shape_prompt(brief.call.clone(), scene.clone(), prompt).await;
         let shaped = shaped.map_err(|failure| Outcome::failed(Reason::PluginFailed, failure))?;
-        let fitted = fit(shaped, essential, &option.choice.settings, &|text| option.model.count_tokens(text));
-        Ok((scene, fitted.map_err(|cause| Outcome::failed(Reason::ModelFailed, cause))?))
+
+        let image_tokens = (images.len() * TOKENS_PER_IMAGE).min(room / 2);
+        let fitted = fit(shaped, essential, room - image_tokens, settings, &|text| option.model.count_tokens(text));
+        let mut fitted = fitted.map_err(|cause| Outcome::failed(Reason::ModelFailed, cause))?;
+        let history_tokens = fitted.tokens - fitted.system_tokens;
+        self.halved_room = fitted.system_tokens + image_tokens + (history_tokens / 2).max(LEAST_HISTORY_TOKENS);
+        (fitted.request.images, fitted.tokens) = (images, fitted.tokens + image_tokens);
+        self.observer.timed(Stage::Prompt, began.elapsed());
+        self.generate(option, scene, fitted, permit).await
     }
 
-    async fn generate(
-        &mut self,
-        option: &ModelOption,
-        scene: Arc<Scene>,
-        fitted: Fitted,
-        permit: Permit,
-    ) -> Result<TextReply, Outcome> {
-        let (began, settings, observer) = (Instant::now(), &option.choice.settings, self.observer);
-        let longest = settings.max_tokens.saturating_mul(MOST_BYTES_PER_TOKEN).max(ALWAYS_ALLOWED_BYTES);
-        let mut meter = Meter { before: self.spent, prompt: fitted.tokens as u64, events: 0, reported: None };
-        let mut reply = Reply::new(self.brief, scene, settings);
-        let (mut events, mut permit) = (option.model.reply(fitted.request), Some(permit));
-        observer.spent(meter.total(0));
-        while !reply.is_ended() {
-            let next = patiently(events.next(), settings.stall_after, || {
-                permit = None;
-                observer.stalled();
-            });
-            let event = timeout_at((Instant::now() + settings.idle_timeout).min(began + settings.timeout), next).await;
-            // Checked apart from the wait, which a stream that is always ready never enters.
-            if began.elapsed() >= settings.timeout {
-                return Err(timed_out("did not finish within its `timeout`", settings.timeout));
-            }
-            let event =
-                event.map_err(|_| timed_out("sent nothing within its `idle_timeout`", settings.idle_timeout))?;
-            let Some(event) = event else { break };
-            if meter.events == 0 {
-                observer.timed(Stage::FirstOutput, began.elapsed());
-            }
-            match event.inspect(|_| meter.events += 1) {
-                Ok(ModelEvent::Text(output)) => {
-                    if let Some(text) = reply.push(&output).await?.filter(|_| !settings.whole_reply) {
-                        self.has_shown |= !text.as_str().is_empty();
-                        observer.drafted(&text);
-                    }
-                }
-                Ok(ModelEvent::Working) => {}
-                Ok(ModelEvent::Usage { prompt_tokens, reply_tokens }) => {
-                    meter.reported = Some(prompt_tokens.saturating_add(reply_tokens));
-                }
-                Err(error) => {
-                    // A request that was refused outright cost nothing.
-                    observer.spent(if meter.events == 0 { meter.before } else { self.spent });
-                    return Err(Outcome::failed(Reason::ModelFailed, error));
-                }
-            }
-            self.spent = meter.total(reply.bytes());
-            observer.spent(self.spent);
-            if reply.bytes() > longest {
-                return Err(Outcome::failed(Reason::ModelFailed, format!("its reply ran past {longest} bytes")));
-            }
-        }
-        drop((events, permit));
-        observer.timed(Stage::Model, began.elapsed());
-        reply.finish().await
+    async fn permit(&self, option: &ModelOption) -> Result<Permit, Outcome> {
+        let (began, settings) = (Instant::now(), &option.choice.settings);
+        let acquire = option.limiter.acquire(self.brief.turn.key.channel);
+        let permit =
+            timeout(settings.timeout, patiently(acquire, settings.stall_after, || self.observer.stalled())).await;
+        self.observer.timed(Stage::Permit, began.elapsed());
+        let busy = || Outcome::failed(Reason::Overloaded, "it stayed busy with other turns; raise its `concurrency`");
+        permit.ok().flatten().ok_or_else(busy)
     }
 }
 
-/// Counts one request's tokens: as the server reports them, or else by estimate.
-struct Meter {
-    before: u64,
-    prompt: u64,
-    events: u64,
-    reported: Option<u64>,
-}
-
-impl Meter {
-    fn total(&self, reply_bytes: usize) -> u64 {
-        let estimate = self.prompt + self.events.max(reply_bytes as u64 / 4);
-        self.before.saturating_add(self.reported.unwrap_or(estimate))
+impl From<Outcome> for Fault {
+    fn from(outcome: Outcome) -> Self {
+        Self::Ended(outcome)
     }
 }
 
 /// Waits for `work`, and calls `stalled` if that takes longer than `stall_after`.
-async fn patiently<T>(work: impl Future<Output = T>, stall_after: Duration, stalled: impl FnOnce()) -> T {
+pub(crate) async fn patiently<T>(work: impl Future<Output = T>, stall_after: Duration, stalled: impl FnOnce()) -> T {
     let mut work = pin!(work);
     if let Ok(done) = timeout(stall_after, &mut work).await {
         return done;
     }
     stalled();
     work.await
-}
-
-fn timed_out(what: &str, limit: Duration) -> Outcome {
-    Outcome::failed(Reason::TimedOut, format!("it {what} of {limit:?}"))
 }

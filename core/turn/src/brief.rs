@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use greenroom_domain::{
     Turn,
-    ports::{Call, ChatModel, Member, PersonaChain},
+    ports::{Call, ChatModel, DiscordLink, Member, PersonaChain},
     spec::{Fleet, ModelChoice},
 };
 use greenroom_output::Redactor;
 
-use crate::{ContextSource, Limiter};
+use crate::{Breaker, ContextSource, Limiter};
 
 pub struct Brief {
     pub turn: Turn,
@@ -17,8 +17,8 @@ pub struct Brief {
     pub bot: Member,
     /// The fleet's other bots in this channel.
     pub others: Vec<Member>,
-    /// The name of the role or channel with this id.
-    pub label: Box<dyn Fn(u64) -> Option<String> + Send + Sync>,
+    /// For names and files. A turn sends nothing itself.
+    pub link: Arc<dyn DiscordLink>,
     pub sources: Vec<Arc<dyn ContextSource>>,
     pub persona: Arc<dyn PersonaChain>,
     /// The model, then its fallbacks.
@@ -31,4 +31,5 @@ pub struct ModelOption {
     pub choice: ModelChoice,
     pub model: Arc<dyn ChatModel>,
     pub limiter: Arc<dyn Limiter>,
+    pub breaker: Arc<Breaker>,
 }

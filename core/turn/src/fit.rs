@@ -14,17 +14,18 @@ const SHORTEST_LINE: usize = 40;
 pub struct Fitted {
     pub request: ChatRequest,
     pub tokens: usize,
+    pub system_tokens: usize,
 }
 
-/// Drops the oldest lines first. The last `essential` are shortened instead.
+/// `room` is in tokens. Drops the oldest lines first. The last `essential` are shortened instead.
 pub fn fit(
     prompt: Prompt,
     essential: usize,
+    room: usize,
     settings: &ModelSettings,
     count_tokens: &dyn Fn(&str) -> usize,
 ) -> Result<Fitted, String> {
     let cost = |text: &str| count_tokens(text) + TOKENS_PER_MESSAGE;
-    let room = settings.context_tokens.saturating_sub(settings.max_tokens);
     let mut older: Vec<ChatMessage> = (prompt.lines.into_iter())
         .map(|line| match line.speaker {
             Some(speaker) => ChatMessage { role: line.role, text: format!("{speaker}: {}", line.text) },
@@ -57,7 +58,8 @@ pub fn fit(
     };
     let dropped = older.len() - older.iter().rev().take_while(fits).count();
     let messages = alternate(older.into_iter().skip(dropped).chain(newest));
-    Ok(Fitted { request: ChatRequest { system: prompt.system, messages, settings: settings.clone() }, tokens })
+    let request = ChatRequest { system: prompt.system, messages, images: Vec::new(), settings: settings.clone() };
+    Ok(Fitted { request, tokens, system_tokens })
 }
 
 /// Cuts from the middle, since the speaker is at the start and the question is often at the end.
@@ -92,8 +94,8 @@ mod tests {
             Line { role, speaker: (!speaker.is_empty()).then(|| speaker.into()), author: None, text: text.into() }
         };
         let prompt = Prompt { system: system.into(), lines: lines.iter().map(line).collect() };
-        let settings = ModelSettings { context_tokens: room + 10, max_tokens: 10, ..ModelSettings::default() };
-        let Fitted { request, tokens } = fit(prompt, essential, &settings, &|text| text.chars().count())?;
+        let settings = ModelSettings::default();
+        let Fitted { request, tokens, .. } = fit(prompt, essential, room, &settings, &|text| text.chars().count())?;
         assert!(tokens <= room);
         assert_eq!(request.system, system);
         let roles = [Role::User, Role::Assistant].into_iter().cycle();

@@ -63,7 +63,7 @@ mod tests {
 
     fn arranged(rows: Vec<HistoryRow>, parts: &[u64]) -> Vec<String> {
         let trigger = row(parts[0], None, "trigger");
-        let mut material = Material { system: String::new(), earlier: vec![], trigger, answers: vec![] };
+        let mut material = Material::new(String::new(), trigger, false);
         arrange(rows, &parts.iter().copied().map(MessageId).collect::<Vec<_>>(), &mut material);
         let rows = material.earlier.iter().chain([&material.trigger]).chain(&material.answers);
         rows.map(|row| row.text.as_str().into()).collect()

@@ -19,7 +19,7 @@ pub struct Draft {
 }
 
 pub fn draft(brief: &Brief, material: Material) -> Draft {
-    let Material { system, earlier, trigger, answers } = material;
+    let Material { system, earlier, trigger, answers, files, .. } = material;
     let is_obvious = |quoted: &&HistoryRow| earlier.last().is_some_and(|previous| previous.id == quoted.id);
     let quoted = brief.turn.trigger.quoted.as_ref().filter(|quoted| !is_obvious(quoted));
     let rows: Vec<&HistoryRow> = earlier.iter().chain([&trigger]).chain(&answers).chain(quoted).collect();
@@ -32,6 +32,7 @@ pub fn draft(brief: &Brief, material: Material) -> Draft {
         let text: String = quoted.text.as_str().chars().take(LONGEST_QUOTE).collect();
         asked.text = format!("(replying to {}: \"{text}\") {}", name(brief, &quoted.author.person), asked.text);
     }
+    files.iter().for_each(|file| asked.text.extend(["\n\n", file.as_str()]));
     lines.push(asked);
     lines.extend(to_lines(brief, &answers));
     Draft { scene, essential: lines.len() - before_trigger, prompt: Prompt { system, lines } }
@@ -72,7 +73,7 @@ fn scene(brief: &Brief, rows: &[&HistoryRow]) -> Scene {
         others: brief.others.clone(),
         speaker: brief.turn.trigger.row.author.person.clone(),
         people: people.into_values().cloned().collect(),
-        labels: labelled.into_iter().filter_map(|id| Some((id, (brief.label)(id)?))).collect(),
+        labels: labelled.into_iter().filter_map(|id| Some((id, brief.link.label(place.server?, id)?))).collect(),
         place,
         channel_name: brief.fleet.channel_at(&place).map(|channel| channel.name.clone()),
     }

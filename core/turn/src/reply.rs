@@ -53,7 +53,12 @@ impl<'a> Reply<'a> {
 
     pub async fn finish(mut self) -> Result<TextReply, Outcome> {
         let mut finish = std::mem::replace(&mut self.cleaner, Cleaner::new(false)).finish();
-        let empty = || Outcome::failed(Reason::EmptyReply, "the model's reply was empty, or held nothing to post");
+        let empty = || {
+            Outcome::failed(
+                Reason::EmptyReply,
+                "its reply was empty or held nothing to post; a model that reasons may need more `max_tokens`",
+            )
+        };
         match finish.ending {
             _ if self.ended => {}
             Ending::ChoseSilence => return Err(Outcome::Silent(Reason::ModelSilent)),

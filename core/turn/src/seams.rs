@@ -3,7 +3,10 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
-use greenroom_domain::{HistoryRow, TextReply, ports::StoreResult};
+use greenroom_domain::{
+    ChannelId, HistoryRow, HistoryText, ModelKey, TextReply, Usage,
+    ports::{Image, StoreResult},
+};
 
 use crate::Brief;
 
@@ -23,6 +26,17 @@ pub struct Material {
     pub trigger: HistoryRow,
     /// What other bots have already answered to the trigger.
     pub answers: Vec<HistoryRow>,
+    /// Shown after the trigger's text, each with its own heading.
+    pub files: Vec<HistoryText>,
+    /// Absent when the model takes none.
+    pub images: Option<Vec<Image>>,
+}
+
+impl Material {
+    pub(crate) fn new(system: String, trigger: HistoryRow, takes_images: bool) -> Self {
+        let (earlier, answers, files) = Default::default();
+        Self { system, earlier, trigger, answers, files, images: takes_images.then(Vec::new) }
+    }
 }
 
 /// Follows a turn. No method may block.
@@ -33,8 +47,14 @@ pub trait TurnObserver: Send + Sync {
     /// The turn has gone without progress for too long, and should not hold up others.
     fn stalled(&self);
 
-    /// The tokens used so far. It is told early and often, so that a cancelled turn is still paid for.
-    fn spent(&self, tokens: u64);
+    /// What has been used so far. It is told early and often, so that a cancelled turn is still paid for.
+    fn spent(&self, usage: Usage);
+
+    /// A request is about to be made.
+    fn asking(&self, model: &ModelKey);
+
+    /// The turn is done with this model. `fault` says why it gave no reply, if the model was to blame.
+    fn asked(&self, model: &ModelKey, fault: Option<&str>, has_fallback: bool);
 
     fn timed(&self, stage: Stage, took: Duration);
 }
@@ -69,8 +89,8 @@ impl Stage {
 /// Bounds the requests that one model gets at once.
 #[async_trait]
 pub trait Limiter: Send + Sync {
-    /// Absent when too many are waiting already. The caller sets the deadline.
-    async fn acquire(&self) -> Option<Permit>;
+    /// Channels take turns. Absent when too many are waiting already. The caller sets the deadline.
+    async fn acquire(&self, channel: ChannelId) -> Option<Permit>;
 }
 
 /// Dropping it lets the next request go.

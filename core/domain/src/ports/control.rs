@@ -36,7 +36,7 @@ pub trait Control: Send + Sync {
     /// As [`super::Archive::export`].
     async fn export(&self, to: Arc<File>) -> Result<u64, StoreError>;
 
-    /// As [`super::Archive::restore`], with the fleet's work halted meanwhile.
+    /// As [`super::Archive::restore`]. Turns that are running when their rows are replaced end.
     async fn restore(&self, from: Arc<File>, replace: bool) -> Result<u64, StoreError>;
 
     /// Whether no message awaits a decision and no turn is queued or running.

@@ -92,7 +92,7 @@ pub struct MessageCopy {
 }
 
 /// The ids that a decision rests on.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct About {
     pub message: MessageId,
     pub place: Place,

@@ -2,43 +2,95 @@
 //!
 //! Stops and deletions take effect here, ahead of every queue, so no backlog can delay or shed them.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use async_trait::async_trait;
-use greenroom_conversation::serves;
+use greenroom_conversation::{Access, serves};
 use greenroom_domain::{ports::*, *};
 
-use super::arrivals::Version;
+use super::{Seat, arrivals::Version};
 use crate::{
     Generation,
     channels::{self, Notice},
     shared::{Shared, now},
 };
 
+const STORE_RETRY_EVERY: Duration = Duration::from_secs(5);
+
+#[derive(Clone)]
 pub struct Intake {
     pub shared: Arc<Shared>,
     pub bot: BotKey,
+    pub seat: Arc<Seat>,
 }
 
 #[async_trait]
 impl EventSink for Intake {
     async fn accept(&self, event: DiscordEvent) {
-        let stored = match event {
+        match event {
             DiscordEvent::Connected(connected) => {
                 tracing::info!(bot = %self.bot, "{}", if connected { "connected" } else { "disconnected" });
+                self.seat.extend_grace();
+                if connected {
+                    self.store_surely(|| async { self.load_hearing().await.map(drop) }).await;
+                }
                 self.shared.connections.send_replace(());
-                return;
             }
-            DiscordEvent::Message(message) => self.take(*message).await,
-            DiscordEvent::Deleted { place, messages } => self.delete(place, messages).await,
-        };
-        self.shared.watchdogs.observe_store(&stored);
+            // Boxed, so that a rare read's state is no part of every event's.
+            DiscordEvent::NewSession => Box::pin(self.store_surely(|| self.begin_session())).await,
+            DiscordEvent::Message(message) => {
+                self.store_surely(|| self.take((*message).clone(), self.shared.answerable_from())).await;
+                // Before that, a new session's events may be ahead of a gap.
+                if self.seat.link.is_connected() {
+                    self.seat.hearing.advance(message.id);
+                }
+            }
+            DiscordEvent::Deleted { place, messages } => {
+                self.store_surely(|| self.delete(place, messages.clone())).await
+            }
+        }
+    }
+
+    async fn recall(&self, slot: &'static str) -> StoreResult<Option<String>> {
+        self.shared.store.memo(self.seat.memo(slot)).await
+    }
+
+    async fn remember(&self, slot: &'static str, value: Option<String>) -> StoreResult<()> {
+        self.shared.store.write_memo(self.shared.epoch, self.seat.memo(slot), value, now()).await
     }
 }
 
 impl Intake {
-    async fn take(&self, message: Message) -> StoreResult<()> {
+    /// While the store is unavailable the gateway waits here, so that it counts nothing as delivered that was not.
+    pub(super) async fn store_surely<F: Future<Output = StoreResult<()>>>(&self, write: impl Fn() -> F) {
+        loop {
+            let stored = write().await;
+            self.shared.watchdogs.observe_store(&stored);
+            match stored {
+                Err(StoreError::Unavailable(_)) => tokio::time::sleep(STORE_RETRY_EVERY).await,
+                _ => return,
+            }
+        }
+    }
+
+    /// Returns whether the bot has connected before.
+    async fn load_hearing(&self) -> StoreResult<bool> {
+        match self.seat.link.account() {
+            Some(account) => self.seat.hearing.load(&self.shared, account.id).await,
+            None => Ok(false),
+        }
+    }
+
+    async fn begin_session(&self) -> StoreResult<()> {
+        if self.load_hearing().await? { self.backfill().await } else { Ok(()) }
+    }
+
+    pub(super) async fn take(&self, message: Message, answerable_from: MessageId) -> StoreResult<()> {
         let generation = self.shared.generation();
+        if message.place.is_dm() && self.welcomes(&generation, &message) {
+            self.load_hearing().await?;
+            self.seat.hearing.note_correspondent(&self.shared, message.author.id()).await?;
+        }
         if message.is_blanked() {
             return self.note_blank(&generation, &message).await;
         }
@@ -50,18 +102,30 @@ impl Intake {
         let seers = generation.bots.iter().filter(|bot| *bot.key() == self.bot || bot.seat.can_see(&message.place));
         let seen_by: Vec<BotKey> = seers.map(|bot| bot.key().clone()).collect();
         if generation.bots.iter().any(|bot| serves(&bot.spec, &message.place)) {
-            self.admit(&generation, message, seen_by.clone()).await?;
+            self.admit(&generation, message, seen_by.clone(), answerable_from).await?;
         } else {
             // Of a channel that no bot serves, no text is kept.
-            self.note(message.id, &seen_by, Reason::OtherChannel).await?;
+            self.note(About::of(&message), &seen_by, Reason::OtherChannel).await?;
         }
         recent.remember(version, seen_by);
         Ok(())
     }
 
-    async fn admit(&self, generation: &Generation, message: Message, seen_by: Vec<BotKey>) -> StoreResult<()> {
+    fn welcomes(&self, generation: &Generation, Message { place, author, .. }: &Message) -> bool {
+        let access = Access { place, author, from_fleet: false, on_behalf_of: None };
+        author.is_human()
+            && generation.bot(&self.bot).is_some_and(|bot| access.check(&generation.fleet, &bot.spec).is_ok())
+    }
+
+    async fn admit(
+        &self,
+        generation: &Generation,
+        message: Message,
+        seen_by: Vec<BotKey>,
+        answerable_from: MessageId,
+    ) -> StoreResult<()> {
         let Shared { store, epoch, .. } = &*self.shared;
-        let (id, author, place) = (message.id, message.author.id(), message.place);
+        let about @ About { message: id, author, place, .. } = About::of(&message);
         if let Some(bots) = generation.stop_targets(&message) {
             let opened_by = (!generation.fleet.operators.contains(&author)).then_some(author);
             store.stop(*epoch, Stop { message: id, channel: place.channel, opened_by, bots }).await?;
@@ -69,9 +133,10 @@ impl Intake {
         }
         let message = generation.redactor.mask_message(message);
         let (row, keep) = (generation.redactor.history_row(&message), generation.keep(&place));
-        match store.admit(*epoch, MessageCopy { seen_by: seen_by.clone(), message, row, keep, now: now() }).await? {
+        match store.admit(*epoch, MessageCopy { seen_by: seen_by.clone(), message, row, keep, answerable_from }).await?
+        {
             Admission::Undecided(inbound) => channels::forward(&self.shared, inbound).await,
-            Admission::TooOld => self.note(id, &seen_by, Reason::Expired).await,
+            Admission::TooOld => self.note(about, &seen_by, Reason::Expired).await,
             Admission::Ours | Admission::NothingToDecide => Ok(()),
         }
     }
@@ -85,13 +150,13 @@ impl Intake {
             Some(_) => Reason::Blank,
             None => return Ok(()),
         };
-        self.note(message.id, std::slice::from_ref(&self.bot), reason).await
+        self.note(About::of(message), std::slice::from_ref(&self.bot), reason).await
     }
 
-    async fn note(&self, message: MessageId, bots: &[BotKey], reason: Reason) -> StoreResult<()> {
+    async fn note(&self, about: About, bots: &[BotKey], reason: Reason) -> StoreResult<()> {
         let decisions =
             bots.iter().map(|bot| Decision { bot: bot.clone(), verdict: Verdict::silent(reason) }).collect();
-        self.shared.announce(message, self.shared.store.note(self.shared.epoch, message, decisions).await?);
+        self.shared.announce(about.message, self.shared.store.note(self.shared.epoch, about, decisions).await?);
         Ok(())
     }
 

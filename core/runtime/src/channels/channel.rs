@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
-use greenroom_conversation::Bursts;
+use greenroom_conversation::{Bursts, serves};
 use greenroom_domain::{
     MessageId, Place, Reason, Turn,
     ports::{Inbound, Receipt},
@@ -11,11 +11,14 @@ use greenroom_supervise::{Address, Context, Exit, Failure, Step, Worker};
 
 use super::decide::{decide, set_aside};
 use crate::{
+    Generation,
+    generation::Bot,
     shared::{Shared, now},
-    turns::{self, Line, MOST_ATTEMPTS},
+    turns::{self, Line, MOST_ATTEMPTS, MOST_CRASHES},
 };
 
-const MOST_TURNS: usize = 64;
+const MOST_TURNS: usize = 256;
+const LONGEST_ROLL_CALL: Duration = Duration::from_secs(30);
 const RETIRE_AFTER: Duration = Duration::from_secs(300);
 
 pub enum Notice {
@@ -46,7 +49,6 @@ impl Worker for Channel {
             cx.finish();
             return Ok(());
         }
-        self.shared.await_roll_call().await;
         self.set_timer(cx);
         for turn in self.shared.store.open_turns(self.place.channel).await? {
             self.start_turn(cx, turn, 0).await?;
@@ -85,7 +87,7 @@ impl Worker for Channel {
     async fn child_ended(&mut self, cx: &mut Context, id: String, exit: Exit) -> Step {
         let Some((turn, crashes)) = self.turns.remove(&id).filter(|_| exit != Exit::Normal) else { return Ok(()) };
         // A turn gives up by itself before this, unless the store is what fails. Then the channel backs off.
-        if crashes > MOST_ATTEMPTS {
+        if crashes >= MOST_CRASHES {
             return Err(Failure::new(exit.cause()));
         }
         let _ = self.shared.channels.tell(turn.reply_place, Notice::Reread);
@@ -103,7 +105,7 @@ impl Channel {
         let waiting = self.shared.store.inbox(self.shared.epoch, self.place.channel).await?;
         self.reread = waiting.iter().map(|inbound| inbound.receipt).collect();
         for inbound in waiting {
-            if inbound.attempts > 2 * MOST_ATTEMPTS {
+            if inbound.attempts > MOST_ATTEMPTS {
                 set_aside(&self.shared, inbound, Reason::Crashed).await?;
             } else {
                 self.hear(cx, inbound).await?;
@@ -114,6 +116,15 @@ impl Channel {
 
     async fn hear(&mut self, cx: &mut Context, inbound: Inbound) -> Step {
         self.heard_lately = true;
+        // No gateway brings a completion record again, so a bot that is about to connect must not be passed over.
+        if inbound.handoff.is_some() {
+            let is_unsure = |bot: &&Bot| {
+                !bot.seat.link.is_connected() && serves(&bot.spec, &self.place) && !bot.seat.can_see(&self.place)
+            };
+            let awaited =
+                |now: &Generation| now.bots.iter().filter(is_unsure).filter_map(|bot| bot.seat.awaited_until()).min();
+            let _ = tokio::time::timeout(LONGEST_ROLL_CALL, self.shared.await_seats(awaited)).await;
+        }
         if inbound.message.author.is_human() || inbound.handoff.is_some() {
             return self.decide(cx, vec![inbound]).await;
         }
@@ -135,7 +146,7 @@ impl Channel {
     async fn start_turn(&mut self, cx: &mut Context, turn: Turn, crashes: u32) -> Step {
         let id = format!("{}/{}", turn.key.cause, turn.key.bot);
         self.turns.insert(id.clone(), (turn.clone(), crashes));
-        cx.start_child(turns::spec(&self.shared, turn, &self.line).id(id).retry(crashes > 0)).await
+        cx.start_child(turns::spec(&self.shared, turn, crashes, &self.line).id(id).retry(crashes > 0)).await
     }
 
     fn set_timer(&self, cx: &mut Context) {

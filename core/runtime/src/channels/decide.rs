@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use greenroom_conversation::{Access, serves};
+use greenroom_conversation::{Access, allowances, serves};
 use greenroom_domain::{ports::*, *};
 
 use super::route::route;
@@ -14,7 +14,8 @@ pub async fn decide(shared: &Shared, parts: Vec<Inbound>, has_room: bool) -> Sto
     let Some(case) = Case::new(&generation, parts) else { return Ok(Vec::new()) };
     let is_stop = generation.stop_targets(&case.message).is_some();
     let from_fleet = !case.message.author.is_human() && generation.is_fleet_account(case.message.author.id());
-    let gated: Vec<_> = case.undecided().map(|bot| (bot, case.gate(bot, is_stop, from_fleet))).collect();
+    let holds = shared.holds.borrow().clone();
+    let gated: Vec<_> = case.undecided().map(|bot| (bot, case.gate(bot, &holds, is_stop, from_fleet))).collect();
 
     let candidates: Vec<&Bot> = gated.iter().filter(|(_, gate)| gate.is_ok()).map(|(bot, _)| *bot).collect();
     let mut routed = route(&generation, &case.message, case.last_answer.as_ref(), &candidates).await;
@@ -81,13 +82,15 @@ impl<'a> Case<'a> {
         }
     }
 
-    fn gate(&self, bot: &Bot, is_stop: bool, from_fleet: bool) -> Result<(), Reason> {
+    fn gate(&self, bot: &Bot, holds: &Holds, is_stop: bool, from_fleet: bool) -> Result<(), Reason> {
         let Message { place, author, system, .. } = &*self.message;
         let on_behalf_of = self.handoff.as_ref().and_then(|handoff| handoff.on_behalf_of.as_ref());
         match bot.user() {
             Some(user) if user == author.id() => Err(Reason::OwnMessage),
             _ if *system => Err(Reason::SystemMessage),
             _ if !serves(&bot.spec, place) => Err(Reason::OtherChannel),
+            _ if holds.out => Err(Reason::Out),
+            _ if holds.paused.contains(bot.key()) => Err(Reason::Paused),
             Some(_) if self.sees(bot) && is_stop => Err(Reason::StopCommand),
             Some(_) if self.sees(bot) => {
                 Access { place, author, from_fleet, on_behalf_of }.check(&self.generation.fleet, &bot.spec)
@@ -117,6 +120,13 @@ impl<'a> Case<'a> {
         let settings = generation.fleet.settings_at(place);
         let opens_thread = settings.auto_thread && place.parent.is_none() && self.message.author.is_human();
         let now = generation.call().now;
+        let on_behalf_of = self.handoff.as_ref().and_then(|handoff| handoff.on_behalf_of.as_ref());
+        let (payer, day) = (on_behalf_of.unwrap_or(&self.message.author).id(), now.date().to_string());
+        let proposal = |(bot, verdict): (&Bot, Verdict)| Proposal {
+            allowances: if verdict.answer { allowances(&generation.fleet, &bot.spec, payer, &day) } else { Vec::new() },
+            rate_limit: bot.spec.rate_limit,
+            decision: Decision { bot: bot.key().clone(), verdict },
+        };
         let request = Reservation {
             trigger: self.trigger(),
             receipts: self.receipts.clone(),
@@ -125,10 +135,10 @@ impl<'a> Case<'a> {
             caps: Caps { max_bot_turns: settings.max_bot_turns, replies_per_bot: settings.replies_per_bot },
             reply_place: if opens_thread { place.thread_from(*id) } else { *place },
             keep: generation.keep(place),
-            day: now.date().to_string(),
             now: now.timestamp().as_millisecond(),
         };
         let Reserved { decisions, turns } = shared.store.reserve(shared.epoch, request).await?;
+        turns.iter().flat_map(|turn| &turn.held).for_each(|held| shared.observe_budget(&held.key, false));
         shared.announce(*id, decisions);
         Ok(turns)
     }
@@ -138,20 +148,15 @@ impl<'a> Case<'a> {
             Some(handoff) => handoff.parts.clone(),
             None => self.receipts.iter().map(|receipt| receipt.message).collect(),
         };
-        let quoted = self.message.reply_to.as_ref().map(|Replied { id, author, text }| HistoryRow {
+        let quoted = self.message.reply_to.as_ref().map(|Replied { id, author, text, .. }| HistoryRow {
             id: *id,
             author: Author { person: author.clone(), roles: Vec::new() },
             text: self.generation.redactor.history_text(text),
             mentions: Vec::new(),
             answer: None,
         });
-        Trigger { place: self.message.place, row: self.row.clone(), parts, quoted }
+        let quoted_files = self.message.reply_to.iter().flat_map(|replied| &replied.attachments);
+        let attachments = self.message.attachments.iter().chain(quoted_files).cloned().collect();
+        Trigger { place: self.message.place, row: self.row.clone(), parts, quoted, attachments }
     }
-}
-
-fn proposal((bot, verdict): (&Bot, Verdict)) -> Proposal {
-    let largest_context = bot.spec.models.iter().map(|choice| choice.settings.context_tokens as u64).max();
-    let budget = bot.spec.tokens_per_day.zip(largest_context);
-    let budget = budget.map(|(tokens_per_day, tokens_per_turn)| Budget { tokens_per_day, tokens_per_turn });
-    Proposal { decision: Decision { bot: bot.key().clone(), verdict }, budget }
 }

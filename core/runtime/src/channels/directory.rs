@@ -1,7 +1,7 @@
 //! The addresses of the channels that are awake. Sending and retiring share one lock, so no message is left at the
 //! address of a channel that has retired.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, time::Duration};
 
 use greenroom_domain::{ChannelId, Place};
 use greenroom_supervise::{Address, Undelivered};
@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 
 use super::Notice;
 
-const MAILBOX: usize = 256;
+const MAILBOX: usize = 512;
 
 type Awake = HashMap<ChannelId, (Place, Address<Notice>)>;
 
@@ -36,7 +36,15 @@ impl Directory {
         }
     }
 
-    pub(super) fn wake(&self, place: Place) {
+    /// Lets a reader of history go no faster than the channel decides. It gives up on one that is stuck.
+    pub async fn await_room(&self, channel: ChannelId) {
+        let is_crowded = || self.awake.lock().get(&channel).is_some_and(|(_, address)| address.depth() > MAILBOX / 4);
+        for _ in (0..1000).take_while(|_| is_crowded()) {
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
+    }
+
+    pub fn wake(&self, place: Place) {
         self.address(&mut self.awake.lock(), place);
     }
 

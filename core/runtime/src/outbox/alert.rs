@@ -7,7 +7,7 @@ use greenroom_domain::{
 use greenroom_output::split;
 
 use crate::{
-    generation::Seat,
+    bots::Seat,
     shared::{Shared, now},
 };
 

@@ -10,7 +10,7 @@ use tokio::{
 };
 
 use crate::{
-    generation::Seat,
+    bots::Seat,
     shared::{Shared, now},
     turns::revoked,
 };
@@ -100,14 +100,17 @@ impl Sender<'_> {
     }
 
     async fn show(&mut self, mut chunks: Vec<Content>, is_complete: bool) -> Result<(), Halt> {
-        // A message that may be needed again is blanked, not deleted: its nonce could not make a new one.
-        while !is_complete && chunks.len() < self.turn.sent.len() {
+        let needed = if is_complete { chunks.len() } else { usize::MAX };
+        // A message that may be needed again is blanked, not deleted: its nonce could not make a new one. And only
+        // posting again can tell whether a post that was cut off has left a message to delete.
+        let cut_off = self.turn.posting.as_ref().filter(|posting| is_complete && posting.chunk == self.turn.sent.len());
+        let length = cut_off.map_or(if is_complete { 0 } else { self.turn.sent.len() }, |posting| posting.chunk + 1);
+        while chunks.len() < length {
             chunks.push(Content { text: Redactor::default().reply("…"), pings: Vec::new() });
         }
-        let needed = chunks.len();
         for (index, content) in chunks.into_iter().enumerate() {
             match self.turn.sent.get(index) {
-                Some(sent) if sent.text == content.text && self.trusts_record => {}
+                Some(sent) if sent.text.as_str() == content.text.as_str() && self.trusts_record => {}
                 Some(sent) => self.edit(index, sent.id, content).await?,
                 None => self.post(index, content).await?,
             }
@@ -126,7 +129,9 @@ impl Sender<'_> {
         let never_connected = || Halt::Ended(Outcome::failed(Reason::SendFailed, "it has not connected to Discord"));
         let author = self.account().await.ok_or_else(never_connected)?;
         let nonce = Nonce::for_chunk(&self.turn.key, index);
-        let intent = SendIntent { nonce: nonce.clone(), author, turn: Some(self.turn.key.clone()), now: now() };
+        let intent =
+            SendIntent { nonce: nonce.clone(), author, turn: Some((self.turn.key.clone(), index)), now: now() };
+        self.turn.posting = Some(Posting { chunk: index, author, since: intent.now });
         self.permit(self.shared.store.begin_send(self.shared.epoch, intent).await?)?;
         if index == 0 && self.turn.reply_place.channel != asked_in {
             self.open_thread().await;
@@ -134,7 +139,8 @@ impl Sender<'_> {
         let channel = self.turn.reply_place.channel;
         let reply_to = (index == 0 && channel == asked_in).then_some(cause);
         let id = self.seat.link.post(Post { channel, content: content.clone(), reply_to, nonce }).await?;
-        self.turn.sent.push(SentChunk { id, text: content.text.clone() });
+        self.turn.posting = None;
+        self.turn.sent.push(SentChunk { id, text: content.text.clone().into() });
         self.record().await?;
         // Discord answers a repeated nonce with the message that it has, whatever that says.
         if self.resumed { self.edit(index, id, content).await } else { Ok(()) }
@@ -142,7 +148,7 @@ impl Sender<'_> {
 
     async fn edit(&mut self, index: usize, id: MessageId, content: Content) -> Result<(), Halt> {
         self.permit(self.shared.store.cancellation(self.turn.key.clone()).await?)?;
-        let text = content.text.clone();
+        let text = content.text.clone().into();
         self.seat.link.edit(self.turn.reply_place.channel, id, content).await?;
         self.turn.sent.splice(index..=index, [SentChunk { id, text }]);
         self.record().await
@@ -161,13 +167,12 @@ impl Sender<'_> {
 
     /// A new login may have taken over in the middle of the turn.
     async fn account(&self) -> Option<UserId> {
-        let deadline = tokio::time::Instant::now() + Duration::from_secs(60);
-        self.shared.await_connections(deadline, |_| self.seat.link.account().is_some()).await;
+        self.shared.await_seats(|_| self.seat.awaited_until().filter(|_| self.seat.link.account().is_none())).await;
         self.seat.link.account().map(|account| account.id)
     }
 
     fn permit(&self, cancellation: Option<Reason>) -> Result<(), Halt> {
-        let objection = cancellation.map(Outcome::Silent).or_else(|| revoked(&self.shared.generation(), self.turn));
+        let objection = cancellation.map(Outcome::Silent).or_else(|| revoked(self.shared, self.turn));
         objection.map_or(Ok(()), |outcome| Err(Halt::Ended(outcome)))
     }
 

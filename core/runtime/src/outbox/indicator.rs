@@ -8,7 +8,7 @@ use std::{
 use greenroom_domain::{ChannelId, Outcome, Turn, TurnKey, ports::SendError, spec::Reactions};
 use tokio::{sync::watch, time::timeout};
 
-use crate::{generation::Seat, shared::Shared};
+use crate::{bots::Seat, shared::Shared};
 
 /// A reply that comes sooner than this needs no announcing.
 const ANNOUNCE_AFTER: Duration = Duration::from_millis(100);

@@ -13,7 +13,7 @@ use greenroom_supervise::{ChildSpec, Context, Step, Worker};
 pub use indicator::{Indicator, Phase};
 use tokio::sync::oneshot;
 
-use crate::{generation::Seat, shared::Shared};
+use crate::{bots::Seat, shared::Shared};
 
 pub const MAILBOX: usize = 1024;
 const MOST_ORDERS: usize = 8192;

@@ -3,19 +3,18 @@
 use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
 use futures::future::join_all;
-use greenroom_config::{Diagnostic, Loaded, Needs, PluginKind, PluginUse, Sources};
+use greenroom_config::{Diagnostic, History, Loaded, Needs, PluginKind, PluginUse, Sources};
 use greenroom_domain::{
     ModelKey,
     ports::*,
     spec::{BotSpec, Fleet, PluginSpec},
 };
 use greenroom_output::Redactor;
-use greenroom_supervise::Address;
 
 use crate::{
     Generation,
-    generation::{Bot, Model, Seat},
-    outbox,
+    bots::Seat,
+    generation::{Bot, Model},
 };
 
 #[derive(Clone)]
@@ -30,6 +29,8 @@ pub struct Loader {
     pub path: PathBuf,
     pub needs: Needs,
     pub adapters: Adapters,
+    /// Where good generations are kept for a rollback.
+    pub history: Option<History>,
     /// Applied to each valid fleet. A rehearsal uses it to put the fleet on the stage.
     pub adjust: Arc<dyn Fn(&mut Fleet) + Send + Sync>,
 }
@@ -44,7 +45,19 @@ pub struct Prepared {
 impl Loader {
     /// Blocks.
     pub fn read(&self) -> Loaded {
-        let mut loaded = greenroom_config::load(&self.path, &|name| std::env::var(name).ok(), self.needs);
+        self.adjusted(match &self.history {
+            Some(history) => history.load(&self.path, &environment, self.needs),
+            None => greenroom_config::load(&self.path, &environment, self.needs),
+        })
+    }
+
+    /// Blocks.
+    pub(crate) fn read_previous(&self) -> Result<Loaded, String> {
+        let history = self.history.as_ref().ok_or("a rehearsal keeps no earlier generations")?;
+        history.load_previous(&self.path, &environment, self.needs).map(|loaded| self.adjusted(loaded))
+    }
+
+    fn adjusted(&self, mut loaded: Loaded) -> Loaded {
         loaded.fleet.iter_mut().for_each(&*self.adjust);
         loaded
     }
@@ -56,7 +69,7 @@ impl Loader {
         let mut diagnostics = [std::mem::take(&mut loaded.diagnostics), errors].concat();
         if let Some(fleet) = loaded.fleet.take().filter(|_| !diagnostics.iter().any(Diagnostic::is_error)) {
             match self.open_models(&fleet, &loaded, running).await {
-                Ok(models) => generation = self.assemble(fleet, &chains, models, running),
+                Ok(models) => generation = self.assemble(fleet, &chains, models, loaded.rolled_back, running),
                 Err(errors) => diagnostics.extend(errors),
             }
         }
@@ -71,19 +84,18 @@ impl Loader {
     ) -> Result<BTreeMap<ModelKey, Model>, Vec<Diagnostic>> {
         let (mut models, mut errors) = (BTreeMap::<ModelKey, Model>::new(), Vec::new());
         for (key, spec) in &fleet.models {
-            let known = running.into_iter().flat_map(|running| running.models.values()).chain(models.values());
-            let same =
-                known.filter(|known| known.spec.provider == spec.provider).map(|known| known.chat.clone()).next();
-            let opened = match same {
-                Some(chat) => Ok(chat),
-                None => self.adapters.models.open(&spec.provider).await,
+            let mut known = running.into_iter().flat_map(|running| running.models.values()).chain(models.values());
+            let same = known.find(|known| known.spec.provider == spec.provider);
+            let opened = match same.map(|same| (same.chat.clone(), same.breaker.clone())) {
+                Some(same) => Ok(same),
+                None => self.adapters.models.open(&spec.provider).await.map(|chat| (chat, Arc::default())),
             };
             let limiter = running.and_then(|running| running.models.get(key)).map(|model| model.limiter.clone());
             match opened {
-                Ok(chat) => drop(
-                    models
-                        .insert(key.clone(), Model { spec: spec.clone(), chat, limiter: limiter.unwrap_or_default() }),
-                ),
+                Ok((chat, breaker)) => {
+                    let model = Model { spec: spec.clone(), chat, breaker, limiter: limiter.unwrap_or_default() };
+                    models.insert(key.clone(), model);
+                }
                 Err(error) => errors.push(loaded.model_error(key, &error.to_string())),
             }
         }
@@ -95,11 +107,13 @@ impl Loader {
         mut fleet: Fleet,
         chains: &Chains,
         models: BTreeMap<ModelKey, Model>,
+        rolled_back: bool,
         running: Option<&Generation>,
     ) -> Option<Generation> {
         let diff = running.map(|running| greenroom_config::diff(&running.fleet, &fleet)).unwrap_or_default();
         if let Some(running) = running {
-            (fleet.listen, fleet.data_dir) = (running.fleet.listen, running.fleet.data_dir.clone());
+            let Fleet { listen, data_dir, turn_log, .. } = &*running.fleet;
+            (fleet.listen, fleet.data_dir, fleet.turn_log) = (*listen, data_dir.clone(), turn_log.clone());
         }
         let bot = |spec: &Arc<BotSpec>| {
             let (router, persona) =
@@ -112,6 +126,7 @@ impl Loader {
             bots: fleet.bots.iter().map(bot).collect::<Option<_>>()?,
             positions: fleet.bots.iter().enumerate().map(|(position, bot)| (bot.key.clone(), position)).collect(),
             models,
+            rolled_back,
             changes: diff.changes,
             needs_restart: diff.needs_restart,
             fleet: Arc::new(fleet),
@@ -123,15 +138,13 @@ impl Loader {
         let login = Login { api_url: fleet.api_url.clone(), token_env, token, message_content };
         match running.and_then(|running| running.bot(&bot.key)).filter(|old| old.seat.login == login) {
             Some(unchanged) => unchanged.seat.clone(),
-            None => Arc::new(Seat {
-                link: self.adapters.discord.link(login.clone()),
-                login,
-                outbox: Address::new(outbox::MAILBOX),
-                parked: None.into(),
-                warned_of_reactions: false.into(),
-            }),
+            None => Arc::new(Seat::new(&*self.adapters.discord, login)),
         }
     }
+}
+
+fn environment(name: &str) -> Option<String> {
+    std::env::var(name).ok()
 }
 
 /// Compiles and probes every plugin that the file names.

@@ -2,41 +2,55 @@
 
 use std::{pin::pin, sync::Arc, time::Duration};
 
-use greenroom_conversation::{is_too_old, serves};
-use greenroom_domain::{ports::StoreResult, *};
+use greenroom_conversation::serves;
+use greenroom_domain::{
+    ports::{Claim, StoreResult},
+    *,
+};
 use greenroom_turn::{Brief, ModelOption, Stage, TurnObserver, compose};
 use tokio::time::{Instant, timeout};
 
-use super::{MOST_ATTEMPTS, progress::Progress};
+use super::{MOST_ATTEMPTS, MOST_CRASHES, progress::Progress};
 use crate::{
     Generation,
     outbox::{self, Delivery, Draft, DraftState, Indicator, Order, Phase},
     shared::{Shared, now},
 };
 
-const CONNECT_WITHIN: Duration = Duration::from_secs(120);
+const CONNECT_WITHIN: Duration = Duration::from_secs(15 * 60);
 const SEND_WITHIN: Duration = Duration::from_secs(180);
 
 /// Absent if the turn has settled already.
 pub async fn answer(
     shared: &Shared,
-    key: &TurnKey,
+    crashes: u32,
     indicator: &Indicator,
     progress: &Progress,
 ) -> StoreResult<Option<Outcome>> {
-    let queued = Instant::now();
+    let (queued, key) = (Instant::now(), &progress.key);
     progress.ticket.reach_front().await;
+    // Until its gateway has caught up, a stop or a post of its own may lie unread in the gap.
+    shared.await_seats(|now| now.bot(&key.bot)?.seat.awaited_until()).await;
+    let has_account = |now: &Generation| now.bot(&key.bot).is_some_and(|bot| bot.user().is_some());
+    let has_account = shared.await_connections(Instant::now() + CONNECT_WITHIN, has_account).await;
     progress.timed(Stage::Queue, queued.elapsed());
-    let Some(turn) = shared.store.claim(shared.epoch, key.clone()).await? else { return Ok(None) };
+    let turn = match shared.store.claim(shared.epoch, key.clone(), now()).await? {
+        Claim::Granted(turn) => *turn,
+        Claim::Settled => return Ok(None),
+        Claim::OverBudget(budget) => {
+            indicator.assume_seen();
+            shared.observe_budget(&budget, true);
+            return Ok(Some(Outcome::Silent(Reason::OverBudget)));
+        }
+    };
     if turn.attempts > 1 {
         indicator.assume_seen();
     }
-    let has_connected = |now: &Generation| now.bot(&key.bot).is_some_and(|bot| bot.user().is_some());
-    let outcome = if turn.attempts > MOST_ATTEMPTS {
-        Outcome::failed(Reason::Crashed, format!("its turn was cut short {MOST_ATTEMPTS} times"))
-    } else if is_too_old(key.cause, now()) {
+    let outcome = if turn.attempts > MOST_ATTEMPTS || crashes >= MOST_CRASHES {
+        Outcome::failed(Reason::Crashed, format!("its turn was cut short {} times", crashes.max(turn.attempts - 1)))
+    } else if key.cause < shared.answerable_from() {
         Outcome::Silent(Reason::Expired)
-    } else if !shared.await_connections(Instant::now() + CONNECT_WITHIN, has_connected).await {
+    } else if !has_account {
         Outcome::failed(Reason::SendFailed, "it has not connected to Discord")
     } else if let Some(brief) = brief(shared, turn) {
         progress.phase.send_replace(Phase::Working);
@@ -56,15 +70,15 @@ fn brief(shared: &Shared, turn: Turn) -> Option<Brief> {
         Some(ModelOption {
             choice: choice.clone(),
             model: model.chat.clone(),
+            breaker: model.breaker.clone(),
             limiter: Arc::new(model.limiter.clone()),
         })
     };
-    let link = bot.seat.link.clone();
     Some(Brief {
         fleet: generation.fleet.clone(),
         bot: bot.member(&place),
         others: neighbours.filter(|other| other.key() != bot.key()).map(|other| other.member(&place)).collect(),
-        label: Box::new(move |id| link.label(place.server?, id)),
+        link: bot.seat.link.clone(),
         sources: shared.sources.clone(),
         persona: bot.persona.clone(),
         models: bot.spec.models.iter().filter_map(option).collect(),

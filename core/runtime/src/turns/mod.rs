@@ -5,17 +5,14 @@ mod line;
 mod objection;
 mod progress;
 
-use std::{
-    sync::{Arc, atomic::Ordering},
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
 use greenroom_domain::{ports::*, *};
 use greenroom_output::asks_question;
 use greenroom_supervise::{ChildSpec, Restart};
 pub use line::Line;
 pub use objection::revoked;
-use tokio::sync::watch;
+pub use progress::Working;
 
 use self::progress::Progress;
 use crate::{
@@ -25,33 +22,31 @@ use crate::{
     watchdogs::Concern,
 };
 
-/// A turn that has crashed this often is set aside.
-pub const MOST_ATTEMPTS: u32 = 3;
+/// A turn is set aside when its actor has crashed this often.
+pub const MOST_CRASHES: u32 = 5;
+/// Or when it has been begun this often, which also counts the deaths of its channel and of the process.
+pub const MOST_ATTEMPTS: u32 = 12;
 const LAST_REACTION_WITHIN: Duration = Duration::from_secs(30);
 
-pub fn spec(shared: &Arc<Shared>, turn: Turn, line: &Line) -> ChildSpec {
+pub fn spec(shared: &Arc<Shared>, turn: Turn, crashes: u32, line: &Line) -> ChildSpec {
     let (shared, line) = (shared.clone(), line.clone());
     let spec = ChildSpec::task("turn", turn.key.bot.to_string(), move || {
-        let (shared, turn, live) = (shared.clone(), turn.clone(), shared.live_turns.token());
-        // The place is taken here and not in the task, since tasks start in no particular order.
-        let (bot, ticket) = (turn.key.bot.clone(), line.join());
-        let (draft, phase) = (watch::Sender::default(), watch::Sender::new(Phase::Queued));
-        let progress = Progress { bot, ticket, draft, phase, tokens: 0.into() };
+        // The place in line is taken here and not in the task, since tasks start in no particular order.
+        let (turn, progress) = (turn.clone(), Progress::new(&shared, turn.key.clone(), &line));
         async move {
-            let _live = live;
-            let result = run(&shared, &turn, &progress).await;
-            shared.watchdogs.observe_store(&result);
+            let result = run(&progress.shared, &turn, crashes, &progress).await;
+            progress.shared.watchdogs.observe_store(&result);
             Ok(result?)
         }
     });
     spec.restart(Restart::Temporary)
 }
 
-async fn run(shared: &Shared, turn: &Turn, progress: &Progress) -> StoreResult<()> {
+async fn run(shared: &Shared, turn: &Turn, crashes: u32, progress: &Progress) -> StoreResult<()> {
     let indicator = Arc::new(Indicator::new(turn, progress.phase.subscribe()));
     let mut indicating =
         std::pin::pin!(outbox::submit(shared, &turn.key.bot, |done| Order::Indicate(indicator.clone(), done)));
-    let mut working = std::pin::pin!(work(shared, turn, &indicator, progress));
+    let mut working = std::pin::pin!(work(shared, turn, crashes, &indicator, progress));
     tokio::select! {
         worked = &mut working => worked?,
         _ = &mut indicating => return working.await,
@@ -60,11 +55,17 @@ async fn run(shared: &Shared, turn: &Turn, progress: &Progress) -> StoreResult<(
     Ok(())
 }
 
-async fn work(shared: &Shared, turn: &Turn, indicator: &Indicator, progress: &Progress) -> StoreResult<()> {
+async fn work(
+    shared: &Shared,
+    turn: &Turn,
+    crashes: u32,
+    indicator: &Indicator,
+    progress: &Progress,
+) -> StoreResult<()> {
     let outcome = tokio::select! {
         biased;
         objection = objection::arises(shared, turn) => Some(objection?),
-        outcome = answer::answer(shared, &turn.key, indicator, progress) => outcome?,
+        outcome = answer::answer(shared, crashes, indicator, progress) => outcome?,
     };
     // Absent if an earlier attempt had settled it.
     let outcome = match outcome {
@@ -73,6 +74,7 @@ async fn work(shared: &Shared, turn: &Turn, indicator: &Indicator, progress: &Pr
     };
     // Only now, so that the next turn finds this answer in the history.
     progress.ticket.give_way();
+    progress.rest();
     progress.phase.send_replace(Phase::Ended(outcome));
     Ok(())
 }
@@ -83,25 +85,25 @@ async fn settle(shared: &Shared, turn: &Turn, mut outcome: Outcome, progress: &P
         *detail = generation.redactor.mask(detail);
     }
     let account = generation.bot(&turn.key.bot).and_then(|bot| bot.seat.link.account());
-    let whole = progress.draft.borrow().text.clone();
+    let (whole, stats) = (progress.draft.borrow().text.clone(), progress.stats());
     let settlement = Settlement {
         turn: turn.key.clone(),
         outcome: outcome.clone(),
         author: account.map(|person| Author { person, roles: Vec::new() }),
         asks_question: asks_question(whole.as_str()),
         whole,
-        tokens_used: progress.tokens.load(Ordering::Relaxed),
+        usage: stats.usage,
         now: now(),
     };
     let completion = shared.store.settle(shared.epoch, settlement).await?;
-    report(shared, &turn.key, &outcome);
+    report(shared, &turn.key, &outcome, stats);
     if let Some(completion) = completion {
         channels::forward(shared, Box::new(completion)).await?;
     }
     Ok(outcome)
 }
 
-fn report(shared: &Shared, turn: &TurnKey, outcome: &Outcome) {
+fn report(shared: &Shared, turn: &TurnKey, outcome: &Outcome, stats: TurnStats) {
     let TurnKey { bot, channel, cause } = turn;
     let reason = outcome.reason().map_or("none", Reason::label);
     metrics::counter!("greenroom_turns_total", "bot" => bot.to_string(), "outcome" => outcome.label(), "reason" => reason)
@@ -118,5 +120,5 @@ fn report(shared: &Shared, turn: &TurnKey, outcome: &Outcome) {
             shared.watchdogs.observe(Concern::Turns, bot.as_str(), Some(trouble));
         }
     }
-    shared.publish(|| Activity::TurnEnded { turn: turn.clone(), outcome: outcome.clone() });
+    shared.publish(|| Activity::TurnEnded { turn: turn.clone(), outcome: outcome.clone(), stats });
 }

@@ -3,13 +3,13 @@
 use greenroom_conversation::Access;
 use greenroom_domain::{Outcome, Reason, Turn, ports::StoreResult};
 
-use crate::{Generation, shared::Shared};
+use crate::shared::Shared;
 
 /// Completes once there is an objection.
 pub async fn arises(shared: &Shared, turn: &Turn) -> StoreResult<Outcome> {
     let mut rechecks = shared.rechecks.subscribe();
     loop {
-        if let Some(outcome) = revoked(&shared.generation(), turn) {
+        if let Some(outcome) = revoked(shared, turn) {
             return Ok(outcome);
         }
         match shared.store.cancellation(turn.key.clone()).await? {
@@ -20,7 +20,15 @@ pub async fn arises(shared: &Shared, turn: &Turn) -> StoreResult<Outcome> {
     }
 }
 
-pub fn revoked(generation: &Generation, turn: &Turn) -> Option<Outcome> {
+pub fn revoked(shared: &Shared, turn: &Turn) -> Option<Outcome> {
+    match &*shared.holds.borrow() {
+        holds if holds.out || turn.key.cause.created_at() < holds.lifted_at => {
+            return Some(Outcome::Silent(Reason::Out));
+        }
+        holds if holds.paused.contains(&turn.key.bot) => return Some(Outcome::Silent(Reason::Paused)),
+        _ => {}
+    }
+    let generation = shared.generation();
     let Some(bot) = generation.bot(&turn.key.bot) else { return Some(Outcome::Silent(Reason::AccessRevoked)) };
     if let Some(cause) = bot.seat.parked.lock().as_ref() {
         return Some(Outcome::failed(Reason::SendFailed, format!("it is parked: {cause}")));

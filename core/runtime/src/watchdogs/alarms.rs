@@ -1,57 +1,54 @@
 //! When trouble is worth an alert: on a change of state, at most once in a cooldown, with one notice of recovery.
 
-use std::{collections::HashMap, time::Duration};
+use std::collections::BTreeMap;
 
-use tokio::time::Instant;
+use greenroom_domain::UnixMs;
+use serde::{Deserialize, Serialize};
 
-const COOLDOWN: Duration = Duration::from_secs(600);
+/// By subject.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Alarms(BTreeMap<String, Alarm>);
 
-#[derive(Debug, Default)]
-pub struct Alarms(HashMap<String, Alarm>);
-
-#[derive(Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Alarm {
-    raised_at: Instant,
-    is_standing: bool,
-}
-
-#[derive(Debug, PartialEq, Eq)]
-pub enum Change {
-    Raised,
-    Recovered,
+    raised_at: UnixMs,
+    /// Absent once it has recovered.
+    trouble: Option<String>,
 }
 
 impl Alarms {
-    pub fn observe(&mut self, subject: &str, is_troubled: bool, now: Instant) -> Option<Change> {
+    /// Returns whether to say so. No `trouble` means that `subject` is well.
+    pub fn observe(&mut self, subject: &str, trouble: Option<&str>, now: UnixMs, cooldown_ms: i64) -> bool {
         match self.0.get_mut(subject) {
-            Some(alarm) if !is_troubled => std::mem::take(&mut alarm.is_standing).then_some(Change::Recovered),
-            Some(alarm) if alarm.is_standing || now.duration_since(alarm.raised_at) < COOLDOWN => None,
-            _ => is_troubled.then(|| {
-                self.0.insert(subject.into(), Alarm { raised_at: now, is_standing: true });
-                Change::Raised
-            }),
+            Some(alarm) if trouble.is_none() => alarm.trouble.take().is_some(),
+            Some(alarm) if alarm.trouble.is_some() || now - alarm.raised_at < cooldown_ms => false,
+            _ if trouble.is_none() => false,
+            _ => {
+                self.0.insert(subject.into(), Alarm { raised_at: now, trouble: trouble.map(Into::into) });
+                true
+            }
         }
+    }
+
+    /// Each subject with its trouble.
+    pub fn standing(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().filter_map(|(subject, alarm)| Some((subject.as_str(), alarm.trouble.as_deref()?)))
+    }
+
+    pub fn retain(&mut self, still_exists: impl Fn(&str) -> bool) {
+        self.0.retain(|subject, _| still_exists(subject));
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{Change::*, *};
+    use super::*;
 
     #[test]
     fn flapping_gives_one_alert_and_one_recovery_in_a_cooldown() {
-        let (start, mut alarms) = (Instant::now(), Alarms::default());
-        for (second, is_troubled, expected) in [
-            (0, false, None),
-            (1, true, Some(Raised)),
-            (2, true, None),
-            (3, false, Some(Recovered)),
-            (4, true, None),
-            (5, false, None),
-            (601, true, Some(Raised)),
-            (9999, true, None),
-        ] {
-            assert_eq!(alarms.observe("ada", is_troubled, start + Duration::from_secs(second)), expected, "{second}");
-        }
+        let (mut alarms, down) = (Alarms::default(), Some("down"));
+        let states = [(0, None), (1, down), (2, down), (3, None), (4, down), (5, None), (601, down), (9999, down)];
+        let said = states.map(|(now, trouble)| alarms.observe("ada", trouble, now, 600));
+        assert_eq!(said, [false, true, false, true, false, false, true, false]);
     }
 }

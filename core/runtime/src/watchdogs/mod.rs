@@ -1,163 +1,112 @@
-//! One `watchdog` actor for each concern. They alert the log and the ops channel, and restart nothing.
+//! How the rest of the fleet tells the watchdogs what it sees. They alert the log and the ops channel.
 
 mod alarms;
+mod concern;
+mod deafness;
 mod patrols;
+mod watchdog;
 
 use std::{
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
-    time::Duration,
+    collections::BTreeMap,
+    sync::atomic::{AtomicBool, Ordering},
 };
 
-use greenroom_domain::ports::StoreResult;
-use greenroom_supervise::{Address, ChildSpec, Context, Intensity, Step, Worker};
+pub use concern::Concern;
+use greenroom_domain::{Trouble, ports::StoreResult};
+use greenroom_supervise::Address;
 use parking_lot::Mutex;
-use tokio::time::Instant;
+pub use watchdog::spec;
 
-use self::{
-    alarms::{Alarms, Change},
-    patrols::{Patrol, patrol_for},
-};
-use crate::{outbox::Order, shared::Shared};
+use self::alarms::Alarms;
+use crate::Generation;
 
 const MAILBOX: usize = 256;
-const PATROL_EVERY: Duration = Duration::from_secs(1);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Concern {
-    Connections,
-    Decisions,
-    Turns,
-    Files,
-    Restarts,
-    Store,
-}
-
-impl Concern {
-    const ALL: [Self; 6] = [Self::Connections, Self::Decisions, Self::Turns, Self::Files, Self::Restarts, Self::Store];
-
-    /// Its name, and how its notice of recovery ends.
-    fn words(self) -> (&'static str, &'static str) {
-        match self {
-            Self::Connections => ("connections", "is connected again"),
-            Self::Decisions => ("decisions", "considers messages again"),
-            Self::Turns => ("turns", "answers again"),
-            Self::Files => ("files", "has been reloaded"),
-            Self::Restarts => ("restarts", "is steady again"),
-            Self::Store => ("store", "works again"),
-        }
-    }
-}
-
-pub struct Observation {
+struct Observation {
     subject: String,
     trouble: Option<String>,
 }
 
-/// Each watchdog's address, and its memory of what it has said.
-pub struct Watchdogs {
-    posts: [(Address<Observation>, Mutex<Alarms>); Concern::ALL.len()],
-    store_failed: AtomicBool,
+/// A watchdog's address, and its memory of what it has said.
+struct Post {
+    address: Address<Observation>,
+    alarms: Mutex<Alarms>,
+    /// Until it has been told of any trouble, news that all is well need not reach it.
+    has_seen_trouble: AtomicBool,
 }
+
+pub struct Watchdogs([Post; Concern::ALL.len()]);
 
 impl Default for Watchdogs {
     fn default() -> Self {
-        Self { posts: Concern::ALL.map(|_| (Address::new(MAILBOX), Mutex::default())), store_failed: false.into() }
+        let post =
+            |_| Post { address: Address::new(MAILBOX), alarms: Mutex::default(), has_seen_trouble: false.into() };
+        Self(Concern::ALL.map(post))
     }
 }
 
 impl Watchdogs {
     /// No `trouble` means that `subject` is well. A watchdog that is behind misses it; the log has the event itself.
     pub fn observe(&self, concern: Concern, subject: &str, trouble: Option<String>) {
-        let _ = self.posts[concern as usize].0.try_send(Observation { subject: subject.into(), trouble });
+        let post = self.post(concern);
+        if trouble.is_some() {
+            post.has_seen_trouble.store(true, Ordering::Relaxed);
+        }
+        if post.has_seen_trouble.load(Ordering::Relaxed) {
+            let _ = post.address.try_send(Observation { subject: subject.into(), trouble });
+        }
     }
 
     pub fn observe_store<T>(&self, result: &StoreResult<T>) {
-        let trouble = result.as_ref().err().map(ToString::to_string);
-        if let Some(error) = &trouble {
-            tracing::error!(error, "the store failed");
-        }
-        if self.store_failed.swap(trouble.is_some(), Ordering::Relaxed) || trouble.is_some() {
-            self.observe(Concern::Store, "the store", trouble);
+        match result {
+            Err(error) => {
+                tracing::error!(%error, "the store failed");
+                self.observe(Concern::Store, "the store", Some(error.to_string()));
+            }
+            Ok(_) if self.is_standing(Concern::Store, "the store") => self.observe(Concern::Store, "the store", None),
+            Ok(_) => {}
         }
     }
-}
 
-pub fn spec(shared: &Arc<Shared>) -> ChildSpec {
-    let shared = shared.clone();
-    ChildSpec::unaddressed("watchdogs", "watchdogs", move || Kennel(shared.clone()))
-}
-
-struct Kennel(Arc<Shared>);
-
-impl Worker for Kennel {
-    type Message = ();
-
-    async fn start(&mut self, cx: &mut Context) -> Step {
+    pub fn troubles(&self) -> Vec<Trouble> {
+        let mut troubles = Vec::new();
         for concern in Concern::ALL {
-            let (shared, address) = (self.0.clone(), self.0.watchdogs.posts[concern as usize].0.clone());
-            let make = move || Watchdog { concern, patrol: patrol_for(concern, &shared), shared: shared.clone() };
-            let spec = ChildSpec::new("watchdog", concern.words().0, address, make);
-            cx.start_child(spec.intensity(|| Intensity::UNLIMITED)).await?;
+            let trouble = |(subject, text): (&str, &str)| Trouble {
+                watchdog: concern.name().into(),
+                subject: subject.into(),
+                text: text.into(),
+            };
+            troubles.extend(self.post(concern).alarms.lock().standing().map(trouble));
         }
-        Ok(())
-    }
-}
-
-struct Watchdog {
-    shared: Arc<Shared>,
-    concern: Concern,
-    patrol: Option<Box<dyn Patrol>>,
-}
-
-impl Worker for Watchdog {
-    type Message = Observation;
-
-    async fn start(&mut self, cx: &mut Context) -> Step {
-        self.tick(cx).await
+        troubles
     }
 
-    async fn tick(&mut self, cx: &mut Context) -> Step {
-        if let Some(patrol) = self.patrol.as_mut().filter(|_| !self.shared.is_closing()) {
-            cx.set_timer(PATROL_EVERY);
-            patrol.look(&self.shared, Instant::now()).into_iter().for_each(|observation| self.consider(observation));
-        }
-        Ok(())
-    }
-
-    async fn handle(&mut self, _: &mut Context, observation: Observation) -> Step {
-        self.consider(observation);
-        Ok(())
-    }
-}
-
-impl Watchdog {
-    fn consider(&self, Observation { subject, trouble }: Observation) {
-        let (alarms, (name, recovery)) = (&self.shared.watchdogs.posts[self.concern as usize].1, self.concern.words());
-        let change = alarms.lock().observe(&subject, trouble.is_some(), Instant::now());
-        match (change, trouble) {
-            (Some(Change::Raised), Some(trouble)) => {
-                tracing::error!(watchdog = name, "alert: {trouble}");
-                self.post(&format!("⚠️ {trouble}"));
-            }
-            (Some(Change::Recovered), _) => {
-                tracing::info!(watchdog = name, "{subject} {recovery}");
-                self.post(&format!("✅ {subject} {recovery}"));
-            }
-            _ => {}
+    pub fn forget_departed(&self, generation: &Generation) {
+        for concern in Concern::ALL {
+            self.post(concern).alarms.lock().retain(|subject| concern.still_has(subject, generation));
         }
     }
 
-    /// Through whichever bot can.
-    fn post(&self, text: &str) {
-        let generation = self.shared.generation();
-        let Some(ops) = generation.fleet.ops_channel() else { return };
-        let mut able =
-            generation.bots.iter().map(|bot| &bot.seat).filter(|seat| !seat.is_parked() && seat.link.can_post(ops.id));
-        if !able.any(|seat| seat.outbox.try_send(Order::Alert(ops.id, generation.redactor.reply(text))).is_ok()) {
-            tracing::warn!(channel = ops.name, "no bot can post in the ops channel");
+    /// A patrol's whole finding. A subject that is left out is well, and one with no trouble is in between.
+    fn survey(&self, concern: Concern, findings: BTreeMap<String, Option<String>>) {
+        let standing: Vec<String> =
+            self.post(concern).alarms.lock().standing().map(|(subject, _)| subject.into()).collect();
+        standing
+            .iter()
+            .filter(|subject| !findings.contains_key(*subject))
+            .for_each(|well| self.observe(concern, well, None));
+        for (subject, trouble) in
+            findings.into_iter().filter(|(subject, trouble)| trouble.is_some() && !standing.contains(subject))
+        {
+            self.observe(concern, &subject, trouble);
         }
+    }
+
+    fn is_standing(&self, concern: Concern, subject: &str) -> bool {
+        self.post(concern).alarms.lock().standing().any(|(standing, _)| standing == subject)
+    }
+
+    fn post(&self, concern: Concern) -> &Post {
+        &self.0[concern as usize]
     }
 }

@@ -5,72 +5,113 @@ use std::{
     time::Duration,
 };
 
-use greenroom_domain::BotKey;
-use tokio::time::Instant;
+use futures::future::join_all;
+use greenroom_domain::{BotKey, ModelKey};
+use greenroom_supervise::Health;
+use tokio::time::{Instant, sleep};
 
-use super::{Concern, Observation};
+use super::Concern;
 use crate::shared::Shared;
 
+const LOOK_EVERY: Duration = Duration::from_secs(1);
 const OFFLINE_TOO_LONG: Duration = Duration::from_secs(60);
 const STORM_WINDOW: Duration = Duration::from_secs(60);
 const STORM_RESTARTS: u64 = 5;
+/// Smaller mailboxes hold only wake-up calls, and are full by design.
+const SMALLEST_REAL_MAILBOX: usize = 64;
 
-pub trait Patrol: Send {
-    fn look(&mut self, shared: &Shared, now: Instant) -> Vec<Observation>;
-}
-
-pub fn patrol_for(concern: Concern, shared: &Shared) -> Option<Box<dyn Patrol>> {
-    match concern {
-        Concern::Connections => Some(Box::new(Connections::default())),
-        Concern::Restarts => Some(Box::new(Restarts { since: Instant::now(), before: shared.monitor.restarts() })),
-        Concern::Decisions | Concern::Turns | Concern::Files | Concern::Store => None,
-    }
-}
-
-#[derive(Default)]
-struct Connections {
-    offline_since: HashMap<BotKey, Instant>,
-}
-
-impl Patrol for Connections {
-    fn look(&mut self, shared: &Shared, now: Instant) -> Vec<Observation> {
-        let (mut before, mut observations) = (std::mem::take(&mut self.offline_since), Vec::new());
-        for bot in &shared.generation().bots {
+pub async fn connections(shared: &Shared) {
+    let mut offline_since: HashMap<BotKey, Instant> = HashMap::new();
+    loop {
+        sleep(LOOK_EVERY).await;
+        let (mut before, mut troubles) = (std::mem::take(&mut offline_since), BTreeMap::new());
+        if shared.is_closing() || shared.holds.borrow().out {
+            continue;
+        }
+        for bot in shared.generation().bots.iter().filter(|bot| !bot.seat.link.is_connected()) {
             let key = bot.key();
-            let trouble = if let Some(cause) = bot.seat.parked.lock().as_ref() {
-                Some(format!("{key} is parked until the next reload: {cause}"))
-            } else if bot.seat.link.is_connected() {
-                None
-            } else {
-                let since = *self.offline_since.entry(key.clone()).or_insert(before.remove(key).unwrap_or(now));
-                if now.duration_since(since) < OFFLINE_TOO_LONG {
-                    continue;
-                }
-                Some(format!("{key} has been unable to reach Discord for a minute"))
+            let since = *offline_since.entry(key.clone()).or_insert(before.remove(key).unwrap_or_else(Instant::now));
+            let trouble = match bot.seat.parked.lock().as_ref() {
+                Some(cause) => Some(format!("{key} is parked until the next reload: {cause}")),
+                None if since.elapsed() < OFFLINE_TOO_LONG => None,
+                None => Some(match bot.seat.link.held_back() {
+                    Some(why) => format!("{key} is staying offline: {why}"),
+                    None => format!("{key} has been unable to reach Discord for a minute"),
+                }),
             };
-            observations.push(Observation { subject: key.to_string(), trouble });
+            troubles.insert(key.to_string(), trouble);
         }
-        observations
+        shared.watchdogs.survey(Concern::Connections, troubles);
     }
 }
 
-struct Restarts {
-    since: Instant,
-    before: BTreeMap<(&'static str, String), u64>,
+pub async fn restarts(shared: &Shared) {
+    let (mut since, mut before, mut before_that) =
+        (Instant::now(), shared.monitor.restarts(), shared.monitor.restarts());
+    loop {
+        sleep(LOOK_EVERY).await;
+        let counts = shared.monitor.restarts();
+        // A storm is over only after a whole window without a restart.
+        let unsteady = counts.iter().filter(|(actor, count)| before_that.get(*actor) != Some(*count));
+        let troubles = unsteady.map(|(actor, count)| {
+            let (subject, recent) = (format!("{} {}", actor.0, actor.1), count - before.get(actor).unwrap_or(&0));
+            let trouble = (recent >= STORM_RESTARTS).then(|| format!("{subject} restarted {recent} times in a minute"));
+            (subject, trouble)
+        });
+        shared.watchdogs.survey(Concern::Restarts, troubles.collect());
+        if since.elapsed() >= STORM_WINDOW {
+            (since, before_that) = (Instant::now(), std::mem::replace(&mut before, counts));
+        }
+    }
 }
 
-impl Patrol for Restarts {
-    fn look(&mut self, shared: &Shared, now: Instant) -> Vec<Observation> {
-        let (counts, window_ended) = (shared.monitor.restarts(), now.duration_since(self.since) >= STORM_WINDOW);
-        let observe = |(actor, count): (&(&'static str, String), &u64)| {
-            let (subject, recent) = (format!("{} {}", actor.0, actor.1), count - self.before.get(actor).unwrap_or(&0));
-            let trouble = (recent >= STORM_RESTARTS).then(|| format!("{subject} restarted {recent} times in a minute"));
-            (trouble.is_some() || (window_ended && recent == 0)).then_some(Observation { subject, trouble })
-        };
-        let observations = counts.iter().filter_map(observe).collect();
-        if window_ended {
-            (self.since, self.before) = (now, counts);
+pub async fn stuck_turns(shared: &Shared) {
+    loop {
+        sleep(LOOK_EVERY).await;
+        let limit = shared.generation().fleet.watchdogs.stuck_after;
+        let troubles = shared.working.idle_for(limit).into_iter().map(|turn| {
+            let (bot, cause, channel) = (turn.bot, turn.cause, turn.channel);
+            (
+                bot.to_string(),
+                Some(format!("{bot} has made no progress for {limit:?} on message {cause} in <#{channel}>")),
+            )
+        });
+        shared.watchdogs.survey(Concern::Stuck, troubles.collect());
+    }
+}
+
+pub async fn mailboxes(shared: &Shared) {
+    fn collect(actor: &Health, troubles: &mut BTreeMap<String, Option<String>>) {
+        let Health { kind, name, mailbox_depth: depth, mailbox_capacity: capacity, .. } = actor;
+        if *capacity >= SMALLEST_REAL_MAILBOX && depth * 2 >= *capacity {
+            let trouble =
+                format!("{kind} {name} is falling behind: {depth} of the {capacity} places in its mailbox are taken");
+            troubles.insert(format!("{kind} {name}"), Some(trouble));
         }
-        observations
+        actor.children.iter().for_each(|child| collect(child, troubles));
+    }
+    loop {
+        sleep(LOOK_EVERY * 3).await;
+        let mut troubles = BTreeMap::new();
+        shared.monitor.health().iter().for_each(|root| collect(root, &mut troubles));
+        shared.watchdogs.survey(Concern::Mailboxes, troubles);
+    }
+}
+
+/// One failed probe may be a blip, so it takes two.
+pub async fn models(shared: &Shared) {
+    let mut failed_last_time: Vec<ModelKey> = Vec::new();
+    loop {
+        shared.until_next_probe().await;
+        let generation = shared.generation();
+        let probes = join_all(generation.models.values().map(|model| model.chat.probe())).await;
+        let failed_before = std::mem::take(&mut failed_last_time);
+        for (key, probe) in generation.models.keys().zip(probes) {
+            let trouble = probe.err().map(|error| format!("model {key} is not serving: {error}"));
+            failed_last_time.extend(trouble.is_some().then(|| key.clone()));
+            if failed_before.contains(key) {
+                shared.watchdogs.observe(Concern::Models, key.as_str(), trouble);
+            }
+        }
     }
 }

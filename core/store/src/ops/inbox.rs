@@ -1,9 +1,9 @@
 //! Messages on their way in: copies, edits and deletions.
 
-use greenroom_conversation::{Freshness, Revision, is_too_old};
+use greenroom_conversation::{Freshness, Revision};
 use greenroom_domain::{ports::*, *};
 
-use super::history;
+use super::{history, posts};
 use crate::{
     keys,
     records::MessageRecord,
@@ -11,16 +11,13 @@ use crate::{
 };
 
 pub fn admit(txn: &mut Txn, copy: MessageCopy) -> StoreResult<Admission> {
-    let MessageCopy { mut seen_by, message, row, keep, now } = copy;
+    let MessageCopy { mut seen_by, message, row, keep, answerable_from } = copy;
     let (id, channel, author) = (message.id, message.place.channel, message.author.id());
     let mut record = MessageRecord::load(txn, id)?;
     if record.ours {
         return Ok(Admission::Ours);
     }
-    // Anyone can copy a nonce, so the author must match too.
-    if let Some(nonce) = &message.nonce
-        && txn.get(&keys::send_intent(nonce))? == Some(author)
-    {
+    if posts::adopt(txn, &message, &row)? {
         record.ours = true;
         return record.save(txn, id).map(|()| Admission::Ours);
     }
@@ -29,13 +26,14 @@ pub fn admit(txn: &mut Txn, copy: MessageCopy) -> StoreResult<Admission> {
     let fingerprint = revision.fingerprint;
     let freshness = record.revision.as_mut().map_or(Freshness::New, |known| known.merge(revision.clone()));
     record.revision.get_or_insert(revision);
+    record.about = Some(About::of(&message));
     if record.deleted || freshness == Freshness::Stale {
         return Ok(Admission::NothingToDecide);
     }
     if freshness == Freshness::New && !message.system {
         history::write(txn, channel, author, std::slice::from_ref(&row), keep)?;
     }
-    if is_too_old(id, now) {
+    if id < answerable_from || txn.get(&keys::horizon())?.is_some_and(|horizon| id < horizon) {
         return record.save(txn, id).map(|()| Admission::TooOld);
     }
 
@@ -65,10 +63,12 @@ pub fn put(txn: &mut Txn, inbound: &Inbound) -> StoreResult<()> {
     txn.put(keys::inbound(inbound.message.place.channel, inbound.message.id), inbound, KEPT)
 }
 
-pub fn note(txn: &mut Txn, message: MessageId, mut decisions: Vec<Decision>) -> StoreResult<Vec<Decision>> {
+pub fn note(txn: &mut Txn, about: About, mut decisions: Vec<Decision>) -> StoreResult<Vec<Decision>> {
+    let message = about.message;
     let mut record = MessageRecord::load(txn, message)?;
     decisions.retain(|decision| !record.ours && !record.has_verdict(&decision.bot));
     if !decisions.is_empty() {
+        record.about = Some(about);
         record.set_verdicts(&decisions, None);
         record.save(txn, message)?;
     }

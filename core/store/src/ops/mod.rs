@@ -1,8 +1,10 @@
 //! The store's operations. `greenroom_domain::ports::Store` says what each one promises.
 
+pub mod budgets;
 pub mod exchanges;
 pub mod history;
 pub mod inbox;
 pub mod owner;
+pub mod posts;
 pub mod reserve;
 pub mod turns;

@@ -1,9 +1,9 @@
 //! From verdicts to turns: dedupe, stop, caps and budget, in one transaction.
 
-use greenroom_conversation::{Exchange, Membership, membership};
+use greenroom_conversation::{Exchange, Membership, membership, take_turn};
 use greenroom_domain::{ports::*, *};
 
-use super::exchanges;
+use super::{budgets, exchanges};
 use crate::{
     keys,
     records::MessageRecord,
@@ -38,26 +38,27 @@ pub fn reserve(txn: &mut Txn, mut request: Reservation) -> StoreResult<Reserved>
     let wakes_a_bot = !is_deleted && proposals.iter().any(|proposal| proposal.decision.verdict.answer);
     let mut exchange = find_exchange(txn, &request, wakes_a_bot)?;
     let mut reserved = Reserved::default();
-    for Proposal { mut decision, budget } in proposals {
-        if decision.verdict.answer {
+    for mut proposal in proposals {
+        if proposal.decision.verdict.answer {
             let rank = reserved.turns.len() as u32;
             let granted = match &mut exchange {
-                _ if is_deleted => Err(Reason::Deleted),
-                None => Err(Reason::NoExchange),
-                Some(exchange) => grant(txn, &request, exchange, &decision.bot, budget, rank)?,
+                _ if is_deleted => Err(Verdict::silent(Reason::Deleted)),
+                None => Err(Verdict::silent(Reason::NoExchange)),
+                Some(exchange) => grant(txn, &request, exchange, &proposal, rank)?,
             };
             match granted {
                 Ok(turn) => reserved.turns.push(turn),
-                Err(reason) => decision.verdict = Verdict::silent(reason),
+                Err(refusal) => proposal.decision.verdict = refusal,
             }
         }
-        reserved.decisions.push(decision);
+        reserved.decisions.push(proposal.decision);
     }
 
     if let Some(exchange) = &exchange {
         exchanges::save(txn, exchange)?;
     }
     for (receipt, mut record) in records {
+        record.exchange = exchange.as_ref().map(|exchange| (exchange.id, exchange.opened_by)).or(record.exchange);
         record.set_verdicts(&reserved.decisions, Some(receipt.fingerprint));
         record.save(txn, receipt.message)?;
     }
@@ -90,31 +91,33 @@ fn grant(
     txn: &mut Txn,
     request: &Reservation,
     exchange: &mut Exchange,
-    bot: &BotKey,
-    budget: Option<Budget>,
+    proposal: &Proposal,
     rank: u32,
-) -> StoreResult<Result<Turn, Reason>> {
-    let Reservation { trigger, origin, day, .. } = request;
+) -> StoreResult<Result<Turn, Verdict>> {
+    let (Reservation { trigger, origin, .. }, bot) = (request, &proposal.decision.bot);
     let (triggered_by_bot, on_behalf_of) = match origin {
         Origin::AllowedHuman { .. } => (false, Some(trigger.row.author.clone())),
         Origin::Handoff { on_behalf_of, .. } => (true, on_behalf_of.clone()),
         Origin::OutsideBot { .. } | Origin::Bystander => (true, None),
     };
     if exchanges::is_stopped(txn, exchange, bot)? {
-        return Ok(Err(Reason::Stopped));
+        return Ok(Err(Verdict::silent(Reason::Stopped)));
     }
     if triggered_by_bot && let Err(cap) = exchange.check_caps(bot) {
-        return Ok(Err(cap));
+        return Ok(Err(Verdict::silent(cap)));
     }
-    let mut held = None;
-    if let Some(Budget { tokens_per_day, tokens_per_turn }) = budget {
-        let tokens = tokens_per_turn.min(tokens_per_day);
-        let spent = txn.get(&keys::spend(bot, day))?.unwrap_or(0).saturating_add(tokens);
-        if spent > tokens_per_day {
-            return Ok(Err(Reason::OverBudget));
-        }
-        txn.put(keys::spend(bot, day), &spent, request.now)?;
-        held = Some(HeldTokens { day: day.clone(), tokens });
+    // A handoff is bounded by the caps, and is not the person's own asking.
+    let rate_limit = proposal.rate_limit.filter(|_| !matches!(origin, Origin::Handoff { .. }));
+    let (rate_key, asked_at) = (keys::recent_turns(bot, trigger.row.author.id()), trigger.row.id.created_at());
+    let mut recent = if rate_limit.is_some() { txn.get(&rate_key)?.unwrap_or_default() } else { Vec::new() };
+    if rate_limit.is_some_and(|limit| !take_turn(&mut recent, limit, asked_at)) {
+        return Ok(Err(Verdict::silent(Reason::RateLimited)));
+    }
+    if let Err(key) = budgets::hold(txn, &proposal.allowances, request.now)? {
+        return Ok(Err(Verdict::silent(Reason::OverBudget).with_detail(key)));
+    }
+    if let Some(limit) = rate_limit {
+        txn.put(rate_key, &recent, request.now.saturating_add(limit.per.as_millis() as i64))?;
     }
     if triggered_by_bot {
         exchange.count_bot_turn(bot);
@@ -126,10 +129,11 @@ fn grant(
         on_behalf_of,
         reply_place: request.reply_place,
         keep: request.keep,
-        held,
+        held: proposal.allowances.clone(),
         rank,
         attempts: 0,
         sent: Vec::new(),
+        posting: None,
     };
     txn.put(keys::turn(&turn.key), &turn, KEPT)?;
     Ok(Ok(turn))

@@ -2,17 +2,24 @@
 
 use greenroom_domain::{ports::*, *};
 
-use super::{exchanges, history, inbox};
+use super::{budgets, exchanges, history, inbox};
 use crate::{
     keys,
-    records::MessageRecord,
+    records::{Ending, MessageRecord},
     txn::{KEPT, Txn},
 };
 
-pub fn claim(txn: &mut Txn, key: &TurnKey) -> StoreResult<Option<Turn>> {
-    let Some(mut turn) = txn.get(&keys::turn(key))? else { return Ok(None) };
+pub fn claim(txn: &mut Txn, key: &TurnKey, now: UnixMs) -> StoreResult<Claim> {
+    let Some(mut turn) = txn.get(&keys::turn(key))? else { return Ok(Claim::Settled) };
+    // The earlier attempt's hold stays spent, since nobody knows what its call cost.
+    if turn.attempts > 0
+        && let Err(budget) = budgets::hold(txn, &turn.held, now)?
+    {
+        turn.held.clear();
+        return txn.put(keys::turn(key), &turn, KEPT).map(|()| Claim::OverBudget(budget));
+    }
     turn.attempts += 1;
-    txn.put(keys::turn(key), &turn, KEPT).map(|()| Some(turn))
+    txn.put(keys::turn(key), &turn, KEPT).map(|()| Claim::Granted(Box::new(turn)))
 }
 
 pub fn cancellation(txn: &Txn, key: &TurnKey) -> StoreResult<Option<Reason>> {
@@ -22,7 +29,7 @@ pub fn cancellation(txn: &Txn, key: &TurnKey) -> StoreResult<Option<Reason>> {
     }
 }
 
-fn cancellation_of(txn: &Txn, turn: &Turn) -> StoreResult<Option<Reason>> {
+pub fn cancellation_of(txn: &Txn, turn: &Turn) -> StoreResult<Option<Reason>> {
     let Some(exchange) = txn.get(&keys::exchange(turn.exchange))? else { return Ok(Some(Reason::Expired)) };
     if exchanges::is_stopped(txn, &exchange, &turn.key.bot)? {
         return Ok(Some(Reason::Stopped));
@@ -30,53 +37,27 @@ fn cancellation_of(txn: &Txn, turn: &Turn) -> StoreResult<Option<Reason>> {
     Ok(MessageRecord::load(txn, turn.key.cause)?.deleted.then_some(Reason::Deleted))
 }
 
-pub fn begin_send(txn: &mut Txn, intent: SendIntent) -> StoreResult<Option<Reason>> {
-    if let Some(key) = &intent.turn {
-        let Some(turn) = txn.get(&keys::turn(key))? else { return Ok(Some(Reason::Expired)) };
-        if let Some(reason) = cancellation_of(txn, &turn)? {
-            return Ok(Some(reason));
-        }
-        // Already now, because a person may follow up on a reply that is still streaming.
-        remember_answer(txn, &turn, MessageId::first_at(intent.now), false)?;
-    }
-    txn.put(keys::send_intent(intent.nonce.as_str()), &intent.author, intent.now).map(|()| None)
-}
-
-pub fn record_sent(txn: &mut Txn, key: &TurnKey, place: Place, sent: Vec<SentChunk>) -> StoreResult<()> {
-    let Some(mut turn) = txn.get(&keys::turn(key))? else { return Ok(()) };
-    for chunk in &sent {
-        let mut record = MessageRecord::load(txn, chunk.id)?;
-        if !std::mem::replace(&mut record.ours, true) {
-            record.save(txn, chunk.id)?;
-        }
-    }
-    (turn.reply_place, turn.sent) = (place, sent);
-    txn.put(keys::turn(key), &turn, KEPT)
-}
-
 pub fn settle(txn: &mut Txn, settlement: Settlement) -> StoreResult<Option<Inbound>> {
-    let Settlement { turn: key, outcome, author, whole, asks_question, tokens_used, now } = settlement;
+    let Settlement { turn: key, outcome, author, whole, asks_question, usage, now } = settlement;
     let Some(turn) = txn.get(&keys::turn(&key))? else { return Ok(None) };
     txn.remove(keys::turn(&key));
     for &part in &turn.trigger.parts {
         let mut record = MessageRecord::load(txn, part)?;
         if let Some(ending) = record.turns.get_mut(&key.bot) {
-            *ending = Some(outcome.clone());
+            let replies = turn.sent.iter().map(|chunk| chunk.id).collect();
+            *ending = Some(Ending { outcome: outcome.clone(), replies });
             record.save(txn, part)?;
         }
     }
-    if let Some(HeldTokens { day, tokens }) = &turn.held {
-        let others = txn.get(&keys::spend(&key.bot, day))?.unwrap_or(0).saturating_sub(*tokens);
-        txn.put(keys::spend(&key.bot, day), &others.saturating_add(tokens_used), now)?;
-    }
+    budgets::square(txn, &turn.held, usage, now)?;
 
     let (Some(author), Some(first), Some(last)) = (author, turn.sent.first(), turn.sent.last()) else {
         return Ok(None);
     };
-    let row = |id, text: &TextReply| HistoryRow {
+    let row = |id, text: &HistoryText| HistoryRow {
         id,
         author: author.clone(),
-        text: text.clone().into(),
+        text: text.clone(),
         mentions: Vec::new(),
         answer: Some(AnswerTo { bot: key.bot.clone(), cause: key.cause }),
     };
@@ -95,13 +76,14 @@ pub fn settle(txn: &mut Txn, settlement: Settlement) -> StoreResult<Option<Inbou
         return Ok(None);
     }
     let message = Message::plain(first.id, turn.reply_place, author.clone(), whole.as_str());
-    hand_off(txn, &turn, message, row(first.id, &whole)).map(Some)
+    hand_off(txn, &turn, message, row(first.id, &whole.into())).map(Some)
 }
 
 /// Puts an answer's completion record in the inbox.
 fn hand_off(txn: &mut Txn, turn: &Turn, message: Message, row: HistoryRow) -> StoreResult<Inbound> {
     let mut record = MessageRecord::load(txn, message.id)?;
     let receipt = inbox::next_receipt(&mut record, message.id, message.fingerprint());
+    record.about = Some(About::of(&message));
     record.save(txn, message.id)?;
     let parts = turn.sent.iter().map(|chunk| chunk.id).collect();
     let handoff = Some(Handoff { exchange: turn.exchange, on_behalf_of: turn.on_behalf_of.clone(), parts });
@@ -110,7 +92,7 @@ fn hand_off(txn: &mut Txn, turn: &Turn, message: Message, row: HistoryRow) -> St
     inbox::put(txn, &inbound).map(|()| inbound)
 }
 
-fn remember_answer(txn: &mut Txn, turn: &Turn, message: MessageId, asked_question: bool) -> StoreResult<()> {
+pub fn remember_answer(txn: &mut Txn, turn: &Turn, message: MessageId, asked_question: bool) -> StoreResult<()> {
     let (asker, TurnKey { cause, bot, .. }) = (&turn.trigger.row.author, &turn.key);
     let key = keys::last_answer(turn.reply_place.channel, asker.id());
     let mut last = match txn.get(&key)? {

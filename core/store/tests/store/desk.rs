@@ -31,7 +31,7 @@ pub struct Desk {
     pub store: SledStore,
     pub epoch: Epoch,
     pub caps: Caps,
-    pub budget: Option<Budget>,
+    pub allowances: Vec<Allowance>,
     pub folder: tempfile::TempDir,
     replies: std::cell::Cell<u64>,
 }
@@ -42,12 +42,18 @@ impl Desk {
         let store = SledStore::open(folder.path()).unwrap();
         let epoch = store.take_ownership().await.unwrap();
         let caps = Caps { max_bot_turns: 8, replies_per_bot: 1 };
-        Self { store, epoch, caps, budget: None, folder, replies: 10_000.into() }
+        Self { store, epoch, caps, allowances: vec![], folder, replies: 10_000.into() }
     }
 
     pub async fn admit(&self, message: &Message, via: &str) -> Admission {
         let row = Redactor::default().history_row(message);
-        let copy = MessageCopy { seen_by: vec![via.into()], message: message.clone(), row, keep: KEEP, now: NOW };
+        let copy = MessageCopy {
+            seen_by: vec![via.into()],
+            message: message.clone(),
+            row,
+            keep: KEEP,
+            answerable_from: MessageId(0),
+        };
         self.store.admit(self.epoch, copy).await.unwrap()
     }
 
@@ -63,17 +69,26 @@ impl Desk {
                 true => Verdict::answer(Reason::Name),
                 false => Verdict::silent(Reason::NotAddressed),
             };
-            Proposal { decision: Decision { bot: bot.into(), verdict }, budget: self.budget }
+            Proposal {
+                decision: Decision { bot: bot.into(), verdict },
+                allowances: self.allowances.clone(),
+                rate_limit: None,
+            }
         };
         let request = Reservation {
-            trigger: Trigger { place: LOBBY, row: inbound.row.clone(), parts: vec![inbound.message.id], quoted: None },
+            trigger: Trigger {
+                place: LOBBY,
+                row: inbound.row.clone(),
+                parts: vec![inbound.message.id],
+                quoted: None,
+                attachments: vec![],
+            },
             receipts: vec![inbound.receipt],
             origin,
             proposals: BOTS.map(proposal).into(),
             caps: self.caps,
             reply_place: LOBBY,
             keep: KEEP,
-            day: "2027-01-15".into(),
             now: NOW,
         };
         self.store.reserve(self.epoch, request).await.unwrap()
@@ -87,18 +102,31 @@ impl Desk {
     }
 
     /// Posts and settles. Returns the completion record, which is absent if the send was refused.
-    pub async fn answer(&self, turn: &Turn, tokens_used: u64) -> Option<Inbound> {
+    pub async fn answer(&self, turn: &Turn, reply_tokens: u64) -> Option<Inbound> {
         let (key, whole) = (turn.key.clone(), Redactor::default().reply("answer"));
-        let intent =
-            SendIntent { nonce: Nonce::for_chunk(&key, 0), author: UserId(BOT), turn: Some(key.clone()), now: NOW };
+        let intent = SendIntent {
+            nonce: Nonce::for_chunk(&key, 0),
+            author: UserId(BOT),
+            turn: Some((key.clone(), 0)),
+            now: NOW,
+        };
         let outcome =
             self.store.begin_send(self.epoch, intent).await.unwrap().map_or(Outcome::Answered, Outcome::Silent);
         if outcome == Outcome::Answered {
-            let sent = vec![SentChunk { id: id(self.replies.replace(self.replies.get() + 1)), text: whole.clone() }];
+            let sent =
+                vec![SentChunk { id: id(self.replies.replace(self.replies.get() + 1)), text: whole.clone().into() }];
             self.store.record_sent(self.epoch, key.clone(), LOBBY, sent).await.unwrap();
         }
         let author = Some(author(BOT, AccountKind::Bot));
-        let settlement = Settlement { turn: key, outcome, author, whole, asks_question: false, tokens_used, now: NOW };
+        let settlement = Settlement {
+            turn: key,
+            outcome,
+            author,
+            whole,
+            asks_question: false,
+            usage: Usage { reply_tokens, ..Usage::default() },
+            now: NOW,
+        };
         self.store.settle(self.epoch, settlement).await.unwrap()
     }
 

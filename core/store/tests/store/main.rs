@@ -1,6 +1,7 @@
 //! The store's promises, through its port.
 #![cfg(test)]
 
+mod archive;
 mod desk;
 mod orders;
 
@@ -70,7 +71,7 @@ async fn history_keeps_the_newest_by_id_whatever_the_order_of_arrival() {
 #[tokio::test]
 async fn a_budget_is_held_before_a_turn_and_squared_after_it() {
     let mut desk = Desk::new().await;
-    desk.budget = Some(Budget { tokens_per_day: 100, tokens_per_turn: 40 });
+    desk.allowances = vec![hundred_tokens()];
     let mut turns = Vec::new();
     for n in 1..=5 {
         turns.extend(desk.hear(&human(n, "go"), "ada", &["ada"]).await);
@@ -93,21 +94,50 @@ async fn open_work_survives_a_restart_and_the_old_owner_is_fenced() {
     drop(store);
     let store = SledStore::open(folder.path()).unwrap();
     let epoch = store.take_ownership().await.unwrap();
-    assert_eq!(store.claim(old, turn.key.clone()).await, Err(StoreError::Fenced));
+    assert_eq!(store.claim(old, turn.key.clone(), NOW).await, Err(StoreError::Fenced));
     assert_eq!(store.busy_places().await.unwrap(), [LOBBY]);
     assert_eq!(store.open_turns(LOBBY.channel).await.unwrap(), [turn]);
     assert_eq!(store.inbox(epoch, LOBBY.channel).await.unwrap()[0].message.text, "two");
 }
 
 #[tokio::test]
-async fn pruning_drops_old_decisions_and_keeps_history_and_open_work() {
+async fn a_turn_that_is_run_again_must_hold_its_budget_anew() {
+    let mut desk = Desk::new().await;
+    desk.allowances = vec![hundred_tokens()];
+    let turn = desk.hear(&human(1, "go"), "ada", &["ada"]).await.remove(0);
+    let claim = async || desk.store.claim(desk.epoch, turn.key.clone(), NOW).await.unwrap();
+    assert!(matches!([claim().await, claim().await], [Claim::Granted(_), Claim::Granted(_)]));
+    assert_eq!(claim().await, Claim::OverBudget("budget.tokens_per_day".into()));
+    desk.answer(&turn, 0).await;
+    assert_eq!(desk.hear(&human(2, "go"), "ada", &["ada"]).await, [], "what the lost attempts held stays spent");
+}
+
+#[tokio::test]
+async fn a_post_whose_response_was_lost_is_found_by_author_reply_and_order() {
     let desk = Desk::new().await;
-    for n in 1..=600 {
-        desk.hear(&human(n, "chat"), "ada", if n == 1 { &["ada"] } else { &[] }).await;
-    }
-    while !desk.store.prune(desk.epoch, id(590).created_at()).await.unwrap() {}
-    assert_eq!(desk.store.report(id(589)).await, Ok(None));
-    assert!(desk.store.report(id(590)).await.unwrap().is_some());
-    assert_eq!(desk.history(Lane::Channel).await.len(), 4);
-    assert_eq!(desk.store.open_turns(LOBBY.channel).await.unwrap().len(), 1);
+    let turn = desk.hear(&human(1, "go"), "ada", &["ada"]).await.remove(0);
+    let begin = async |chunk| {
+        let (nonce, turn) = (Nonce::for_chunk(&turn.key, chunk), Some((turn.key.clone(), chunk)));
+        desk.store.begin_send(desk.epoch, SendIntent { nonce, author: UserId(BOT), turn, now: NOW }).await.unwrap()
+    };
+    let replying = |to, message: Message| {
+        let replied = Replied { id: id(to), author: message.author.person.clone(), text: String::new(), attachments: vec![] };
+        Message { reply_to: Some(replied), ..message }
+    };
+    let is_ours = async |message| desk.admit(&message, "ada").await == Admission::Ours;
+    assert!(!is_ours(replying(1, from_bot(2, "before any intent"))).await);
+    begin(0).await;
+    assert!(!is_ours(replying(1, human(3, "another author"))).await);
+    assert!(!is_ours(replying(3, from_bot(4, "another question"))).await);
+    assert!(is_ours(replying(1, from_bot(6, "first"))).await);
+    assert!(!is_ours(from_bot(7, "no post is under way")).await);
+    begin(1).await;
+    assert!(!is_ours(from_bot(5, "older than the first chunk")).await);
+    assert!(is_ours(from_bot(8, "second")).await);
+    let sent = desk.store.open_turns(LOBBY.channel).await.unwrap().remove(0).sent;
+    assert_eq!(sent.iter().map(|chunk| chunk.id).collect::<Vec<_>>(), [id(6), id(8)]);
+}
+
+fn hundred_tokens() -> Allowance {
+    Allowance { key: "budget.tokens_per_day".into(), account: "2027-01-15".into(), unit: Unit::Tokens, limit: 100, hold: 40 }
 }

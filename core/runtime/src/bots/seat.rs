@@ -1,0 +1,72 @@
+//! A bot's presence in Discord. It passes from one generation to the next for as long as its login is the same.
+
+use std::{
+    sync::{Arc, atomic::AtomicBool},
+    time::Duration,
+};
+
+use greenroom_domain::{
+    Place,
+    ports::{DiscordLink, DiscordLinks, Login},
+};
+use greenroom_supervise::Address;
+use parking_lot::Mutex;
+use sha2::{Digest, Sha256};
+use tokio::time::Instant;
+
+use super::hearing::Hearing;
+use crate::outbox::{self, Order};
+
+/// How long work waits for a bot that is connecting, before it goes on without its gateway.
+const GRACE: Duration = Duration::from_secs(30);
+
+pub struct Seat {
+    pub login: Login,
+    pub link: Arc<dyn DiscordLink>,
+    pub outbox: Address<Order>,
+    pub hearing: Hearing,
+    /// Why it has stopped for good.
+    pub parked: Mutex<Option<String>>,
+    pub warned_of_reactions: AtomicBool,
+    grace_ends: Mutex<Instant>,
+}
+
+impl Seat {
+    pub fn new(discord: &dyn DiscordLinks, login: Login) -> Self {
+        Self {
+            link: discord.link(login.clone()),
+            login,
+            outbox: Address::new(outbox::MAILBOX),
+            hearing: Hearing::default(),
+            parked: None.into(),
+            warned_of_reactions: false.into(),
+            grace_ends: Mutex::new(Instant::now() + GRACE),
+        }
+    }
+
+    pub fn is_parked(&self) -> bool {
+        self.parked.lock().is_some()
+    }
+
+    pub fn can_see(&self, place: &Place) -> bool {
+        !self.is_parked() && self.link.can_see(place)
+    }
+
+    /// It has just lost its connection, or is making progress towards one.
+    pub fn extend_grace(&self) {
+        *self.grace_ends.lock() = Instant::now() + GRACE;
+    }
+
+    /// Until when it is worth waiting for. Absent if it is connected, parked or long overdue.
+    pub fn awaited_until(&self) -> Option<Instant> {
+        let ends = *self.grace_ends.lock();
+        (!self.link.is_connected() && !self.is_parked() && Instant::now() < ends).then_some(ends)
+    }
+
+    /// Quotas belong to the token, and a session to the intents too, so the link's slots tell those apart themselves.
+    pub fn memo(&self, slot: &str) -> String {
+        let digest = Sha256::new().chain_update(&self.login.api_url).chain_update(self.login.token.expose()).finalize();
+        let login: String = digest.iter().take(12).map(|byte| format!("{byte:02x}")).collect();
+        format!("link/{login}/{slot}")
+    }
+}

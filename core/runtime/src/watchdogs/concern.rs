@@ -1,0 +1,68 @@
+//! What each watchdog watches.
+
+use greenroom_conversation::allowances;
+use greenroom_domain::UserId;
+
+use crate::Generation;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Concern {
+    Connections,
+    Gateways,
+    Models,
+    Decisions,
+    Turns,
+    Stuck,
+    Budgets,
+    Files,
+    Restarts,
+    Mailboxes,
+    Store,
+}
+
+impl Concern {
+    pub const ALL: [Self; 11] = {
+        use Concern::*;
+        [Connections, Gateways, Models, Decisions, Turns, Stuck, Budgets, Files, Restarts, Mailboxes, Store]
+    };
+
+    pub fn name(self) -> &'static str {
+        self.words().0
+    }
+
+    /// How its notice of recovery goes on after the subject.
+    pub fn recovery(self) -> &'static str {
+        self.words().1
+    }
+
+    fn words(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Connections => ("connections", "is connected again"),
+            Self::Gateways => ("gateways", "hears again"),
+            Self::Models => ("models", "is serving again"),
+            Self::Decisions => ("decisions", "considers messages again"),
+            Self::Turns => ("turns", "answers again"),
+            Self::Stuck => ("stuck", "has no stuck turn any more"),
+            Self::Budgets => ("budgets", "has room again"),
+            Self::Files => ("files", "has been reloaded"),
+            Self::Restarts => ("restarts", "is steady again"),
+            Self::Mailboxes => ("mailboxes", "has caught up"),
+            Self::Store => ("store", "works again"),
+        }
+    }
+
+    /// A subject that has left the file will never recover, so its alarm is forgotten.
+    pub fn still_has(self, subject: &str, generation: &Generation) -> bool {
+        let Generation { fleet, positions, models, .. } = generation;
+        match self {
+            Self::Connections | Self::Gateways | Self::Decisions | Self::Turns | Self::Stuck => {
+                positions.contains_key(subject)
+            }
+            Self::Models => models.contains_key(subject),
+            Self::Budgets => {
+                fleet.bots.iter().flat_map(|bot| allowances(fleet, bot, UserId(0), "")).any(|held| held.key == subject)
+            }
+            Self::Files | Self::Restarts | Self::Mailboxes | Self::Store => true,
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! The `watchdog` actors, one for each concern, and their supervisor.
+
+use std::sync::{Arc, atomic::Ordering};
+
+use greenroom_supervise::{ChildSpec, Context, Intensity, Step, Worker};
+
+use super::{Concern, Observation, alarms::Alarms, deafness, patrols};
+use crate::{
+    outbox::Order,
+    shared::{Shared, now},
+};
+
+/// A spent budget outlasts a restart, and so must the memory of having said so.
+const BUDGET_ALARMS: &str = "alarms/budgets";
+
+pub fn spec(shared: &Arc<Shared>) -> ChildSpec {
+    let shared = shared.clone();
+    ChildSpec::unaddressed("watchdogs", "watchdogs", move || Kennel(shared.clone()))
+}
+
+struct Kennel(Arc<Shared>);
+
+impl Worker for Kennel {
+    type Message = ();
+
+    async fn start(&mut self, cx: &mut Context) -> Step {
+        for concern in Concern::ALL {
+            let (shared, address) = (self.0.clone(), self.0.watchdogs.post(concern).address.clone());
+            let spec = ChildSpec::new("watchdog", concern.name(), address, move || Watchdog {
+                concern,
+                shared: shared.clone(),
+            });
+            cx.start_child(spec.intensity(|| Intensity::UNLIMITED)).await?;
+        }
+        Ok(())
+    }
+}
+
+struct Watchdog {
+    shared: Arc<Shared>,
+    concern: Concern,
+}
+
+impl Worker for Watchdog {
+    type Message = Observation;
+
+    async fn start(&mut self, cx: &mut Context) -> Step {
+        let shared = self.shared.clone();
+        match self.concern {
+            Concern::Connections => cx.spawn(async move { patrols::connections(&shared).await }),
+            Concern::Gateways => cx.spawn(async move { deafness::patrol(&shared).await }),
+            Concern::Models => cx.spawn(async move { patrols::models(&shared).await }),
+            Concern::Stuck => cx.spawn(async move { patrols::stuck_turns(&shared).await }),
+            Concern::Restarts => cx.spawn(async move { patrols::restarts(&shared).await }),
+            Concern::Mailboxes => cx.spawn(async move { patrols::mailboxes(&shared).await }),
+            Concern::Budgets => {
+                if let Ok(Some(alarms)) = shared.recall::<Alarms>(BUDGET_ALARMS.into()).await {
+                    let post = shared.watchdogs.post(self.concern);
+                    *post.alarms.lock() = alarms;
+                    post.has_seen_trouble.store(true, Ordering::Relaxed);
+                    shared.watchdogs.forget_departed(&shared.generation());
+                }
+            }
+            Concern::Decisions | Concern::Turns | Concern::Files | Concern::Store => {}
+        }
+        Ok(())
+    }
+
+    async fn handle(&mut self, _: &mut Context, Observation { subject, trouble }: Observation) -> Step {
+        let (generation, alarms) = (self.shared.generation(), &self.shared.watchdogs.post(self.concern).alarms);
+        let trouble = trouble.map(|trouble| generation.redactor.mask(&trouble));
+        let cooldown_ms = generation.fleet.watchdogs.cooldown.as_millis() as i64;
+        if !alarms.lock().observe(&subject, trouble.as_deref(), now(), cooldown_ms) {
+            return Ok(());
+        }
+        if self.concern == Concern::Budgets {
+            let alarms = alarms.lock().clone();
+            self.shared.watchdogs.observe_store(&self.shared.remember(BUDGET_ALARMS.into(), &alarms).await);
+        }
+        let (watchdog, recovery) = (self.concern.name(), self.concern.recovery());
+        match trouble {
+            Some(trouble) => {
+                tracing::error!(watchdog, "alert: {trouble}");
+                self.post(&format!("⚠️ {trouble}"));
+            }
+            None => {
+                tracing::info!(watchdog, "{subject} {recovery}");
+                self.post(&format!("✅ {subject} {recovery}"));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Watchdog {
+    /// Through whichever bot can.
+    fn post(&self, text: &str) {
+        let generation = self.shared.generation();
+        let Some(ops) = generation.fleet.ops_channel().filter(|_| !self.shared.holds.borrow().out) else { return };
+        let seats = generation.bots.iter().map(|bot| &bot.seat);
+        let mut able = seats.filter(|seat| !seat.is_parked() && seat.link.can_post(ops.id));
+        if !able.any(|seat| seat.outbox.try_send(Order::Alert(ops.id, generation.redactor.reply(text))).is_ok()) {
+            tracing::warn!(channel = ops.name, "no bot can post in the ops channel");
+        }
+    }
+}
