@@ -1,8 +1,9 @@
 //! `bots`: builds each from its layers, and checks it against the others.
 
 use std::{
-    collections::BTreeSet,
-    path::{Path, PathBuf},
+    collections::{BTreeSet, HashMap},
+    path::PathBuf,
+    rc::Rc,
     sync::Arc,
 };
 
@@ -42,8 +43,8 @@ pub struct Bots<'a> {
     /// Of one copy of `defaults`.
     inherited: Size,
     expansion: Expansion,
-    /// Each `bot.yaml` that was refused, so that bots which share one do not each pay to find that out.
-    refused: BTreeSet<PathBuf>,
+    /// Each `bot.yaml` is parsed once, however many bots share it.
+    bot_files: HashMap<PathBuf, Option<Rc<YamlFile>>>,
     operators: BTreeSet<UserId>,
     names: Names,
     tokens: Tokens,
@@ -73,7 +74,7 @@ impl<'a> Bots<'a> {
             defaults,
             inherited,
             expansion: Expansion::default(),
-            refused: BTreeSet::new(),
+            bot_files: HashMap::new(),
             operators,
             names,
             tokens,
@@ -95,7 +96,7 @@ impl<'a> Bots<'a> {
         let folder_field = inline.as_ref().map_or(Some(entry), |table| table.get("folder")).cloned();
         let folder = folder_field.as_ref().and_then(folder);
         let env = folder.as_ref().map(|folder| EnvFile::open(self.report, folder.join(".env")));
-        let file = folder.as_ref().and_then(|folder| self.open(&folder.join("bot.yaml")));
+        let file = folder.as_ref().and_then(|folder| self.open(folder.join("bot.yaml")));
         let own = file.as_ref().map(|file| file.root_as(self.report, &entry.key).table());
 
         let mut draft = self.defaults.clone();
@@ -119,7 +120,7 @@ impl<'a> Bots<'a> {
         if let Some(table) = inline {
             draft.apply(table, self.context);
         }
-        let own_size = entry.expanded_size() + file.as_ref().map(YamlFile::expanded_size).unwrap_or_default();
+        let own_size = entry.expanded_size() + file.as_deref().map(YamlFile::expanded_size).unwrap_or_default();
         if self.expansion.admit(entry, self.inherited + own_size + Size::text(draft.spec.persona.len())) {
             self.build(key, entry, draft, env.as_ref());
         }
@@ -129,12 +130,8 @@ impl<'a> Bots<'a> {
         (fleet.bots, fleet.secrets) = (self.specs, self.secrets);
     }
 
-    fn open(&mut self, path: &Path) -> Option<YamlFile> {
-        let file = if self.refused.contains(path) { None } else { YamlFile::open(self.report, path) };
-        if file.is_none() {
-            self.refused.insert(path.into());
-        }
-        file
+    fn open(&mut self, path: PathBuf) -> Option<Rc<YamlFile>> {
+        self.bot_files.entry(path).or_insert_with_key(|path| YamlFile::open(self.report, path).map(Rc::new)).clone()
     }
 
     fn build(&mut self, key: &str, entry: &Field, draft: Draft, env: Option<&EnvFile>) {

@@ -32,11 +32,7 @@ impl Outline {
                 Ok((event, span)) => (event, span_between(span.start, span.end)),
                 Err(error) => {
                     let span = span_between(*error.marker(), *error.marker());
-                    return if bracket_depth(text) > 8 * limits::NESTING {
-                        Err(Fault::nesting(span))
-                    } else {
-                        Ok(Self { marks })
-                    };
+                    return check_roughly(text, span).map(|()| Self { marks });
                 }
             };
             if marks.len() > limits::VALUES || count > 2 * limits::VALUES {
@@ -83,7 +79,20 @@ fn span_between(start: saphyr_parser::Marker, end: saphyr_parser::Marker) -> Spa
     Span { line: start.line(), column: start.col(), width }
 }
 
-/// A rough measure for text that has no outline: it also counts brackets inside strings.
+/// For text whose outline ends early. It goes by signs alone, also those inside strings, so it leaves a wide margin.
+fn check_roughly(text: &str, span: Span) -> Result<(), Fault> {
+    let block_depth = |line: &str| line.split_whitespace().take_while(|word| matches!(*word, "-" | "?" | ":")).count();
+    if text.lines().map(block_depth).chain([bracket_depth(text)]).any(|depth| depth > 8 * limits::NESTING) {
+        return Err(Fault::nesting(span));
+    }
+    let starts_a_value =
+        |pair: &&[u8]| matches!(pair, [b',' | b'[' | b'{', _] | [b'-' | b'?' | b':', b' ' | b'\t' | b'\n']);
+    if text.as_bytes().windows(2).filter(starts_a_value).count() > limits::VALUES {
+        return Err(Fault::expansion(span));
+    }
+    Ok(())
+}
+
 fn bracket_depth(text: &str) -> usize {
     let depths = text.bytes().scan(0_usize, |depth, byte| {
         *depth = (*depth + usize::from(b"[{".contains(&byte))).saturating_sub(usize::from(b"]}".contains(&byte)));

@@ -5,7 +5,7 @@ use std::{fs, os::unix::fs::symlink};
 use greenroom_config::{Diff, Loaded, diff, read_endpoint};
 
 use crate::{
-    fixture::{Folder, ada_with},
+    fixture::{Folder, ada_with, model_with},
     meaning::{FULL, full},
 };
 
@@ -74,6 +74,13 @@ fn a_diff_names_what_changed_and_no_values() {
     check("fleet.yaml", "qwen3:8b", "qwen3:4b", &["model home: model changed"], &[]);
     check("fleet.yaml", "temperature: 0.8", "temperature: 1", &["bram: model settings changed"], &[]);
     check("fleet.yaml", "max_bot_turns: 4", "max_bot_turns: 5", &["channel lobby: settings changed"], &[]);
+    check("fleet.yaml", "backfill: 15m", "backfill: 0s", &["backfill changed"], &[]);
+    check("fleet.yaml", "12.5", "13", &["budget changed"], &[]);
+    check("fleet.yaml", "90d", "91d", &["retention changed"], &[]);
+    check("fleet.yaml", "cooldown: 1h", "cooldown: 2h", &["watchdogs changed"], &[]);
+    check("fleet.yaml", "cost_per_day: 0.5", "cost_per_day: 1", &["ada: budget changed"], &[]);
+    check("fleet.yaml", "{ turns: 3", "{ turns: 4", &["ada: rate_limit changed"], &[]);
+    check("fleet.yaml", "turns.jsonl", "other.jsonl", &[], &["turn_log"]);
     check("fleet.yaml", "Berlin", "Paris", &["timezone changed"], &[]);
     check("fleet.yaml", "9000\ndata_dir: state", "9001\ndata_dir: other", &[], &["listen", "data_dir"]);
 
@@ -81,6 +88,14 @@ fn a_diff_names_what_changed_and_no_values() {
     let mut new = old.clone();
     new.bots.reverse();
     assert_eq!(diff(&old, &new).changes, ["the order of bots changed"]);
+
+    let folder = Folder::new(model_with("{ provider: anthropic, model: x, key_env: KEY }"));
+    let cloud = |key| {
+        folder.write(".env", format!("ADA_TOKEN=token-of-ada\nKEY={key}"));
+        folder.fleet()
+    };
+    assert_eq!(diff(&cloud("one"), &cloud("one")), Diff::default());
+    assert_eq!(diff(&cloud("one"), &cloud("two")).changes, ["model m: key changed"]);
 }
 
 #[test]

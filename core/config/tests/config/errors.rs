@@ -88,6 +88,9 @@ fn faults_in_a_bot() {
         ("history: { messages: 0 }", "at least 1"),
         ("budget: { tokens_per_day: 0 }", "at least 1"),
         ("budget: { tokens_per_day: 200.000 }", "whole number"),
+        ("rate_limit: 5", "must be `none`, or a limit"),
+        ("rate_limit: { turns: 5 }", "has no `per`"),
+        ("rate_limit: { turns: 0, per: 1m }", "at least 1"),
         ("reactions: { seen: ':eyes:' }", "must be an emoji"),
         ("restart: { max: 0 }", "`restart: never`"),
         ("restart: always", "must be `never`"),
@@ -106,11 +109,18 @@ fn faults_in_a_bot() {
 #[test]
 fn faults_in_a_model() {
     let openai = |keys: &str| format!("{{ provider: openai, model: x, {keys} }}");
+    let anthropic = |keys: &str| format!("{{ provider: anthropic, model: x, {keys} }}");
     let local = |keys: &str| format!("{{ provider: local, model: a/b, {keys} }}");
     for (entry, words) in [
         ("{ model: x }".into(), "has no `provider`"),
         ("{ provider: local }".into(), "has no `model`"),
-        ("{ provider: anthropic, model: x }".into(), "`anthropic` is not supported by this version"),
+        ("{ provider: acp, model: x }".into(), "`acp` is not supported by this version"),
+        (anthropic(""), "has no `key_env`"),
+        (anthropic("api_key: x"), "did you mean `key_env`?"),
+        (anthropic("url: 'http://h/v1/messages'"), "must stop before"),
+        (anthropic("url: 'http://h', max_tokens_field: max_tokens"), "does not apply to this provider"),
+        (local("vision: true"), "a local model takes no images"),
+        (local("retries: 11"), "at most 10"),
         ("{ provider: local, model: tiny }".into(), "neither a hub name nor a folder"),
         ("{ provider: local, model: ./tiny }".into(), "a folder that does not exist"),
         (openai(""), "has no `url`"),
@@ -135,6 +145,8 @@ fn faults_in_a_model() {
     ] {
         check(model_with(&entry), 4, words);
     }
+    let seeing = model_with(&local("")).replace("model: m }", "model: m, model_settings: { vision: true } }");
+    check(seeing, 2, "cannot be on for `m`");
     let cycle = model_with(&format!("{}\n  n: {}", local("fallback: n"), local("fallback: m")));
     assert_eq!(rendered(&Folder::new(cycle).load().diagnostics).matches("makes a cycle").count(), 2);
 }
@@ -146,6 +158,13 @@ fn faults_in_channels_and_at_the_top() {
         ("listen: ':9464'", "an IP address and a port"),
         ("timezone: berlin", "did you mean `Europe/Berlin`?"),
         ("discord: { api_url: 'https://discord.com/api/v10' }", "must stop before `/api`"),
+        ("backfill: 31d", "at most 30 days"),
+        ("retention: { decisions: 59m }", "shorter than `backfill`, which is 1h"),
+        ("retention: { history: 11y }", "at most 10 years"),
+        ("retention: { history: 0s }", "longer than zero"),
+        ("watchdogs: { probe_every: 0s }", "longer than zero"),
+        ("turn_log: true", "must be a file's path"),
+        ("turn_log: .", "names a folder"),
         ("cluster: {}", "not supported by this version"),
         ("speech: {}", "not supported by this version"),
         ("channels: { a: { mode: shared } }", "has no `id`"),

@@ -5,6 +5,11 @@ listen: 0.0.0.0:9000
 data_dir: state
 timezone: Europe/Berlin
 summons: [everybot]
+backfill: 15m
+budget: { tokens_per_day: 900000, cost_per_day: 12.5, per_user: { tokens_per_day: 50000, cost_per_day: 0.75 } }
+retention: { decisions: 90d, max_messages: 5000, history: 10y }
+watchdogs: { probe_every: 20s, stuck_after: 5m, cooldown: 1h }
+turn_log: logs/turns.jsonl
 discord:
   api_url: http://127.0.0.1:8000/
 
@@ -34,6 +39,9 @@ models:
     extra: { template: { think: false, style: plain } }
     starts_in_reasoning: true
     whole_reply: true
+    vision: true
+    retries: 0
+    price: { input: 0.15, output: 0.6 }
 
 channels:
   lobby:
@@ -83,7 +91,8 @@ bots:
     reactions: { seen: none, answered: "<:yes:500000000000000001>", failed: 💥 }
     typing: false
     message_content: false
-    budget: { tokens_per_day: 200000 }
+    budget: { tokens_per_day: 200000, per_user: { cost_per_day: 0.5 } }
+    rate_limit: { turns: 3, per: 10s }
     restart: { max: 2, within: 30s }
   bram:
     token_env: BRAM_TOKEN

@@ -2,11 +2,14 @@
 
 #![allow(clippy::unwrap_used, clippy::panic, reason = "test support")]
 
+mod budgets;
 mod changes;
 mod errors;
 mod fixture;
 mod folders;
+mod history;
 mod meaning;
+mod memory;
 mod reference;
 mod secrets;
 mod spellings;

@@ -41,6 +41,14 @@ fn every_key_outside_the_bots_reaches_the_fleet() {
     assert_eq!((fleet.api_url.as_str(), &fleet.summons[..]), ("http://127.0.0.1:8000", &["everybot".to_owned()][..]));
     assert_eq!(fleet.secrets, ["token-of-ada", "token-of-bram", "key-of-home"].map(Secret::new));
 
+    let limits = |tokens, cost| DailyLimits { tokens_per_day: Some(tokens), cost_per_day: Some(cost) };
+    assert_eq!(fleet.budget, Budget { total: limits(900_000, 12_500_000_000), per_user: limits(50_000, 750_000_000) });
+    let [backfill, stuck_after, cooldown] = [15, 5, 60].map(Duration::from_mins);
+    let [decisions, history] = [90 * 24, 87_660].map(Duration::from_hours);
+    assert_eq!(fleet.retention, Retention { decisions, max_messages: 5000, history: Some(history) });
+    assert_eq!(fleet.watchdogs, WatchdogSettings { probe_every: Duration::from_secs(20), stuck_after, cooldown });
+    assert_eq!((fleet.backfill, &fleet.turn_log), (backfill, &Some(folder.path("logs/turns.jsonl"))));
+
     let home = Provider::OpenAi {
         url: "http://127.0.0.1:11434/v1".into(),
         model: "qwen3:8b".into(),
@@ -90,6 +98,9 @@ fn every_key_of_a_bot_reaches_the_fleet() {
         extra: extra(json!({ "template": { "think": true, "style": "plain" } })),
         starts_in_reasoning: true,
         whole_reply: true,
+        vision: true,
+        retries: 0,
+        price: Some(Price { input: 150, output: 600 }),
     };
     let think = extra(json!({ "template": { "think": true } }));
     let tiny = ModelSettings { temperature: Some(0.2), extra: think, ..ModelSettings::default() };
@@ -142,7 +153,11 @@ fn every_key_of_a_bot_reaches_the_fleet() {
             seen: None, answered: Some("yes:500000000000000001".into()), failed: Some("💥".into())
         },
         typing: false,
-        tokens_per_day: Some(200000),
+        budget: Budget {
+            total: DailyLimits { tokens_per_day: Some(200000), cost_per_day: None },
+            per_user: DailyLimits { tokens_per_day: None, cost_per_day: Some(500_000_000) },
+        },
+        rate_limit: Some(RateLimit { turns: 3, per: Duration::from_secs(10) }),
         restart: RestartSettings { max: 2, within: Duration::from_secs(30) },
     };
     assert_eq!(*fleet.bots[0], ada);
@@ -167,6 +182,13 @@ fn maps_merge_over_defaults_and_lists_replace() {
     check("persona: Shared.", "persona_file: p.md", "persona: From a file.");
     check("persona_file: p.md", "persona: Own.", "persona: Own.");
     check("budget: { tokens_per_day: 5 }", "budget: { tokens_per_day: unlimited }", "");
+    let both = "budget: { tokens_per_day: 9000, per_user: { tokens_per_day: 5000 } }";
+    check("budget: { tokens_per_day: 9000 }", "budget: { per_user: { tokens_per_day: 5000 } }", both);
+    check(both, "budget: { per_user: unlimited }", "budget: { tokens_per_day: 9000 }");
+    check(both, "budget: unlimited", "");
+    check("budget: { per_user: { cost_per_day: 1 } }", "budget: { per_user: { cost_per_day: unlimited } }", "");
+    check("rate_limit: { turns: 2, per: 5s }", "rate_limit: { turns: 3 }", "rate_limit: { turns: 3, per: 5s }");
+    check("rate_limit: { turns: 2, per: 5s }", "rate_limit: none", "");
     check("reactions: false", "reactions: { failed: ❌ }", "reactions: { seen: null, answered: '' }");
     check("restart: never", "restart: { within: 5s }", "restart: { max: 5, within: 5s }");
     check(
@@ -192,6 +214,28 @@ fn fallbacks_are_followed_in_order_and_each_used_once() {
 }
 
 #[test]
+fn anthropic_needs_a_key_or_an_address() {
+    for (keys, url, key, vision) in [
+        ("key_env: KEY", "https://api.anthropic.com", Some("key-of-cloud"), true),
+        ("url: 'http://127.0.0.1:1/v1/'", "http://127.0.0.1:1", None, true),
+        ("url: 'http://127.0.0.1:1/proxy', vision: false", "http://127.0.0.1:1/proxy", None, false),
+    ] {
+        let folder = Folder::new(model_with(&format!("{{ provider: anthropic, model: x, {keys} }}")));
+        let fleet = folder.with_env("KEY", "key-of-cloud").fleet();
+        let provider = Provider::Anthropic { url: url.into(), model: "x".into(), key: key.map(Secret::new) };
+        assert_eq!(fleet.models["m"], ModelSpec { provider, concurrency: 4 });
+        assert_eq!(fleet.bots[0].models[0].settings.vision, vision);
+        assert_eq!(fleet.secrets.contains(&Secret::new("key-of-cloud")), key.is_some());
+    }
+}
+
+#[test]
+fn backfill_can_be_turned_off() {
+    let fleet = Folder::new(ada_with("") + "backfill: 0s\nretention: { decisions: 1s }").fleet();
+    assert_eq!((fleet.backfill, fleet.retention.decisions), (Duration::ZERO, Duration::from_secs(1)));
+}
+
+#[test]
 fn a_local_model_is_a_folder_if_there_is_one() {
     let folder = Folder::new(model_with("{ provider: local, model: models/tiny }")).with("models/tiny/config.json", "");
     assert_eq!(folder.fleet().models["m"].provider, Provider::Local(LocalSource::Folder(folder.path("models/tiny"))));
@@ -211,7 +255,12 @@ fn doubtful_fleets_load_with_a_warning() {
     check(alone("allow: { users: [2] }\ndeny: { users: [2] }"), &["bots.ada may be used by nobody"]);
     check(alone("allow: { roles: [3] }"), &[]);
     check(alone("allow: { users: '*' }"), &["bots.ada is open to everyone and has no budget"]);
-    check(alone("allow: { users: '*' }\nbudget: { tokens_per_day: 9 }"), &[]);
+    check(alone("allow: { users: '*' }\nbudget: { tokens_per_day: 9000 }"), &[]);
+    let public = alone("allow: { users: '*' }\nmodel_settings: { price: { input: 1, output: 1 } }");
+    check(format!("{public}    budget: {{ cost_per_day: 1 }}"), &[]);
+    check(format!("{public}budget: {{ cost_per_day: 1 }}"), &[]);
+    let each = "budget: { per_user: { cost_per_day: 1 } }";
+    check(format!("{public}{each}"), &["bots.ada is open to everyone and has no budget"]);
     let long = format!("persona: {}", "word ".repeat(4000));
     check(ada_with(&long), &["bots.ada has a persona that is too long for the model `home`"]);
 }
