@@ -57,13 +57,3 @@ async fn a_public_bot_keeps_its_dms_closed() {
     assert_eq!(rig.ask_as(LOBBY, STRANGER, "Ada, hi").await, ["ada: hello"]);
     assert_eq!(rig.reason(rig.stage.say(dm, STRANGER, "hi").unwrap(), "ada").await, "dms_closed");
 }
-
-#[tokio::test]
-async fn a_spent_budget_silences_its_bot_across_a_restart() {
-    let mut rig = fleet(json!({ "bots": { "ada": { "budget": { "tokens_per_day": 4100 } } } })).await;
-    assert_eq!(rig.ask("Ada, one").await.len(), 1);
-    rig.crash().await;
-    rig.start().await;
-    assert_eq!(rig.reason(rig.say("Ada, two"), "ada").await, "over_budget");
-    assert_eq!(rig.ask("Bram, three").await.len(), 1);
-}

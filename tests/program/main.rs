@@ -3,8 +3,13 @@
 
 mod access;
 mod addressing;
+mod budgets;
+mod chaos;
 mod commands;
+mod control;
+mod data;
 mod delivery;
+mod durability;
 mod history;
 mod layers;
 mod loops;
@@ -14,6 +19,8 @@ mod real_models;
 mod reload;
 mod stop;
 mod supervision;
+mod watchdogs;
+mod why;
 
 use greenroom_rig::*;
 use greenroom_stage::{Activity, Draft, Failure, Route};

@@ -112,3 +112,83 @@ async fn whole_reply_posts_nothing_until_the_end() {
     rig.ask("Ada, hi").await;
     assert_eq!(ever_shown(&rig, LOBBY), ["First part. Second part."]);
 }
+
+fn refusal(status: u16, message: &str, retry_after: Option<u64>) -> Piece {
+    Piece::Refuse { status, body: json!({ "error": { "message": message } }), retry_after }
+}
+
+#[tokio::test]
+async fn a_passing_failure_is_retried_no_sooner_than_the_server_asks() {
+    let rig = plain_fleet().await;
+    let mut replies = [refusal(503, "loading", None), refusal(429, "slow down", Some(2)), text("At last.")].into_iter();
+    let mut last_asked = std::time::Instant::now();
+    rig.model.script(move |_| {
+        let waited = std::mem::replace(&mut last_asked, std::time::Instant::now()).elapsed();
+        let reply = replies.next().unwrap();
+        vec![if replies.len() == 0 && waited.as_secs() < 2 { text("Too soon.") } else { reply }]
+    });
+    assert_eq!(rig.ask("Ada, hi").await, ["ada: At last."]);
+
+    for lasting in [refusal(400, "bad request", None), refusal(429, "come back tomorrow", Some(86_400))] {
+        rig.model.forget_requests();
+        rig.model.always([lasting]);
+        assert_eq!((rig.ask("Ada, hi").await.len(), rig.model.requests().len()), (0, 1));
+    }
+}
+
+#[tokio::test]
+async fn a_model_that_keeps_failing_is_skipped_for_its_fallback() {
+    let (rig, spare) = with_spare(json!({ "models": { "mock": { "retries": 0 } } })).await;
+    rig.model.always([Piece::Status(500)]);
+    let asked: Vec<u64> = (0..20).map(|_| rig.say("Ada, hi")).collect();
+    rig.rest_after(asked[19]).await;
+    assert_eq!(spare.requests().len(), 20);
+    assert!((5..10).contains(&rig.model.requests().len()), "five failures, then only trials");
+    assert_eq!(rig.process().metric(r#"greenroom_model_fallbacks_total{model="mock"}"#).await, Some(20.0));
+    alert(&rig, "model mock is failing").await;
+}
+
+#[tokio::test]
+async fn a_context_overflow_is_met_with_less_history() {
+    let rig = plain_fleet().await;
+    for n in 0..40 {
+        rig.say(format!("line {n} of some idle chatter that goes on for a while"));
+    }
+    rig.model.script(|request| match request.lines().concat().len() {
+        ..800 => vec![text("It fits.")],
+        _ => vec![refusal(400, "This model's maximum context length is 512 tokens.", None)],
+    });
+    assert_eq!(rig.ask("Ada, sum it up").await, ["ada: It fits."]);
+    assert!(rig.model.requests().len() == 3 && rig.model.last_request().ends_on("sum it up"));
+}
+
+#[tokio::test]
+async fn a_busy_channel_does_not_starve_another_on_a_shared_model() {
+    let rig = fleet(json!({ "models": { "mock": { "concurrency": 1, "stall_after": "1h" } } })).await;
+    rig.model.always([Piece::Gate("go"), text("Done here.")]);
+    let busy: Vec<u64> = (0..10).map(|_| rig.say("Ada, busy")).collect();
+    rig.model.asked(1).await;
+    let quiet = rig.stage.say(STUDY, OPERATOR, "Bram, quiet").unwrap();
+    rig.stage.wait_until(DEADLINE, |_| rig.reactions(quiet) == ["👀"]).await.unwrap();
+    rig.model.open("go");
+    rig.rest_after(busy[9]).await;
+    assert_eq!(rig.model.askers()[..3], ["ada", "bram", "ada"]);
+}
+
+#[tokio::test]
+async fn images_reach_models_that_accept_them_and_text_files_reach_all() {
+    let rig = fleet(json!({ "bots": { "ada": { "model_settings": { "vision": true } } } })).await;
+    let files = Draft::new("Ada and Bram, look at these")
+        .file("cat.png", "image/png", b"\x89PNG\r\n\x1a\nmeow".to_vec())
+        .file("notes.txt", "text/plain", format!("the answer is 42, and {}", token("ada")))
+        .file("huge.log", "text/plain", "x".repeat(300_000))
+        .file("tool.exe", "application/octet-stream", b"MZ\0\0".to_vec());
+    assert_eq!(rig.ask(files).await.len(), 2);
+    let [ada, bram] = [0, 1].map(|index| rig.model.requests()[index].0.to_string());
+    for prompt in [&ada, &bram] {
+        let told = ["the answer is 42, and [redacted]", "huge.log is not shown: it is over the limit of 256 KiB", "tool.exe is not shown"];
+        assert!(told.iter().all(|words| prompt.contains(words)), "{prompt}");
+    }
+    assert!(ada.contains("data:image/png;base64,iVBORw0KGgptZW93"), "{ada}");
+    assert!(!bram.contains("base64") && bram.contains("cat.png is not shown: this model cannot see images"));
+}

@@ -84,8 +84,8 @@ async fn a_stop_in_the_thread_ends_the_exchange_that_opened_it() {
 async fn a_flood_is_shed_with_a_reason_and_stop_still_gets_through() {
     let rig = plain_fleet().await;
     rig.model.script(|request| if request.bot() == "ada" { vec![Piece::Gate("never")] } else { vec![text("free")] });
-    let flood: Vec<u64> = (0..80).map(|n| rig.say(format!("Ada, question {n}?"))).collect();
-    assert_eq!(rig.reason(flood[79], "ada").await, "overloaded");
+    let flood: Vec<u64> = (0..270).map(|n| rig.say(format!("Ada, question {n}?"))).collect();
+    assert_eq!(rig.reason(flood[269], "ada").await, "overloaded");
     rig.stage.say(STUDY, OPERATOR, "Bram, and here?").unwrap();
     rig.posted(STUDY, |post| post.text == "free").await;
     rig.ask("stop").await;

@@ -76,11 +76,11 @@ async fn a_turn_that_keeps_crashing_is_set_aside() {
     let rig = plain_fleet().await;
     rig.model.always([Piece::Gate("never")]);
     let asked = rig.say("Ada, this one is cursed");
-    for attempt in 1..=3 {
+    for attempt in 1..=5 {
         rig.model.asked(attempt).await;
         rig.process().kill_actor("turn", "ada").await;
     }
-    alert(&rig, "cut short 3 times").await;
+    alert(&rig, "cut short 5 times").await;
     assert_eq!(rig.reason(asked, "ada").await, "crashed");
 }
 
@@ -133,11 +133,11 @@ async fn sigterm_finishes_the_reply_and_keeps_new_messages_for_the_next_start() 
     rig.model.open("go");
     assert!(rig.take_process().wait().await.success());
     assert_eq!(rig.replies_after(LOBBY, asked), ["ada: First part. Second part."]);
-    assert!(rig.stage.activity().contains(&Activity::Disconnected { bot: ADA, code: Some(1000) }));
 
     rig.start().await;
     rig.rest_after(late).await;
     assert_eq!(rig.replies_after(LOBBY, late), ["bram: First part. Second part."]);
+    assert_eq!(rig.stage.stats(ADA).identifies, 1, "the session was left to be resumed");
 }
 
 #[tokio::test]
