@@ -1,7 +1,7 @@
 """The least discord.py program that answers a mention, with all bots in one process.
 
 Usage: baseline.py API_URL GATEWAY_URL MODEL_URL TOKEN...
-It has no gate, no history and no store.
+It has no gate, no history and no store, and the library's message cache is off.
 """
 
 import asyncio
@@ -27,7 +27,7 @@ async def complete(model: aiohttp.ClientSession, text: str) -> str:
 async def serve(model: aiohttp.ClientSession, token: str) -> None:
     intents = discord.Intents.default()
     intents.message_content = True
-    client = discord.Client(intents=intents)
+    client = discord.Client(intents=intents, max_messages=None)
 
     @client.event
     async def on_message(message: discord.Message) -> None:
