@@ -12,7 +12,7 @@ use crate::{
     data_dir::{self, Presence},
     launch::{Premises, launch},
     signals::{Order, Signals},
-    turn_log::TurnLog,
+    turn_log,
 };
 
 /// Under the 30 s that Kubernetes allows by default.
@@ -21,10 +21,10 @@ const DRAIN_WITHIN: Duration = Duration::from_secs(20);
 pub async fn run(path: &Path) -> anyhow::Result<ExitCode> {
     let mut signals = Signals::catch()?;
     let history = read_endpoint(path).map(|(_, folder)| data_dir::history(&folder));
-    let (turn_log, mut presence) = (TurnLog::default(), None);
-    let claim = |fleet: &Fleet| claim(fleet, &turn_log, &mut presence);
+    let mut presence = None;
+    let claim = |fleet: &Fleet| claim(fleet, &mut presence);
     let runtime = tokio::select! {
-        started = launch(path, Needs::Secrets, history, turn_log.follower(), claim, log) => started?,
+        started = launch(path, Needs::Secrets, history, |_| {}, claim, log) => started?,
         () = signals.stop() => return Ok(ExitCode::SUCCESS),
     };
     while signals.next().await == Order::Reload {
@@ -36,7 +36,7 @@ pub async fn run(path: &Path) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn claim(fleet: &Fleet, turn_log: &TurnLog, presence: &mut Option<Presence>) -> anyhow::Result<Premises> {
+fn claim(fleet: &Fleet, presence: &mut Option<Presence>) -> anyhow::Result<Premises> {
     let store = data_dir::open_store(&fleet.data_dir)?;
     let listener = TcpListener::bind(fleet.listen)
         .with_context(|| format!("cannot listen on {}; free that port, or change `listen`", fleet.listen))?;
@@ -44,7 +44,7 @@ fn claim(fleet: &Fleet, turn_log: &TurnLog, presence: &mut Option<Presence>) -> 
     *presence = Some(Presence::announce(&fleet.data_dir, listener.local_addr()?)?);
     tracing::info!(listen = %listener.local_addr()?, bots = fleet.bots.len(), "starting");
     let admin = Admin { token, spool: fleet.data_dir.clone() };
-    Ok(Premises { listener, store, admin, edges: vec![turn_log.edge()] })
+    Ok(Premises { listener, store, admin, edges: fleet.turn_log.iter().map(|path| turn_log::edge(path)).collect() })
 }
 
 fn log(diagnostics: &[Diagnostic]) {
