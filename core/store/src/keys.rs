@@ -5,7 +5,10 @@ use std::{marker::PhantomData, ops::Bound};
 use greenroom_conversation::{Exchange, StopMarks};
 use greenroom_domain::{ports::*, *};
 
-use crate::records::{Intent, MessageRecord};
+use crate::{
+    archive::Sweep,
+    records::{Intent, MessageRecord},
+};
 
 /// The key, or a prefix of the keys, of records of type `T`.
 pub struct Key<T>(Vec<u8>, PhantomData<fn() -> T>);
@@ -18,8 +21,8 @@ pub fn epoch() -> Key<Epoch> {
     Key::of(b'!').text("epoch")
 }
 
-/// The last key that pruning looked at.
-pub fn prune_cursor() -> Key<Vec<u8>> {
+/// How far pruning has got.
+pub fn sweep() -> Key<Sweep> {
     Key::of(b'!').text("prune")
 }
 

@@ -24,9 +24,7 @@ pub struct SledStore(Writer);
 impl SledStore {
     /// Creates the folder if need be. Blocks.
     pub fn open(folder: &Path) -> StoreResult<Self> {
-        let db = sled_db::Db::open(folder)?;
-        Txn::run(&db, owner::check_format)?;
-        Writer::start(db).map(Self)
+        Writer::start(sled_db::Db::open(folder)?).map(Self)
     }
 
     async fn write<T: Send + 'static>(

@@ -1,63 +1,243 @@
-//! The only module that knows sled: an ordered map of bytes with atomic batches.
+//! The only module that knows sled. It holds two tables: the live one, and a spare that a restore fills.
+//!
+//! sled opens damaged files without a word, as an empty or older store. The marker and the tally expose that.
 
-use std::{ops::Bound, path::Path};
+mod files;
+mod marker;
+mod snapshot;
+mod table;
+mod tally;
+
+use std::{
+    fs::File,
+    panic::{AssertUnwindSafe, catch_unwind},
+    path::{Path, PathBuf},
+    sync::{Arc, Weak},
+    time::{Duration, Instant},
+};
 
 use greenroom_domain::ports::{StoreError, StoreResult};
 
+use self::marker::{Marker, Marking};
+pub use self::{snapshot::Snapshot, table::Table};
+use crate::{keys, ops::owner, txn::Txn};
+
 pub type Bytes = sled::IVec;
+pub type Page = Vec<(Bytes, Bytes)>;
 
-const CACHE_BYTES: u64 = 16 << 20;
+/// sled counts pages as they are on the disk. In memory they take several times as much.
+const CACHE_BYTES: u64 = 2 << 20;
+/// In sled's default tree. Present while the other tree is the live one.
+const SWAPPED: &[u8] = b"\0swapped";
+/// A store with more records is checked in the background, so that starting stays quick.
+const AUDITED_AT_START: u64 = 5_000;
+const REOPEN_EVERY: Duration = Duration::from_secs(1);
 
-pub struct Db(sled::Db);
+pub struct Db {
+    folder: PathBuf,
+    /// After a failed write sled is unusable until it is opened again.
+    state: Result<Open, (StoreError, Instant)>,
+    marking: Marking,
+    _lock: files::Lock,
+}
+
+struct Open {
+    sled: sled::Db,
+    live: Table,
+    spare: Table,
+    spare_user: Weak<()>,
+    audit: Option<Snapshot>,
+}
+
+/// The sole use of the spare table, until this is dropped or the store has to be reopened.
+#[derive(Clone)]
+pub struct SpareLease(Arc<()>);
 
 impl Db {
     pub fn open(folder: &Path) -> StoreResult<Self> {
-        let opened = sled::Config::new().path(folder).cache_capacity(CACHE_BYTES).open();
-        opened.map(Self).map_err(|error| match failure(error) {
-            StoreError::Unavailable(cause) if cause.contains("could not acquire lock") => {
-                StoreError::Unavailable(format!(
-                    "another process is using {}; stop it, or give this fleet its own `data_dir`",
-                    folder.display()
-                ))
-            }
-            StoreError::Unavailable(cause) => StoreError::Unavailable(format!("{}: {cause}", folder.display())),
-            other => other,
-        })
+        let lock = files::Lock::take(folder)?;
+        let open = Open::checked(folder).map_err(|error| in_folder(folder, error))?;
+        Ok(Self { folder: folder.into(), state: Ok(open), marking: Marking::default(), _lock: lock })
     }
 
-    pub fn get(&self, key: &[u8]) -> StoreResult<Option<Bytes>> {
-        self.0.get(key).map_err(failure)
+    pub fn live(&self) -> StoreResult<&Table> {
+        self.state.as_ref().map(|open| &open.live).map_err(|(error, _)| error.clone())
     }
 
-    pub fn range(
-        &self,
-        from: Bound<Vec<u8>>,
-        to: Bound<Vec<u8>>,
-    ) -> impl DoubleEndedIterator<Item = StoreResult<(Bytes, Bytes)>> + use<> {
-        self.0.range((from, to)).map(|entry| entry.map_err(failure))
+    /// Adds the folder and the remedy.
+    pub fn explain(&self, error: StoreError) -> StoreError {
+        in_folder(&self.folder, error)
     }
 
-    /// An absent value removes its key.
-    pub fn apply(&self, writes: impl IntoIterator<Item = (Vec<u8>, Option<Vec<u8>>)>) -> StoreResult<()> {
-        let mut batch = sled::Batch::default();
-        for (key, value) in writes {
-            match value {
-                Some(value) => batch.insert(key, value),
-                None => batch.remove(key),
-            }
+    fn opened(&mut self) -> StoreResult<&mut Open> {
+        self.state.as_mut().map_err(|(error, _)| error.clone())
+    }
+
+    /// Once this returns, what has been written outlives the process. sled syncs to the disk every half second.
+    pub fn flush(&mut self) -> StoreResult<()> {
+        let open = self.opened()?;
+        let flushed = open.spare.check().and_then(|()| open.live.flush()).and_then(|()| open.spare.flush());
+        let Err(error) = flushed else { return Ok(()) };
+        let broken = std::mem::replace(&mut self.state, Err((error.clone(), Instant::now())));
+        // Closing can hang after a failed write.
+        let _ = std::thread::Builder::new().name("store-close".into()).spawn(move || drop(broken));
+        Err(error)
+    }
+
+    /// After a failed write, tries the files again from time to time.
+    pub fn recover(&mut self) {
+        if self.state.as_ref().is_err_and(|(_, tried)| tried.elapsed() >= REOPEN_EVERY) {
+            self.state = Open::checked(&self.folder).map_err(|error| (error, Instant::now()));
         }
-        self.0.apply_batch(batch).map_err(failure)
     }
 
-    /// Enough to outlive the process. sled's own thread syncs to the disk every half second.
-    pub fn flush(&self) -> StoreResult<()> {
-        self.0.flush().map(drop).map_err(failure)
+    /// Brings the marker up to date now and then. Everything must have been flushed.
+    pub fn mark(&mut self) {
+        if let Ok(open) = &self.state {
+            self.marking.follow(&self.folder, open.live.tally().commits);
+        }
+    }
+
+    /// One step of checking the records and of emptying the spare table. Returns whether both are done.
+    pub fn tidy(&mut self) -> StoreResult<bool> {
+        let open = self.opened()?;
+        let is_audited = open.audit_step()?;
+        Ok((open.spare_user.strong_count() > 0 || open.spare.clear_some()?) && is_audited)
+    }
+
+    pub fn lease_spare(&mut self) -> StoreResult<SpareLease> {
+        let open = self.opened()?;
+        if open.spare_user.strong_count() > 0 {
+            return Err(StoreError::Refused("another restore is running; wait for it to finish".into()));
+        }
+        let lease = Arc::new(());
+        open.spare_user = Arc::downgrade(&lease);
+        Ok(SpareLease(lease))
+    }
+
+    pub fn spare(&self, lease: &SpareLease) -> StoreResult<&Table> {
+        match &self.state {
+            Ok(open) if open.spare_user.ptr_eq(&Arc::downgrade(&lease.0)) => Ok(&open.spare),
+            Ok(_) => Err(StoreError::Unavailable("a failed write interrupted the restore; run it again".into())),
+            Err((error, _)) => Err(error.clone()),
+        }
+    }
+
+    /// Makes the spare table the live one, with a single write.
+    pub fn swap(&mut self, lease: &SpareLease) -> StoreResult<()> {
+        self.spare(lease)?.succeed(self.live()?)?;
+        self.flush()?;
+        let open = self.opened()?;
+        let toggled = open.sled.fetch_and_update(SWAPPED, |was| was.is_none().then_some(&[1][..]));
+        open.live.note_write(toggled)?;
+        std::mem::swap(&mut open.live, &mut open.spare);
+        open.audit = None;
+        open.spare.end_snapshots();
+        self.flush()
+    }
+}
+
+impl Drop for Db {
+    fn drop(&mut self) {
+        let commits = self.state.as_ref().ok().map(|open| open.live.tally().commits);
+        self.marking.finish(&self.folder, commits);
+    }
+}
+
+impl Open {
+    fn checked(folder: &Path) -> StoreResult<Self> {
+        let marker = Marker::read(folder)?;
+        marker.map_or(Ok(()), |marker| owner::accept_format(marker.format, "the store"))?;
+        let is_new = marker.map_or_else(|| files::are_absent(folder), |marker| marker.commits == 0);
+        // The marker comes first, so that a first start that is cut short does not look like damage.
+        if is_new { Marker::write(folder, 0) } else { files::check_log(folder) }?;
+
+        let unreadable = |_| Err(StoreError::Damaged("its files are unreadable".into()));
+        let open =
+            catch_unwind(AssertUnwindSafe(|| Self::new(folder)?.verify(marker, is_new))).unwrap_or_else(unreadable)?;
+        if is_new || marker.is_none() {
+            open.live.flush()?;
+            Marker::write(folder, open.live.tally().commits)?;
+        }
+        Ok(open)
+    }
+
+    fn new(folder: &Path) -> StoreResult<Self> {
+        files::await_release(folder)?;
+        let sled = sled::Config::new().path(folder).cache_capacity(CACHE_BYTES).open().map_err(failure)?;
+        let mut live = Table::new((*sled).clone())?;
+        let mut spare = Table::new(sled.open_tree("other").map_err(failure)?)?;
+        if sled.contains_key(SWAPPED).map_err(failure)? {
+            std::mem::swap(&mut live, &mut spare);
+        }
+        Ok(Self { sled, live, spare, spare_user: Weak::new(), audit: None })
+    }
+
+    fn verify(mut self, marker: Option<Marker>, is_new: bool) -> StoreResult<Self> {
+        if !is_new && self.live.get(keys::format().bytes())?.is_none() {
+            return Err(StoreError::Damaged("its records are gone".into()));
+        }
+        Txn::on(&self.live, owner::check_format)?;
+        // Deleting the marker is how an operator accepts what is left of a damaged store.
+        let Some(marker) = marker else { return self.live.recount().map(|()| self) };
+        let tally = self.live.tally();
+        if tally.commits < marker.commits {
+            return Err(StoreError::Damaged(format!(
+                "it holds {} of at least {} writes",
+                tally.commits, marker.commits
+            )));
+        }
+        self.audit = Some(self.live.snapshot());
+        while tally.records <= AUDITED_AT_START && !self.audit_step()? {}
+        Ok(self)
+    }
+
+    fn audit_step(&mut self) -> StoreResult<bool> {
+        let Some(audit) = &self.audit else { return Ok(true) };
+        match audit.next_page(&self.live) {
+            Ok(Some(_)) => return Ok(false),
+            Ok(None) => self.audit = None,
+            Err(error @ StoreError::Damaged(_)) => return Err(error),
+            // It fell too far behind the writes.
+            Err(_) => self.audit = Some(self.live.snapshot()),
+        }
+        Ok(true)
     }
 }
 
 fn failure(error: sled::Error) -> StoreError {
     match error {
-        sled::Error::Io(error) => StoreError::Unavailable(format!("the store cannot use its files: {error}")),
-        other => StoreError::Damaged(other.to_string()),
+        sled::Error::Io(error) => io_failure(error),
+        other => StoreError::Damaged(format!("part of its files is unreadable ({other})")),
     }
+}
+
+fn io_failure(error: std::io::Error) -> StoreError {
+    use std::io::ErrorKind::*;
+    // sled passes some errors on as text alone.
+    let is_full = matches!(error.kind(), StorageFull | QuotaExceeded | FileTooLarge)
+        || ["No space left", "quota exceeded", "File too large"].iter().any(|text| error.to_string().contains(text));
+    match error.kind() {
+        UnexpectedEof => StoreError::Damaged("one of its files is cut short".into()),
+        _ if is_full => StoreError::Unavailable(format!(
+            "the disk is full ({error}); free some space, and the store carries on by itself"
+        )),
+        _ => StoreError::Unavailable(format!("the store cannot use its files: {error}")),
+    }
+}
+
+fn in_folder(folder: &Path, error: StoreError) -> StoreError {
+    let folder = folder.display();
+    match error {
+        StoreError::Damaged(cause) => StoreError::Damaged(format!(
+            "{cause}. It has not been reset: move {folder} aside, then run `greenroom restore FILE` with an export, \
+             or start afresh"
+        )),
+        StoreError::Unavailable(cause) => StoreError::Unavailable(format!("{folder}: {cause}")),
+        other => other,
+    }
+}
+
+fn sync(path: &Path) -> std::io::Result<()> {
+    File::open(path)?.sync_all()
 }

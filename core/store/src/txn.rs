@@ -12,7 +12,7 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
     keys::Key,
-    sled_db::{Bytes, Db},
+    sled_db::{Bytes, Db, Table},
 };
 
 /// The time of a record that is never pruned.
@@ -20,7 +20,7 @@ pub const KEPT: UnixMs = UnixMs::MAX;
 
 /// `get` sees this transaction's own writes. Scans do not.
 pub struct Txn<'a> {
-    db: &'a Db,
+    table: &'a Table,
     writes: BTreeMap<Vec<u8>, Option<Vec<u8>>>,
 }
 
@@ -31,30 +31,38 @@ pub struct Entry<T> {
 
 impl Txn<'_> {
     pub fn run<T>(db: &Db, op: impl FnOnce(&mut Txn) -> StoreResult<T>) -> StoreResult<T> {
-        let mut txn = Txn { db, writes: BTreeMap::new() };
+        Self::on(db.live()?, op)
+    }
+
+    pub fn on<T>(table: &Table, op: impl FnOnce(&mut Txn) -> StoreResult<T>) -> StoreResult<T> {
+        let mut txn = Txn { table, writes: BTreeMap::new() };
         let result = op(&mut txn)?;
-        if txn.has_writes() {
-            db.apply(txn.writes)?;
+        if !txn.writes.is_empty() {
+            table.apply(txn.writes)?;
         }
         Ok(result)
     }
 
-    pub fn has_writes(&self) -> bool {
-        !self.writes.is_empty()
+    /// How many message records there were when the transaction began.
+    pub fn messages(&self) -> u64 {
+        self.table.tally().messages
     }
 
     pub fn get<T: DeserializeOwned>(&self, key: &Key<T>) -> StoreResult<Option<T>> {
         match self.writes.get(key.bytes()) {
             Some(written) => written.as_deref().map(decode).transpose(),
-            None => self.db.get(key.bytes())?.as_deref().map(decode).transpose(),
+            None => self.table.get(key.bytes())?.as_deref().map(decode).transpose(),
         }
     }
 
     pub fn put<T: Serialize>(&mut self, key: Key<T>, value: &T, time: UnixMs) -> StoreResult<()> {
-        let mut bytes = time.to_be_bytes().to_vec();
-        serde_json::to_writer(&mut bytes, value).map_err(|error| StoreError::Unavailable(error.to_string()))?;
-        self.writes.insert(key.into_bytes(), Some(bytes));
+        self.writes.insert(key.into_bytes(), Some(encode(value, time)?));
         Ok(())
+    }
+
+    /// Stores an entry of another table as it is.
+    pub fn copy<T>(&mut self, entry: Entry<T>) {
+        self.writes.insert(entry.key.into_bytes(), Some(entry.value.to_vec()));
     }
 
     pub fn remove<T>(&mut self, key: Key<T>) {
@@ -71,7 +79,7 @@ impl Txn<'_> {
         from: Bound<Vec<u8>>,
         to: Bound<Vec<u8>>,
     ) -> impl DoubleEndedIterator<Item = StoreResult<Entry<T>>> + use<T> {
-        self.db.range(from, to).map(|entry| entry.map(|(key, value)| Entry { key: Key::raw(key.to_vec()), value }))
+        self.table.range(from, to).map(|entry| entry.map(|(key, value)| Entry { key: Key::raw(key.to_vec()), value }))
     }
 
     pub fn values<T: DeserializeOwned>(&self, prefix: &Key<T>) -> StoreResult<Vec<T>> {
@@ -85,12 +93,23 @@ impl<T: DeserializeOwned> Entry<T> {
     }
 
     pub fn time(&self) -> UnixMs {
-        self.value.first_chunk().map_or(KEPT, |time| UnixMs::from_be_bytes(*time))
+        split(&self.value).0
     }
 }
 
+pub fn encode<T: Serialize + ?Sized>(value: &T, time: UnixMs) -> StoreResult<Vec<u8>> {
+    let mut bytes = time.to_be_bytes().to_vec();
+    serde_json::to_writer(&mut bytes, value).map_err(|error| StoreError::Unavailable(error.to_string()))?;
+    Ok(bytes)
+}
+
+/// A stored value's time and JSON.
+pub fn split(bytes: &[u8]) -> (UnixMs, &[u8]) {
+    bytes.split_first_chunk().map_or((KEPT, &[]), |(time, json)| (UnixMs::from_be_bytes(*time), json))
+}
+
 fn decode<T: DeserializeOwned>(bytes: &[u8]) -> StoreResult<T> {
-    serde_json::from_slice(bytes.get(8..).unwrap_or_default()).map_err(|error| {
+    serde_json::from_slice(split(bytes).1).map_err(|error| {
         let record = std::any::type_name::<T>().rsplit("::").next().unwrap_or_default();
         // serde's own message may quote the record, which holds people's text.
         StoreError::Damaged(format!("a {record} record is unreadable at byte {}", error.column()))

@@ -11,13 +11,9 @@ const QUEUE: usize = 1024;
 const LARGEST_GROUP: usize = 128;
 const PATIENCE: Duration = Duration::from_secs(30);
 
-type Job = Box<dyn FnOnce(&Db) -> Applied + Send>;
-
-struct Applied {
-    wrote: bool,
-    /// Takes the result of the flush.
-    reply: Box<dyn FnOnce(StoreResult<()>)>,
-}
+type Job = Box<dyn FnOnce(&mut Db) -> Reply + Send>;
+/// Takes the result of the flush.
+type Reply = Box<dyn FnOnce(&Db, StoreResult<()>)>;
 
 pub struct Writer {
     jobs: Option<mpsc::Sender<Job>>,
@@ -27,7 +23,7 @@ pub struct Writer {
 impl Writer {
     pub fn start(db: Db) -> StoreResult<Self> {
         let (jobs, queue) = mpsc::channel(QUEUE);
-        let thread = std::thread::Builder::new().name("store".into()).spawn(move || serve(&db, queue));
+        let thread = std::thread::Builder::new().name("store".into()).spawn(move || serve(db, queue));
         let thread = thread.map_err(|error| StoreError::Unavailable(format!("the store cannot start: {error}")))?;
         Ok(Self { jobs: Some(jobs), thread: Some(thread) })
     }
@@ -36,11 +32,18 @@ impl Writer {
         &self,
         op: impl FnOnce(&mut Txn) -> StoreResult<T> + Send + 'static,
     ) -> StoreResult<T> {
+        self.with_db(|db| Txn::run(db, op)).await
+    }
+
+    /// Everything else waits for `op`, so long work must come in steps.
+    pub async fn with_db<T: Send + 'static>(
+        &self,
+        op: impl FnOnce(&mut Db) -> StoreResult<T> + Send + 'static,
+    ) -> StoreResult<T> {
         let (reply, replied) = oneshot::channel();
         let job: Job = Box::new(move |db| {
-            let mut wrote = false;
-            let result = Txn::run(db, |txn| op(txn).inspect(|_| wrote = txn.has_writes()));
-            Applied { wrote, reply: Box::new(move |flushed| drop(reply.send(flushed.and(result)))) }
+            let result = op(db);
+            Box::new(move |db, flushed| drop(reply.send(flushed.and(result).map_err(|error| db.explain(error)))))
         });
         let round_trip = async {
             self.jobs.as_ref()?.send(job).await.ok()?;
@@ -62,13 +65,15 @@ impl Drop for Writer {
     }
 }
 
-fn serve(db: &Db, mut queue: mpsc::Receiver<Job>) {
+fn serve(mut db: Db, mut queue: mpsc::Receiver<Job>) {
     let mut group = Vec::new();
     while queue.blocking_recv_many(&mut group, LARGEST_GROUP) > 0 {
+        db.recover();
         // A panic costs one request: nothing of it was applied, and its caller gets an error.
-        let guarded = |job: Job| std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| job(db))).ok();
-        let applied: Vec<Applied> = group.drain(..).filter_map(guarded).collect();
-        let flushed = if applied.iter().any(|job| job.wrote) { db.flush() } else { Ok(()) };
-        applied.into_iter().for_each(|job| (job.reply)(flushed.clone()));
+        let guarded = |job: Job| std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| job(&mut db))).ok();
+        let replies: Vec<Reply> = group.drain(..).filter_map(guarded).collect();
+        let flushed = db.flush();
+        replies.into_iter().for_each(|reply| reply(&db, flushed.clone()));
+        db.mark();
     }
 }

@@ -1,26 +1,29 @@
-//! The store as a whole: its format, its owner and its size.
+//! The store as a whole: its format and its owner.
 
-use std::ops::Bound;
-
-use greenroom_domain::{UnixMs, ports::*};
+use greenroom_domain::ports::*;
 
 use crate::{
     keys,
-    txn::{Entry, KEPT, Txn},
+    txn::{KEPT, Txn},
 };
 
-const FORMAT: u32 = 1;
-/// Other work waits while one step of pruning runs.
-const PRUNE_STEP: usize = 500;
+/// Of the store and of its exports. Raise it when an older release would misread a record.
+pub const FORMAT: u32 = 2;
 
 pub fn check_format(txn: &mut Txn) -> StoreResult<()> {
     match txn.get(&keys::format())? {
         None => txn.put(keys::format(), &FORMAT, KEPT),
-        Some(FORMAT) => Ok(()),
-        Some(other) => Err(StoreError::Unavailable(format!(
-            "the store has format {other} and this version reads format {FORMAT}; upgrade Greenroom"
-        ))),
+        Some(format) => accept_format(format, "the store"),
     }
+}
+
+pub fn accept_format(format: u32, of: &str) -> StoreResult<()> {
+    let remedy = match format {
+        FORMAT => return Ok(()),
+        ..FORMAT => "it cannot be converted, so move it aside and start afresh",
+        _ => "it comes from a newer release, so upgrade Greenroom",
+    };
+    Err(StoreError::Unavailable(format!("{of} has format {format} and this release reads format {FORMAT}; {remedy}")))
 }
 
 pub fn take_ownership(txn: &mut Txn) -> StoreResult<Epoch> {
@@ -32,28 +35,21 @@ pub fn check_epoch(txn: &Txn, epoch: Epoch) -> StoreResult<()> {
     if txn.get(&keys::epoch())? == Some(epoch) { Ok(()) } else { Err(StoreError::Fenced) }
 }
 
-pub fn prune(txn: &mut Txn, cutoff: UnixMs) -> StoreResult<bool> {
-    let from = txn.get(&keys::prune_cursor())?.map_or(Bound::Unbounded, Bound::Excluded);
-    let entries: Vec<Entry<()>> = txn.range(from, Bound::Unbounded).take(PRUNE_STEP).collect::<StoreResult<_>>()?;
-    let resume_after = entries.get(PRUNE_STEP - 1).map(|last| last.key.bytes().to_vec());
-    entries.into_iter().filter(|entry| entry.time() < cutoff).for_each(|entry| txn.remove(entry.key));
-    match &resume_after {
-        Some(key) => txn.put(keys::prune_cursor(), key, KEPT)?,
-        None => txn.remove(keys::prune_cursor()),
-    }
-    Ok(resume_after.is_none())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::sled_db::Db;
 
     #[test]
-    fn a_newer_format_is_refused_and_left_alone() {
-        let folder = tempfile::tempdir().unwrap();
-        let db = crate::sled_db::Db::open(folder.path()).unwrap();
-        Txn::run(&db, |txn| txn.put(keys::format(), &(FORMAT + 1), KEPT)).unwrap();
-        assert!(Txn::run(&db, check_format).unwrap_err().to_string().contains("upgrade Greenroom"));
-        assert_eq!(Txn::run(&db, |txn| txn.get(&keys::format())), Ok(Some(FORMAT + 1)));
+    fn another_format_is_refused_even_without_the_marker() {
+        for (format, remedy) in [(FORMAT + 1, "upgrade Greenroom"), (FORMAT - 1, "move it aside")] {
+            let folder = tempfile::tempdir().unwrap();
+            Txn::run(&Db::open(folder.path()).unwrap(), |txn| txn.put(keys::format(), &format, KEPT)).unwrap();
+            std::fs::remove_file(folder.path().join("marker.json")).unwrap();
+            for _ in 0..2 {
+                let refusal = Db::open(folder.path()).err().unwrap().to_string();
+                assert!(refusal.contains(&format!("has format {format}")) && refusal.contains(remedy), "{refusal}");
+            }
+        }
     }
 }
