@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Failure {
+pub enum Failure {
     ReservedField(&'static str),
     Unreachable(String),
     Redirected(Option<String>),

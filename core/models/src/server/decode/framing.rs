@@ -7,7 +7,7 @@ use serde::de::IgnoredAny;
 
 use super::failure::Failure;
 
-pub(crate) const MAX_FRAME_BYTES: usize = 4 * 1024 * 1024;
+pub const MAX_FRAME_BYTES: usize = 4 * 1024 * 1024;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 pub(super) enum Frame {

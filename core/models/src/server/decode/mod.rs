@@ -15,17 +15,17 @@ use greenroom_domain::{RawOutput, ports::ModelEvent};
 use serde_json::Value;
 
 use self::framing::{Frame, Framer};
-pub(crate) use self::{failure::Failure, framing::MAX_FRAME_BYTES};
+pub use self::{failure::Failure, framing::MAX_FRAME_BYTES};
 
-pub(crate) type Decoded = Result<ModelEvent, Failure>;
+pub type Decoded = Result<ModelEvent, Failure>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Dialect {
+pub enum Dialect {
     OpenAi,
     Anthropic,
 }
 
-pub(crate) struct Decoder {
+pub struct Decoder {
     dialect: Dialect,
     framer: Framer,
     reply: Reply,
@@ -52,11 +52,11 @@ enum Stop {
 }
 
 impl Decoder {
-    pub(crate) fn new(dialect: Dialect) -> Self {
+    pub fn new(dialect: Dialect) -> Self {
         Self { dialect, framer: Framer::default(), reply: Reply::default() }
     }
 
-    pub(crate) fn push(&mut self, bytes: &[u8]) -> Vec<Decoded> {
+    pub fn push(&mut self, bytes: &[u8]) -> Vec<Decoded> {
         for &byte in bytes {
             if self.is_over() {
                 break;
@@ -70,7 +70,7 @@ impl Decoder {
     }
 
     /// The body ended, or the connection did.
-    pub(crate) fn close(&mut self) -> Vec<Decoded> {
+    pub fn close(&mut self) -> Vec<Decoded> {
         if !self.is_over() {
             let frame = self.framer.close();
             match frame.and_then(|frame| self.read(frame)) {
@@ -84,12 +84,12 @@ impl Decoder {
     }
 
     /// The model has finished, though its usage may follow.
-    pub(crate) fn has_whole_reply(&self) -> bool {
+    pub fn has_whole_reply(&self) -> bool {
         self.reply.stop.is_some()
     }
 
     /// No more events will come.
-    pub(crate) fn is_over(&self) -> bool {
+    pub fn is_over(&self) -> bool {
         self.reply.is_over
     }
 
