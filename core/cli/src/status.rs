@@ -76,7 +76,6 @@ fn draw(out: &mut String, status: &FleetStatus, actor: &ActorStatus, branch: &st
     let ActorStatus { kind, name, id, state, restarts, mailbox_depth, last_failure, children } = actor;
     let is_offline = kind == "gateway" && status.bots.iter().any(|bot| bot.name.as_str() == name && !bot.connected);
     let state = match state {
-        ActorState::Up if is_offline && status.holds.out => style("out").yellow(),
         ActorState::Up if is_offline => style("connecting").yellow(),
         ActorState::Up => style("up").green(),
         ActorState::Restarting => style("restarting").yellow(),

@@ -93,7 +93,7 @@ impl Evidence<'_> {
         Account {
             message: self.message,
             state,
-            about: report.and_then(|report| report.about.clone()),
+            about: report.and_then(|report| report.about),
             exchange: report.and_then(|report| report.exchange).map(|(id, opened_by)| Exchange { id, opened_by }),
             notes: self.notes(state),
             bots,

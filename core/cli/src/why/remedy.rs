@@ -126,7 +126,8 @@ impl Case<'_> {
             PluginFailed => {
                 let chain = key(if self.in_turn { "plugins.persona" } else { "plugins.router" });
                 format!(
-                    "mend the plugin, raise its `limits` or take it out of {chain}; `greenroom rollback` undoes a change"
+                    "mend the plugin, raise its `limits` or take it out of {chain}; \
+                     `greenroom rollback` undoes a change"
                 )
             }
             ModelFailed => {
@@ -134,12 +135,12 @@ impl Case<'_> {
             }
             TimedOut => format!("raise `timeout` or `idle_timeout` in `models.{model}` or {}", key("model_settings")),
             SendFailed => format!(
-                "in Discord, give it Send Messages, Send Messages in Threads and Read Message History in channel {}; if \
-                 Discord was down, ask again",
+                "in Discord, give it Send Messages, Send Messages in Threads and Read Message History in channel {}; \
+                 if Discord was down, ask again",
                 self.channel_id()
             ),
             Crashed => "none in the file: the log has the cause, and the message was set aside".into(),
-            Expired => "raise `backfill`, so that older messages are still answered".into(),
+            Expired => "raise `backfill`, so that older messages are answered, unless said during `out`".into(),
         }
     }
 
