@@ -96,16 +96,32 @@ impl Run {
                 self.await_activity(|seen| matches!(seen, Activity::ResponseHeld { .. })).await;
             }
             Moment::MidReply => {
-                let (number, mut chunks_left) = (self.ask(bot, Shape::Long).tag.number, self.rng.random_range(2..=3));
-                self.await_activity(|seen| {
-                    if let Activity::Posted { text, .. } = seen {
-                        chunks_left -= i32::from(Tag::all_in(text).any(|tag| tag.number == number));
-                    }
-                    chunks_left == 0
-                })
-                .await;
+                let (asked, chunks) = (self.ask(bot, Shape::Long).tag, self.rng.random_range(2..=3));
+                self.await_chunks(asked, chunks).await;
+            }
+            Moment::SurplusDeleted => {
+                let asked = self.ask(bot, Shape::Long);
+                self.await_chunks(asked.tag, 2).await;
+                // The turn cannot end while its last post is held, so the crash is sure to find it.
+                self.rig.stage.hold_responses(account(bot), Route::CreateMessage).unwrap();
+                self.await_chunks(asked.tag, 1).await;
+                self.rig.process().kill_actor("turn", BOTS[bot].0).await;
+                self.rig.stage.release_responses(account(bot), Route::CreateMessage).unwrap();
+                let place = asked.place.channel;
+                self.await_activity(|seen| matches!(seen, Activity::Deleted { channel, .. } if *channel == place))
+                    .await;
             }
         }
+    }
+
+    async fn await_chunks(&self, asked: Tag, mut count: usize) {
+        self.await_activity(|seen| {
+            if let Activity::Posted { text, .. } = seen {
+                count -= usize::from(Tag::all_in(text).any(|tag| tag.number == asked.number));
+            }
+            count == 0
+        })
+        .await;
     }
 
     /// Does what an outage of some length would.

@@ -6,7 +6,7 @@ use rand::prelude::*;
 
 use super::cast::BOT_COUNT;
 
-/// A turn is set aside after 12 attempts, or 5 crashes. A round also has one SIGTERM.
+/// A turn is set aside after 12 attempts, or 5 crashes. A round also has one SIGTERM, and may crash one turn more.
 const KILLS_PER_ROUND: usize = 4;
 const CRASHES_PER_ROUND: usize = 3;
 /// A channel holds 256 turns.
@@ -21,7 +21,7 @@ const KILLS: [(Moment, Outage); 8] = [
     (Moment::ResponseHeld, Outage::Brief),
     (Moment::ResponseHeld, Outage::NoncesExpire),
     (Moment::ResponseHeld, Outage::Long),
-    (Moment::MidReply, Outage::Brief),
+    (Moment::SurplusDeleted, Outage::Brief),
     (Moment::MidReply, Outage::NoncesExpire),
 ];
 
@@ -44,6 +44,8 @@ pub enum Moment {
     ResponseHeld,
     /// Several chunks of a reply show, and more is to come.
     MidReply,
+    /// A shorter attempt has deleted a chunk, which the next attempt will need.
+    SurplusDeleted,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -11,7 +11,7 @@ const PAUSE: Duration = Duration::from_millis(220);
 /// Each fills most of a message.
 const SENTENCES_PER_PARAGRAPH: usize = 32;
 /// A later attempt has fewer chunks, and a still later one needs some of them back.
-const PARAGRAPHS_BY_ATTEMPT: [usize; 3] = [3, 1, 2];
+const PARAGRAPHS_BY_ATTEMPT: [usize; 4] = [3, 2, 3, 1];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Shape {
