@@ -130,9 +130,9 @@ async fn a_passing_failure_is_retried_no_sooner_than_the_server_asks() {
     assert_eq!(rig.ask("Ada, hi").await, ["ada: At last."]);
 
     for lasting in [refusal(400, "bad request", None), refusal(429, "come back tomorrow", Some(86_400))] {
-        rig.model.forget_requests();
+        let before = rig.model.requests().len();
         rig.model.always([lasting]);
-        assert_eq!((rig.ask("Ada, hi").await.len(), rig.model.requests().len()), (0, 1));
+        assert_eq!((rig.ask("Ada, hi").await.len(), rig.model.requests().len()), (0, before + 1));
     }
 }
 
@@ -186,9 +186,21 @@ async fn images_reach_models_that_accept_them_and_text_files_reach_all() {
     assert_eq!(rig.ask(files).await.len(), 2);
     let [ada, bram] = [0, 1].map(|index| rig.model.requests()[index].0.to_string());
     for prompt in [&ada, &bram] {
-        let told = ["the answer is 42, and [redacted]", "huge.log is not shown: it is over the limit of 256 KiB", "tool.exe is not shown"];
+        let told = [
+            "the answer is 42, and [redacted]",
+            "huge.log is not shown: it is over the limit of 256 KiB",
+            "tool.exe is not shown",
+        ];
         assert!(told.iter().all(|words| prompt.contains(words)), "{prompt}");
     }
     assert!(ada.contains("data:image/png;base64,iVBORw0KGgptZW93"), "{ada}");
     assert!(!bram.contains("base64") && bram.contains("cat.png is not shown: this model cannot see images"));
+}
+
+#[tokio::test]
+async fn https_to_a_plain_server_names_the_cure() {
+    let mut rig = plain_fleet().await;
+    rig.reconfigure(json!({ "models": { "mock": { "url": rig.model.url.replace("http:", "https:") } } })).await;
+    rig.say("Ada, hi");
+    assert!(alert(&rig, "ada failed").await.contains("begin `url` with http://"));
 }

@@ -56,3 +56,31 @@ async fn the_built_in_persona_keeps_a_bot_in_its_own_voice() {
     rig.model.always([text("**Ada:** I think the user is right.\nBram: I agree with Ada.\nOperator: thanks")]);
     assert_eq!(rig.ask("Ada, am I right?").await, ["ada: I think Operator is right."]);
 }
+
+#[tokio::test]
+async fn a_filter_with_no_router_before_it_is_named_as_the_cause() {
+    let alone = json!({ "plugins": { "router": [plugin("fixtures/misbehaving-router")] } });
+    let rig = fleet(json!({ "bots": { "ada": alone } })).await;
+    let asked = rig.say("Ada, hi");
+    rig.rest_after(asked).await;
+    let report = rig.process().api(&format!("/api/messages/{asked}")).await;
+    assert!(report["bots"][0]["verdict"]["detail"].as_str().unwrap().contains("`builtin` is not in"), "{report}");
+}
+
+#[tokio::test]
+async fn plugins_that_spin_hold_up_neither_heartbeats_nor_other_bots() {
+    let mut spinning = misbehaving("persona", json!({ "do": "spin" }));
+    spinning["plugins"]["persona"][1]["limits"] = json!({ "timeout": "8s" });
+    let mut rig = Rig::prepare(BINARY, json!({ "bots": { "ada": spinning } })).await;
+    rig.stage.set_heartbeat_interval(std::time::Duration::from_secs(3));
+    rig.start().await;
+    let spun = [LOBBY, STUDY].map(|channel| rig.stage.say(channel, OPERATOR, "Ada, hi").unwrap());
+    rig.model.asked(2).await;
+    let asked = rig.stage.say(OPS, OPERATOR, "Bram, hi").unwrap();
+    rig.posted(OPS, |post| post.reply_to() == Some(asked)).await;
+    assert!(spun.iter().all(|message| !rig.reactions(*message).contains(&"❌".into())), "they are still spinning");
+    rig.rest().await;
+    assert_eq!(rig.reason(spun[0], "ada").await, "plugin_failed");
+    let stats = rig.stage.stats(ADA);
+    assert!(stats.heartbeats >= 2 && (stats.identifies, stats.resumes) == (1, 0), "{stats:?}");
+}

@@ -128,6 +128,6 @@ pub struct TurnStats {
 pub enum Activity {
     Decided { message: MessageId, decisions: Vec<Decision> },
     TurnEnded { turn: TurnKey, outcome: Outcome, stats: TurnStats },
-    Reloaded { generation: u64, changes: Vec<String> },
+    Reloaded { generation: u64, changes: Vec<String>, needs_restart: Vec<String> },
     ReloadRejected { why: String },
 }

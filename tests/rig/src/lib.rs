@@ -119,7 +119,7 @@ impl Rig {
 
     /// Waits until `message` has been decided and the fleet has nothing left to do.
     pub async fn rest_after(&self, message: u64) {
-        self.process().logged(|entry| entry["message"] == "decided" && entry["id"] == message.to_string()).await;
+        self.process().logged(|entry| is_decision_on(entry, message)).await;
         self.rest().await;
     }
 
@@ -144,8 +144,7 @@ impl Rig {
 
     /// The stored reason for a bot's verdict, once it has one; or that of its turn's ending, if not an answer.
     pub async fn reason(&self, message: u64, bot: &str) -> String {
-        let is_verdict =
-            |entry: &Value| entry["message"] == "decided" && entry["id"] == message.to_string() && entry["bot"] == bot;
+        let is_verdict = |entry: &Value| is_decision_on(entry, message) && entry["bot"] == bot;
         self.process().logged(is_verdict).await;
         let report = self.process().api(&format!("/api/messages/{message}")).await;
         let entry = report["bots"].as_array().unwrap().iter().find(|entry| entry["bot"] == bot).unwrap();
@@ -171,6 +170,10 @@ pub fn bot(key: &str) -> Value {
 /// A committed plugin, by its path under `plugins/dist`.
 pub fn plugin(name: &str) -> String {
     format!("{}/../../plugins/dist/{name}.wasm", env!("CARGO_MANIFEST_DIR"))
+}
+
+fn is_decision_on(entry: &Value, message: u64) -> bool {
+    entry["message"] == "decided" && entry["id"].as_str().and_then(|id| id.parse().ok()) == Some(message)
 }
 
 /// As in a JSON merge patch: maps merge, and null removes.

@@ -68,7 +68,7 @@ pub async fn rehearse(path: &Path, script: Vec<String>) -> anyhow::Result<ExitCo
     };
     let conversed = tokio::select! {
         conversed = chat.converse(lines(script), is_scripted) => conversed,
-        () = obey => Ok(()),
+        () = obey => if is_scripted { Err(anyhow::anyhow!("a signal cut the script short")) } else { Ok(()) },
     };
     chat.transcript.end_line();
     runtime.shut_down(async {}).await;

@@ -88,10 +88,11 @@ impl Transcript {
                     self.line(style(format!("  {} failed: {}", cast.name_of(&turn.bot), harmless(&detail))).red());
                 }
             },
-            Activity::Reloaded { generation, changes } => {
+            Activity::Reloaded { generation, changes, needs_restart } => {
                 let changes =
                     if changes.is_empty() { "nothing that runs has changed".into() } else { changes.join("; ") };
                 self.line(style(format!("  reloaded, generation {generation}: {changes}")).green());
+                needs_restart.iter().for_each(|key| self.aside(&format!("the change to `{key}` needs a restart")));
             }
             Activity::ReloadRejected { why } => {
                 self.line(format_args!("{}\n{why}", style("  the change was rejected, and the fleet runs on:").red()));

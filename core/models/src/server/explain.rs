@@ -46,6 +46,10 @@ impl Server {
         use ModelError::{Broken, ContextOverflow, Refused, Unavailable};
         match failure {
             Failure::ReservedField(field) => (Refused, format!("was not asked: remove `{field}` from `extra`")),
+            // How rustls sees a reply in plain HTTP.
+            Failure::Unreachable(cause) if cause.contains("InvalidContentType") => {
+                (Refused, "does not speak TLS; begin `url` with http://".into())
+            }
             Failure::Unreachable(cause) => {
                 (Unavailable, format!("cannot be reached: {cause}; start the server, or correct `url`"))
             }

@@ -7,7 +7,11 @@ use std::{
 };
 
 use futures::future::join_all;
-use greenroom_domain::{ports::*, spec::ChannelMode, *};
+use greenroom_domain::{
+    ports::*,
+    spec::{ChannelMode, PluginSource},
+    *,
+};
 
 use crate::{Generation, generation::Bot};
 
@@ -33,9 +37,18 @@ pub async fn route(
             let verdict = Verdict::silent(Reason::PluginFailed).with_detail(failure.to_string());
             vec![Verdict { plugin: Some(failure.plugin), ..verdict }; bots.len()]
         });
-        bots.iter().map(|bot| bot.key().clone()).zip(verdicts).collect::<Vec<_>>()
+        bots.iter().zip(verdicts).map(|(bot, verdict)| (bot.key().clone(), explained(bot, verdict))).collect::<Vec<_>>()
     });
     join_all(calls).await.into_iter().flatten().collect()
+}
+
+/// A chain begins with silence, and a filter with nothing before it leaves that as it is.
+fn explained(bot: &Bot, verdict: Verdict) -> Verdict {
+    let lacks_builtin = || bot.spec.plugins.router.iter().all(|plugin| plugin.source != PluginSource::Builtin);
+    if verdict.reason == Reason::NotAddressed && verdict.detail.is_empty() && lacks_builtin() {
+        return verdict.with_detail("no plugin said otherwise, and `builtin` is not in its router chain");
+    }
+    verdict
 }
 
 fn request(generation: &Generation, message: &Arc<Message>, last: Option<&LastAnswer>, bots: &[&Bot]) -> RouteRequest {

@@ -114,7 +114,7 @@ fn adopt(shared: &Shared, generation: Generation, warnings: &[Diagnostic]) {
     needs_restart.iter().for_each(|key| tracing::warn!("the change to `{key}` needs a restart to take effect"));
     warnings.iter().for_each(|warning| tracing::warn!("{}", warning.render(false)));
     shared.watchdogs.observe(Concern::Files, "the configuration", None);
-    shared.publish(|| Activity::Reloaded { generation: number, changes });
+    shared.publish(|| Activity::Reloaded { generation: number, changes, needs_restart });
 }
 
 fn reject(shared: &Shared, diagnostics: &[Diagnostic]) {
