@@ -47,6 +47,7 @@ struct Open {
     spare: Table,
     spare_user: Weak<()>,
     audit: Option<Snapshot>,
+    is_audited: bool,
 }
 
 /// The sole use of the spare table, until this is dropped or the store has to be reopened.
@@ -131,7 +132,7 @@ impl Db {
         let toggled = open.sled.fetch_and_update(SWAPPED, |was| was.is_none().then_some(&[1][..]));
         open.live.note_write(toggled)?;
         std::mem::swap(&mut open.live, &mut open.spare);
-        open.audit = None;
+        (open.audit, open.is_audited) = (None, true);
         open.spare.end_snapshots();
         self.flush()
     }
@@ -170,7 +171,7 @@ impl Open {
         if sled.contains_key(SWAPPED).map_err(failure)? {
             std::mem::swap(&mut live, &mut spare);
         }
-        Ok(Self { sled, live, spare, spare_user: Weak::new(), audit: None })
+        Ok(Self { sled, live, spare, spare_user: Weak::new(), audit: None, is_audited: false })
     }
 
     fn verify(mut self, marker: Option<Marker>, is_new: bool) -> StoreResult<Self> {
@@ -187,20 +188,23 @@ impl Open {
                 tally.commits, marker.commits
             )));
         }
-        self.audit = Some(self.live.snapshot());
         while tally.records <= AUDITED_AT_START && !self.audit_step()? {}
         Ok(self)
     }
 
+    /// Checks a page of records against the tally. Returns whether there is no more to do for now.
     fn audit_step(&mut self) -> StoreResult<bool> {
-        let Some(audit) = &self.audit else { return Ok(true) };
-        match audit.next_page(&self.live) {
-            Ok(Some(_)) => return Ok(false),
-            Ok(None) => self.audit = None,
-            Err(error @ StoreError::Damaged(_)) => return Err(error),
-            // It fell too far behind the writes.
-            Err(_) => self.audit = Some(self.live.snapshot()),
+        if self.is_audited {
+            return Ok(true);
         }
+        match self.audit.get_or_insert_with(|| self.live.snapshot()).next_page(&self.live) {
+            Ok(Some(_)) => return Ok(false),
+            Ok(None) => self.is_audited = true,
+            Err(error @ StoreError::Damaged(_)) => return Err(error),
+            // It fell too far behind the writes, and begins again next time.
+            Err(_) => {}
+        }
+        self.audit = None;
         Ok(true)
     }
 }
@@ -240,4 +244,36 @@ fn in_folder(folder: &Path, error: StoreError) -> StoreError {
 
 fn sync(path: &Path) -> std::io::Result<()> {
     File::open(path)?.sync_all()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_record_that_vanishes_is_noticed_at_the_start_or_soon_after() {
+        for (records, at_start) in [(10, true), (AUDITED_AT_START + 1, false)] {
+            let folder = tempfile::tempdir().unwrap();
+            let mut db = Db::open(folder.path()).unwrap();
+            db.live().unwrap().apply((0..records).map(|n| (format!("q{n}").into(), Some(vec![1])))).unwrap();
+            db.opened().unwrap().sled.remove("q7").unwrap();
+            drop(db);
+            let opened = Db::open(folder.path());
+            assert_eq!(opened.is_err(), at_start);
+            let tidied =
+                opened.and_then(|mut db| std::iter::repeat_with(|| db.tidy()).find(|step| *step != Ok(false)).unwrap());
+            assert!(matches!(tidied, Err(StoreError::Damaged(why)) if why.contains("missing or out of date")));
+        }
+    }
+
+    #[test]
+    fn a_snapshot_that_falls_far_behind_is_given_up() {
+        let folder = tempfile::tempdir().unwrap();
+        let db = Db::open(folder.path()).unwrap();
+        let (table, key) = (db.live().unwrap(), |n| vec![b'q', n]);
+        (0..33).for_each(|n| table.apply([(key(n), Some(vec![0; 1 << 20]))]).unwrap());
+        let snapshot = table.snapshot();
+        table.apply((0..33).map(|n| (key(n), None))).unwrap();
+        assert!(snapshot.next_page(table).unwrap_err().to_string().contains("changed too much"));
+    }
 }

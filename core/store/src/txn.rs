@@ -79,11 +79,26 @@ impl Txn<'_> {
         from: Bound<Vec<u8>>,
         to: Bound<Vec<u8>>,
     ) -> impl DoubleEndedIterator<Item = StoreResult<Entry<T>>> + use<T> {
-        self.table.range(from, to).map(|entry| entry.map(|(key, value)| Entry { key: Key::raw(key.to_vec()), value }))
+        self.table.range(from, to).map(|entry| entry.map(Entry::from))
+    }
+
+    /// Slower than `range`, but it does not fill the memory.
+    pub fn long_range<T>(
+        &self,
+        from: Bound<Vec<u8>>,
+        to: Bound<Vec<u8>>,
+    ) -> impl Iterator<Item = StoreResult<Entry<T>>> + use<T> {
+        self.table.long_range(from, to).map(|entry| entry.map(Entry::from))
     }
 
     pub fn values<T: DeserializeOwned>(&self, prefix: &Key<T>) -> StoreResult<Vec<T>> {
         self.scan(prefix).map(|entry| entry?.value()).collect()
+    }
+}
+
+impl<T> From<(Bytes, Bytes)> for Entry<T> {
+    fn from((key, value): (Bytes, Bytes)) -> Self {
+        Self { key: Key::raw(key.to_vec()), value }
     }
 }
 

@@ -106,7 +106,7 @@ impl Pruner<'_, '_> {
             let kind = Kind::of(&first);
             let end = kind.all::<()>().end();
             if let Some(expiry) = self.expiry(kind, cutoff)? {
-                for entry in self.txn.range::<()>(Bound::Included(first), end.clone()) {
+                for entry in self.txn.long_range::<()>(Bound::Included(first), end.clone()) {
                     let entry = entry?;
                     if budget == 0 {
                         return Ok(Some(entry.key.into_bytes()));

@@ -19,6 +19,7 @@ const FIRST_RECORD: &[u8] = &[1];
 /// Other work waits while a page is handled.
 const PAGE_RECORDS: usize = 256;
 const PAGE_BYTES: usize = 256 << 10;
+const READS_TO_EVICT: usize = 4;
 
 pub struct Table {
     tree: sled::Tree,
@@ -49,11 +50,26 @@ impl Table {
         self.tree.range((from, to)).map(|entry| entry.map_err(failure))
     }
 
+    /// For passing over much of the table. sled evicts from its cache only once in many reads, and an iterator counts
+    /// as one read of a page, so a plain `range` would leave up to 16,000 pages in memory.
+    pub fn long_range(
+        &self,
+        from: Bound<Vec<u8>>,
+        to: Bound<Vec<u8>>,
+    ) -> impl Iterator<Item = StoreResult<(Bytes, Bytes)>> + use<> {
+        let tree = self.tree.clone();
+        self.range(from, to).inspect(move |entry| {
+            if let Ok((key, _)) = entry {
+                (0..READS_TO_EVICT).for_each(|_| drop(tree.get(key)));
+            }
+        })
+    }
+
     /// Empty at the end of the table.
     pub(super) fn page_after(&self, key: Option<&Bytes>) -> StoreResult<Page> {
         let from = key.map_or(Bound::Unbounded, |key| Bound::Excluded(key.to_vec()));
         let (mut page, mut bytes) = (Page::new(), 0);
-        for entry in self.range(from, Bound::Unbounded) {
+        for entry in self.long_range(from, Bound::Unbounded) {
             let (key, value) = entry?;
             bytes += value.len();
             page.push((key, value));
@@ -72,11 +88,13 @@ impl Table {
     pub fn apply(&self, writes: impl IntoIterator<Item = (Vec<u8>, Option<Vec<u8>>)>) -> StoreResult<()> {
         self.check()?;
         let (mut batch, mut tally) = (sled::Batch::default(), self.tally.get());
+        let mut is_change = false;
         for (key, value) in writes {
             let before = self.get(&key)?;
             if before.as_deref() == value.as_deref() {
                 continue;
             }
+            is_change = true;
             before.iter().for_each(|before| tally.subtract(&key, before));
             value.iter().for_each(|value| tally.add(&key, value));
             self.watches.borrow_mut().retain(|watch| watch.preserve(&key, &before));
@@ -85,7 +103,7 @@ impl Table {
                 None => batch.remove(key),
             }
         }
-        self.commit(batch, tally)
+        if is_change { self.commit(batch, tally) } else { Ok(()) }
     }
 
     fn commit(&self, mut batch: sled::Batch, mut tally: Tally) -> StoreResult<()> {
@@ -117,7 +135,7 @@ impl Table {
     /// Takes the records as they are for the truth.
     pub(super) fn recount(&self) -> StoreResult<()> {
         let mut tally = self.tally().emptied();
-        for entry in self.range(Bound::Unbounded, Bound::Unbounded) {
+        for entry in self.long_range(Bound::Unbounded, Bound::Unbounded) {
             let (key, value) = entry?;
             tally.add(&key, &value);
         }
