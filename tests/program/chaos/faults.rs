@@ -58,8 +58,9 @@ impl Run {
                 (KILLS, true)
             }
             Fault::Terminate => {
-                // The held post keeps it draining while questions come that it can only store.
-                self.await_moment(Moment::ResponseHeld, bot).await;
+                // The held post keeps it draining while questions come that it can only store. The handoff that
+                // follows the post is then in the inbox alone, and no backfill could bring it again.
+                self.hold_a_post(bot, Shape::Loop).await;
                 self.rig.process().signal(Signal::TERM);
                 self.chatter(4).await;
                 sleep(DRAINING_FOR).await;
@@ -90,10 +91,8 @@ impl Run {
         match moment {
             Moment::Any => {}
             Moment::ResponseHeld => {
-                self.rig.stage.hold_responses(account(bot), Route::CreateMessage).unwrap();
                 let shape = *[Shape::Short, Shape::Long, Shape::Loop].choose(&mut self.rng).unwrap();
-                self.ask(bot, shape);
-                self.await_activity(|seen| matches!(seen, Activity::ResponseHeld { .. })).await;
+                self.hold_a_post(bot, shape).await;
             }
             Moment::MidReply => {
                 let (asked, chunks) = (self.ask(bot, Shape::Long).tag, self.rng.random_range(2..=3));
@@ -112,6 +111,13 @@ impl Run {
                     .await;
             }
         }
+    }
+
+    /// Asks, and waits for the bot's next post, which may answer an earlier question.
+    async fn hold_a_post(&mut self, bot: usize, shape: Shape) {
+        self.rig.stage.hold_responses(account(bot), Route::CreateMessage).unwrap();
+        self.ask(bot, shape);
+        self.await_activity(|seen| matches!(seen, Activity::ResponseHeld { .. })).await;
     }
 
     async fn await_chunks(&self, asked: Tag, mut count: usize) {
