@@ -24,7 +24,7 @@ const RETIRE_AFTER: Duration = Duration::from_secs(300);
 pub enum Notice {
     Undecided(Box<Inbound>),
     Deleted(Vec<MessageId>),
-    /// A turn crashed, perhaps after it had stored a completion record for this channel.
+    /// The inbox may hold something that the channel was never told of, as when a turn crashes just after settling.
     Reread,
 }
 
@@ -116,15 +116,7 @@ impl Channel {
 
     async fn hear(&mut self, cx: &mut Context, inbound: Inbound) -> Step {
         self.heard_lately = true;
-        // No gateway brings a completion record again, so a bot that is about to connect must not be passed over.
-        if inbound.handoff.is_some() {
-            let is_unsure = |bot: &&Bot| {
-                !bot.seat.link.is_connected() && serves(&bot.spec, &self.place) && !bot.seat.can_see(&self.place)
-            };
-            let awaited =
-                |now: &Generation| now.bots.iter().filter(is_unsure).filter_map(|bot| bot.seat.awaited_until()).min();
-            let _ = tokio::time::timeout(LONGEST_ROLL_CALL, self.shared.await_seats(awaited)).await;
-        }
+        self.await_roll_call(&inbound).await;
         if inbound.message.author.is_human() || inbound.handoff.is_some() {
             return self.decide(cx, vec![inbound]).await;
         }
@@ -132,6 +124,19 @@ impl Channel {
         self.bursts.add(inbound, now(), settle.as_millis().try_into().unwrap_or(i64::MAX));
         self.set_timer(cx);
         Ok(())
+    }
+
+    /// No gateway brings a completion record again, nor a message to a bot that saw it before a restart. So a bot
+    /// that is about to connect must not be passed over.
+    async fn await_roll_call(&self, inbound: &Inbound) {
+        let is_owed = |bot: &Bot| inbound.handoff.is_some() || inbound.seen_by.contains(bot.key());
+        let is_known = |bot: &Bot| bot.user().is_some() && (self.place.is_dm() || bot.seat.can_see(&self.place));
+        let is_unsure = |bot: &&Bot| {
+            !bot.seat.link.is_connected() && !is_known(bot) && is_owed(bot) && serves(&bot.spec, &self.place)
+        };
+        let awaited =
+            |now: &Generation| now.bots.iter().filter(is_unsure).filter_map(|bot| bot.seat.awaited_until()).min();
+        let _ = tokio::time::timeout(LONGEST_ROLL_CALL, self.shared.await_seats(awaited)).await;
     }
 
     async fn decide(&mut self, cx: &mut Context, parts: Vec<Inbound>) -> Step {
