@@ -50,6 +50,8 @@ struct Shown {
 
 enum Halt {
     Ended(Outcome),
+    /// The message or its channel has been deleted.
+    Gone,
     Store(StoreError),
 }
 
@@ -67,6 +69,7 @@ impl Delivery {
         match sender.follow(self.draft.clone()).await {
             Ok(()) => Ok(Ok(())),
             Err(Halt::Ended(outcome)) => Ok(Err(outcome)),
+            Err(Halt::Gone) => Ok(Err(Outcome::Silent(Reason::Deleted))),
             Err(Halt::Store(error)) => Err(error),
         }
     }
@@ -111,8 +114,7 @@ impl Sender<'_> {
         for (index, content) in chunks.into_iter().enumerate() {
             match self.turn.sent.get(index) {
                 Some(sent) if sent.text.as_str() == content.text.as_str() && self.trusts_record => {}
-                Some(sent) => self.edit(index, sent.id, content).await?,
-                None => self.post(index, content).await?,
+                _ => self.place(index, content).await?,
             }
         }
         self.trusts_record = true;
@@ -124,11 +126,32 @@ impl Sender<'_> {
         Ok(())
     }
 
-    async fn post(&mut self, index: usize, content: Content) -> Result<(), Halt> {
+    /// Makes the message at `index` say `content`. An earlier run may have deleted it as surplus, which spent its
+    /// nonce too. Then another takes its place, under a nonce that derives from the deleted one's id.
+    async fn place(&mut self, index: usize, content: Content) -> Result<(), Halt> {
+        let mut nonce = Nonce::for_chunk(&self.turn.key, index);
+        for _ in 0..=self.turn.attempts {
+            let id = match self.turn.sent.get(index) {
+                Some(sent) => sent.id,
+                None if !self.resumed => return self.post(index, content, nonce).await.map(drop),
+                // Discord answers a repeated nonce with the message that it has, whatever that says.
+                None => self.post(index, content.clone(), nonce).await?,
+            };
+            let may_be_surplus = self.resumed && index > 0 && index + 1 == self.turn.sent.len();
+            match self.edit(index, id, content.clone()).await {
+                Err(Halt::Gone) if may_be_surplus => self.turn.sent.pop(),
+                edited => return edited,
+            };
+            self.record().await?;
+            nonce = Nonce::derived_from(&format!("in place of {id}"));
+        }
+        Err(Halt::Gone)
+    }
+
+    async fn post(&mut self, index: usize, content: Content, nonce: Nonce) -> Result<MessageId, Halt> {
         let TurnKey { channel: asked_in, cause, .. } = self.turn.key;
         let never_connected = || Halt::Ended(Outcome::failed(Reason::SendFailed, "it has not connected to Discord"));
         let author = self.account().await.ok_or_else(never_connected)?;
-        let nonce = Nonce::for_chunk(&self.turn.key, index);
         let intent =
             SendIntent { nonce: nonce.clone(), author, turn: Some((self.turn.key.clone(), index)), now: now() };
         self.turn.posting = Some(Posting { chunk: index, author, since: intent.now });
@@ -141,9 +164,7 @@ impl Sender<'_> {
         let id = self.seat.link.post(Post { channel, content: content.clone(), reply_to, nonce }).await?;
         self.turn.posting = None;
         self.turn.sent.push(SentChunk { id, text: content.text.clone().into() });
-        self.record().await?;
-        // Discord answers a repeated nonce with the message that it has, whatever that says.
-        if self.resumed { self.edit(index, id, content).await } else { Ok(()) }
+        self.record().await.map(|()| id)
     }
 
     async fn edit(&mut self, index: usize, id: MessageId, content: Content) -> Result<(), Halt> {
@@ -190,9 +211,9 @@ impl From<StoreError> for Halt {
 
 impl From<SendError> for Halt {
     fn from(error: SendError) -> Self {
-        Self::Ended(match error {
-            SendError::Gone(_) => Outcome::Silent(Reason::Deleted),
-            refused => Outcome::failed(Reason::SendFailed, refused),
-        })
+        match error {
+            SendError::Gone(_) => Self::Gone,
+            refused => Self::Ended(Outcome::failed(Reason::SendFailed, refused)),
+        }
     }
 }
