@@ -3,7 +3,7 @@
 
 use std::sync::LazyLock;
 
-use greenroom_domain::{HistoryRow, HistoryText, Message, SpokenForm, TextReply};
+use greenroom_domain::{Attachment, HistoryRow, HistoryText, Message, Replied, SpokenForm, TextReply};
 use regex::{Captures, Regex};
 
 use crate::{
@@ -68,14 +68,20 @@ impl Redactor {
             edited_at: _,
         } = &mut message;
         let fields = ([text, &mut author.person.name].into_iter().chain(forwards).chain(embeds).chain(nonce))
-            .chain(attachments.iter_mut().map(|attachment| &mut attachment.name))
+            .chain(attachments.iter_mut().flat_map(texts_of))
             .chain(mentions.iter_mut().map(|person| &mut person.name))
-            .chain(reply_to.iter_mut().flat_map(|replied| [&mut replied.text, &mut replied.author.name]));
+            .chain(reply_to.iter_mut().flat_map(|Replied { id: _, author, text, attachments }| {
+                [text, &mut author.name].into_iter().chain(attachments.iter_mut().flat_map(texts_of))
+            }));
         for field in fields {
             *field = self.mask(field);
         }
         message
     }
+}
+
+fn texts_of(Attachment { name, url, bytes: _, media_type }: &mut Attachment) -> impl Iterator<Item = &mut String> {
+    [name].into_iter().chain(url).chain(media_type)
 }
 
 fn visible(text: &str) -> &str {

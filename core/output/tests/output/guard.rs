@@ -93,12 +93,19 @@ fn every_kind_of_text_is_masked() {
 
 #[test]
 fn every_text_field_of_a_message_is_masked() {
+    let file =
+        |text: &str| Attachment { name: text.into(), url: Some(text.into()), bytes: 0, media_type: Some(text.into()) };
     let filled = |text: &str| Message {
         author: Author { person: person(text), roles: Vec::new() },
-        attachments: vec![Attachment { name: text.into(), ..Attachment::default() }],
+        attachments: vec![file(text)],
         forwards: vec![text.into()],
         embeds: vec![text.into()],
-        reply_to: Some(Replied { id: MessageId(4), author: person(text), text: text.into(), attachments: Vec::new() }),
+        reply_to: Some(Replied {
+            id: MessageId(4),
+            author: person(text),
+            text: text.into(),
+            attachments: vec![file(text)],
+        }),
         mentions: vec![person(text)],
         nonce: Some(text.into()),
         ..message(text)

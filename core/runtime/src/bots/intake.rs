@@ -133,12 +133,14 @@ impl Intake {
         }
         let message = generation.redactor.mask_message(message);
         let (row, keep) = (generation.redactor.history_row(&message), generation.keep(&place));
-        match store.admit(*epoch, MessageCopy { seen_by: seen_by.clone(), message, row, keep, answerable_from }).await?
-        {
-            Admission::Undecided(inbound) => channels::forward(&self.shared, inbound).await,
-            Admission::TooOld => self.note(about, &seen_by, Reason::Expired).await,
-            Admission::Ours | Admission::NothingToDecide => Ok(()),
+        let copy = MessageCopy { seen_by: seen_by.clone(), message, row, keep, answerable_from };
+        let (admission, committed) = store.admit(*epoch, copy).await?;
+        match admission {
+            Admission::Undecided(inbound) => channels::forward(&self.shared, inbound).await?,
+            Admission::TooOld => self.note(about, &seen_by, Reason::Expired).await?,
+            Admission::Ours | Admission::NothingToDecide => {}
         }
+        committed.await
     }
 
     /// Another bot's copy may have the text, so this settles nothing.

@@ -46,7 +46,10 @@ impl Worker for Channels {
     async fn tick(&mut self, cx: &mut Context) -> Step {
         cx.set_timer(SWEEP_EVERY);
         match self.0.store.busy_places().await {
-            Ok(places) => places.into_iter().for_each(|place| self.0.channels.wake(place)),
+            Ok(places) => places.into_iter().for_each(|place| {
+                self.0.channels.tell_if_awake(place.channel, Notice::Reread);
+                self.0.channels.wake(place);
+            }),
             failed => self.0.watchdogs.observe_store(&failed),
         }
         self.handle(cx, ()).await

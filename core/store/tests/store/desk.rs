@@ -54,7 +54,8 @@ impl Desk {
             keep: KEEP,
             answerable_from: MessageId(0),
         };
-        self.store.admit(self.epoch, copy).await.unwrap()
+        let (admission, committed) = self.store.admit(self.epoch, copy).await.unwrap();
+        committed.await.map(|()| admission).unwrap()
     }
 
     /// Proposes a verdict for every bot, even those decided already, as a racing channel might.

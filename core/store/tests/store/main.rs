@@ -121,7 +121,8 @@ async fn a_post_whose_response_was_lost_is_found_by_author_reply_and_order() {
         desk.store.begin_send(desk.epoch, SendIntent { nonce, author: UserId(BOT), turn, now: NOW }).await.unwrap()
     };
     let replying = |to, message: Message| {
-        let replied = Replied { id: id(to), author: message.author.person.clone(), text: String::new(), attachments: vec![] };
+        let replied =
+            Replied { id: id(to), author: message.author.person.clone(), text: String::new(), attachments: vec![] };
         Message { reply_to: Some(replied), ..message }
     };
     let is_ours = async |message| desk.admit(&message, "ada").await == Admission::Ours;
@@ -139,5 +140,11 @@ async fn a_post_whose_response_was_lost_is_found_by_author_reply_and_order() {
 }
 
 fn hundred_tokens() -> Allowance {
-    Allowance { key: "budget.tokens_per_day".into(), account: "2027-01-15".into(), unit: Unit::Tokens, limit: 100, hold: 40 }
+    Allowance {
+        key: "budget.tokens_per_day".into(),
+        account: "2027-01-15".into(),
+        unit: Unit::Tokens,
+        limit: 100,
+        hold: 40,
+    }
 }
