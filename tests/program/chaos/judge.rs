@@ -192,7 +192,7 @@ mod tests {
         check(Shape::Long, &[first, (0, 1, 1, None), (0, 1, 2, None)], &[]).await;
         check(Shape::Long, &[first, (0, 1, 1, None)], &[Stale]).await;
         check(Shape::Long, &[first, (0, 1, 2, None), (0, 1, 1, None)], &[Stale]).await;
-        check(Shape::Long, &[(0, 2, 0, Some(0)), (0, 1, 1, None)], &[Stale]).await;
+        check(Shape::Long, &[(0, 4, 0, Some(0)), (0, 1, 1, None)], &[Stale]).await;
         check(Shape::Loop, &[first, handoff], &[]).await;
         check(Shape::Loop, &[first], &[Lost]).await;
         check(Shape::Loop, &[first, handoff, (0, 2, 0, Some(2))], &[CapPassed]).await;
