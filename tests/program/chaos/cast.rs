@@ -10,7 +10,7 @@ pub const BOT_COUNT: usize = 4;
 const LOBBY_CAP: usize = 3;
 /// Elsewhere each of two bots may answer the other once, by default.
 const PAIR_CAP: usize = 2;
-const SIDE_CHANNELS: usize = 4;
+const SIDE_CHANNELS: usize = 12;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Place {
@@ -26,7 +26,7 @@ pub async fn prepare() -> (Rig, Vec<Place>) {
     let mut rig = Rig::prepare(
         BINARY,
         json!({
-            "models": { "mock": { "concurrency": 8 } },
+            "models": { "mock": { "concurrency": 16 } },
             "channels": { "ops": null, "lobby": { "max_bot_turns": LOBBY_CAP, "replies_per_bot": 99 } },
             "defaults": { "restart": { "max": 1000 }, "history": { "messages": 10 } },
             "bots": { "cleo": bot("cleo"), "dev": bot("dev") },

@@ -11,6 +11,8 @@ const KILLS_PER_ROUND: usize = 4;
 const CRASHES_PER_ROUND: usize = 3;
 /// A channel holds 256 turns.
 const MOST_MESSAGES_PER_ROUND: usize = 400;
+/// Each round of the first deal has every other fault. Later ones have this share, since most wait for their effect.
+const LATER_SHARE: f64 = 0.35;
 
 /// Dealt in full before any comes again, so that a short run has them all. Few lose a session, since a token's
 /// IDENTIFYs are five seconds apart, and capped for the day.
@@ -76,6 +78,9 @@ impl Plan {
         let deals = std::iter::repeat_with(|| shuffled(KILLS, &mut rng));
         let kills: Vec<_> = deals.flatten().take(count * KILLS_PER_ROUND).collect();
         let mut rounds: Vec<_> = kills.chunks(KILLS_PER_ROUND).map(|kills| round(kills, &mut rng)).collect();
+        for round in rounds.iter_mut().skip(KILLS.len() / KILLS_PER_ROUND) {
+            round.retain(|fault| matches!(fault, Fault::Kill(..)) || rng.random_bool(LATER_SHARE));
+        }
         let messages_per_fault = messages.div_ceil(rounds.iter().map(Vec::len).sum());
         // Whatever was left open by mistake would be answered again after this.
         rounds.push(vec![Fault::Kill(Moment::Any, Outage::Brief)]);

@@ -18,7 +18,7 @@ use super::{
     replies::{self, SHAPES, Shape, Tag},
 };
 
-const LONGEST_GAP_MICROS: u64 = 12_000;
+const LONGEST_GAP_MICROS: u64 = 8_000;
 const POLL_EVERY: Duration = Duration::from_millis(20);
 /// A fleet that has been ready and idle for this long has nothing more to say.
 const CALM_FOR: Duration = Duration::from_secs(8);
