@@ -119,7 +119,8 @@ async fn secrets_are_masked_everywhere_and_crowds_are_never_pinged() {
     assert!(reply.text.contains("it is [redacted], "), "{}", reply.text);
     assert_eq!((reply.pings.everyone, reply.pings.roles.len(), reply.pings.users), (false, 0, vec![MEMBER]));
     let (_, metrics) = rig.process().get("/metrics").await;
-    let stored = std::fs::read(rig.path("data/store/db")).unwrap();
+    let stored = ["journal", "db"].map(|file| std::fs::read(rig.path("data/store").join(file)).unwrap()).concat();
+    assert!(String::from_utf8_lossy(&stored).contains("is [redacted] right"));
     let everything =
         format!("{:?} {:?} {metrics} {}", rig.model.requests(), rig.process().log(), String::from_utf8_lossy(&stored));
     assert!(everything.contains("is [redacted] right") && !everything.contains(&secret));

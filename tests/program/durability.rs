@@ -69,7 +69,11 @@ async fn a_stop_in_the_gap_is_read_before_any_turn_resumes() {
         rig.model.always([Piece::Gate("never")]);
         let interrupted = rig.say("Ada, go on");
         rig.model.asked(1).await;
-        if is_long { long_outage(&mut rig).await } else { rig.crash().await }
+        if is_long {
+            long_outage(&mut rig).await
+        } else {
+            rig.crash().await
+        }
         let missed = rig.say("Bram, you too");
         for n in 0..150 {
             rig.say(format!("chatter {n}"));
@@ -79,7 +83,10 @@ async fn a_stop_in_the_gap_is_read_before_any_turn_resumes() {
         restart(&mut rig).await;
         assert_eq!(rig.model.askers(), ["ada"]);
         assert_eq!([rig.reason(missed, "bram").await], ["stopped"]);
-        assert_eq!(rig.process().api(&format!("/api/messages/{interrupted}")).await["bots"][0]["outcome"]["silent"], "stopped");
+        assert_eq!(
+            rig.process().api(&format!("/api/messages/{interrupted}")).await["bots"][0]["outcome"]["silent"],
+            "stopped"
+        );
     }
 }
 
@@ -141,13 +148,17 @@ async fn the_last_identifies_are_never_spent_even_across_restarts() {
     rig.start().await;
     for resumes in 1..=2 {
         rig.stage.drop_socket(ADA).unwrap();
-        rig.stage.wait_until(DEADLINE, |stage| stage.stats(ADA).resumes == resumes && stage.is_connected(ADA)).await.unwrap();
+        rig.stage
+            .wait_until(DEADLINE, |stage| stage.stats(ADA).resumes == resumes && stage.is_connected(ADA))
+            .await
+            .unwrap();
     }
     for _ in 0..6 {
         rig.crash().await;
         rig.stage.expire_session(ADA).unwrap();
         rig.launch().await;
-        until("Ada holds back", async || rig.process().api("/api/status").await["bots"][0]["held_back"].is_string()).await;
+        until("Ada holds back", async || rig.process().api("/api/status").await["bots"][0]["held_back"].is_string())
+            .await;
     }
     // This outlasts the ordinary gap between two IDENTIFYs, since Bram must wait out his own.
     rig.stage.expire_session(BRAM).unwrap();

@@ -69,8 +69,11 @@ async fn a_stuck_turn_is_reported_and_so_is_its_end() {
 
 #[tokio::test]
 async fn a_channel_that_falls_behind_is_reported_while_others_answer() {
-    let spinning = json!({ "path": plugin("fixtures/misbehaving-router"), "settings": { "do": "spin", "when": "banana" } });
-    let rig = fleet(json!({ "bots": { "ada": { "channels": ["lobby"], "plugins": { "router": ["builtin", spinning] } } } })).await;
+    let spinning =
+        json!({ "path": plugin("fixtures/misbehaving-router"), "settings": { "do": "spin", "when": "banana" } });
+    let rig =
+        fleet(json!({ "bots": { "ada": { "channels": ["lobby"], "plugins": { "router": ["builtin", spinning] } } } }))
+            .await;
     let flood: Vec<u64> = (0..600).map(|n| rig.say(format!("banana {n}"))).collect();
     assert_eq!(rig.reason(flood[599], "bram").await, "overloaded");
     alert(&rig, "channel lobby is falling behind").await;

@@ -34,22 +34,6 @@ impl SledStore {
     ) -> StoreResult<T> {
         self.0.run(move |txn| owner::check_epoch(txn, epoch).and_then(|()| op(txn))).await
     }
-
-    async fn write_ahead<T: Send + 'static>(
-        &self,
-        epoch: Epoch,
-        op: impl FnOnce(&mut Txn) -> StoreResult<T> + Send + 'static,
-    ) -> StoreResult<(T, Committed)> {
-        self.0.run_ahead(move |txn| owner::check_epoch(txn, epoch).and_then(|()| op(txn))).await
-    }
-
-    /// For the reads on a reply's path, which must not force a flush.
-    async fn read<T: Send + 'static>(
-        &self,
-        op: impl FnOnce(&mut Txn) -> StoreResult<T> + Send + 'static,
-    ) -> StoreResult<T> {
-        Ok(self.0.run_ahead(op).await?.0)
-    }
 }
 
 #[async_trait]
@@ -58,12 +42,12 @@ impl Store for SledStore {
         self.0.run(owner::take_ownership).await
     }
 
-    async fn admit(&self, epoch: Epoch, copy: MessageCopy) -> StoreResult<(Admission, Committed)> {
-        self.write_ahead(epoch, |txn| inbox::admit(txn, copy)).await
+    async fn admit(&self, epoch: Epoch, copy: MessageCopy) -> StoreResult<Admission> {
+        self.write(epoch, |txn| inbox::admit(txn, copy)).await
     }
 
     async fn reserve(&self, epoch: Epoch, request: Reservation) -> StoreResult<Reserved> {
-        Ok(self.write_ahead(epoch, |txn| reserve::reserve(txn, request)).await?.0)
+        self.write(epoch, |txn| reserve::reserve(txn, request)).await
     }
 
     async fn note(&self, epoch: Epoch, about: About, decisions: Vec<Decision>) -> StoreResult<Vec<Decision>> {
@@ -71,17 +55,11 @@ impl Store for SledStore {
     }
 
     async fn claim(&self, epoch: Epoch, turn: TurnKey, now: UnixMs) -> StoreResult<Claim> {
-        let (claim, committed) = self.write_ahead(epoch, move |txn| turns::claim(txn, &turn, now)).await?;
-        // Money is about to be spent, or this turn may be what crashes the process.
-        if matches!(&claim, Claim::Granted(turn) if !turn.held.is_empty() || turn.attempts > 1) {
-            self.0.run(|_| Ok(())).await?;
-            committed.await?;
-        }
-        Ok(claim)
+        self.write(epoch, move |txn| turns::claim(txn, &turn, now)).await
     }
 
     async fn cancellation(&self, turn: TurnKey) -> StoreResult<Option<Reason>> {
-        self.read(move |txn| turns::cancellation(txn, &turn)).await
+        self.0.run(move |txn| turns::cancellation(txn, &turn)).await
     }
 
     async fn begin_send(&self, epoch: Epoch, intent: SendIntent) -> StoreResult<Option<Reason>> {
@@ -117,7 +95,7 @@ impl Store for SledStore {
     }
 
     async fn history(&self, place: Place, lane: Lane, limit: usize) -> StoreResult<Vec<HistoryRow>> {
-        self.read(move |txn| history::read(txn, place, lane, limit)).await
+        self.0.run(move |txn| history::read(txn, place, lane, limit)).await
     }
 
     async fn report(&self, message: MessageId) -> StoreResult<Option<MessageReport>> {

@@ -3,7 +3,9 @@
 //! sled opens damaged files without a word, as an empty or older store. The marker and the tally expose that.
 
 mod files;
+mod journal;
 mod marker;
+mod overlaid;
 mod snapshot;
 mod table;
 mod tally;
@@ -18,7 +20,10 @@ use std::{
 
 use greenroom_domain::ports::{StoreError, StoreResult};
 
-use self::marker::{Marker, Marking};
+use self::{
+    journal::Journal,
+    marker::{Marker, Marking},
+};
 pub use self::{snapshot::Snapshot, table::Table};
 use crate::{keys, ops::owner, txn::Txn};
 
@@ -31,6 +36,8 @@ const CACHE_BYTES: u64 = 2 << 20;
 const SWAPPED: &[u8] = b"\0swapped";
 /// A store with more records is checked in the background, so that starting stays quick.
 const AUDITED_AT_START: u64 = 5_000;
+const SPILL_AFTER: Duration = Duration::from_millis(250);
+const MOST_UNSPILLED_BYTES: usize = 2 << 20;
 const REOPEN_EVERY: Duration = Duration::from_secs(1);
 
 pub struct Db {
@@ -43,6 +50,9 @@ pub struct Db {
 
 struct Open {
     sled: sled::Db,
+    journal: Journal,
+    /// When the journal's oldest entry was written.
+    journaled_at: Option<Instant>,
     live: Table,
     spare: Table,
     spare_user: Weak<()>,
@@ -74,11 +84,33 @@ impl Db {
         self.state.as_mut().map_err(|(error, _)| error.clone())
     }
 
-    /// Once this returns, what has been written outlives the process. sled syncs to the disk every half second.
+    /// Once this returns, what has been written outlives the process.
     pub fn flush(&mut self) -> StoreResult<()> {
-        let open = self.opened()?;
-        let flushed = open.spare.check().and_then(|()| open.live.flush()).and_then(|()| open.spare.flush());
-        let Err(error) = flushed else { return Ok(()) };
+        self.or_close(|open| {
+            open.spare.spill().and_then(|()| open.live.check())?;
+            let Some(entry) = open.live.take_unjournaled() else { return Ok(()) };
+            open.journaled_at.get_or_insert_with(Instant::now);
+            open.journal.append(&entry)
+        })
+    }
+
+    /// When `spill` should be called, if there is anything for it.
+    pub fn spill_due(&self) -> Option<Instant> {
+        let open = self.state.as_ref().ok()?;
+        let patience = if open.live.unspilled_bytes() < MOST_UNSPILLED_BYTES { SPILL_AFTER } else { Duration::ZERO };
+        Some(open.journaled_at? + patience)
+    }
+
+    /// Moves what is in the journal into sled, which syncs to the disk every half second.
+    pub fn spill(&mut self) -> StoreResult<()> {
+        self.or_close(Open::spill)?;
+        let commits = self.live()?.tally().commits;
+        self.marking.follow(&self.folder, commits);
+        Ok(())
+    }
+
+    fn or_close(&mut self, write: impl FnOnce(&mut Open) -> StoreResult<()>) -> StoreResult<()> {
+        let Err(error) = write(self.opened()?) else { return Ok(()) };
         let broken = std::mem::replace(&mut self.state, Err((error.clone(), Instant::now())));
         // Closing can hang after a failed write.
         let _ = std::thread::Builder::new().name("store-close".into()).spawn(move || drop(broken));
@@ -89,13 +121,6 @@ impl Db {
     pub fn recover(&mut self) {
         if self.state.as_ref().is_err_and(|(_, tried)| tried.elapsed() >= REOPEN_EVERY) {
             self.state = Open::checked(&self.folder).map_err(|error| (error, Instant::now()));
-        }
-    }
-
-    /// Brings the marker up to date now and then. Everything must have been flushed.
-    pub fn mark(&mut self) {
-        if let Ok(open) = &self.state {
-            self.marking.follow(&self.folder, open.live.tally().commits);
         }
     }
 
@@ -128,9 +153,10 @@ impl Db {
     pub fn swap(&mut self, lease: &SpareLease) -> StoreResult<()> {
         self.spare(lease)?.succeed(self.live()?)?;
         self.flush()?;
+        self.or_close(Open::spill)?;
         let open = self.opened()?;
         let toggled = open.sled.fetch_and_update(SWAPPED, |was| was.is_none().then_some(&[1][..]));
-        open.live.note_write(toggled)?;
+        open.live.note_write(toggled.and_then(|_| open.sled.flush()))?;
         std::mem::swap(&mut open.live, &mut open.spare);
         (open.audit, open.is_audited) = (None, true);
         open.spare.end_snapshots();
@@ -140,7 +166,7 @@ impl Db {
 
 impl Drop for Db {
     fn drop(&mut self) {
-        let commits = self.state.as_ref().ok().map(|open| open.live.tally().commits);
+        let commits = self.spill().ok().and(self.state.as_ref().ok()).map(|open| open.live.tally().commits);
         self.marking.finish(&self.folder, commits);
     }
 }
@@ -154,10 +180,10 @@ impl Open {
         if is_new { Marker::write(folder, 0) } else { files::check_log(folder) }?;
 
         let unreadable = |_| Err(StoreError::Damaged("its files are unreadable".into()));
-        let open =
+        let mut open =
             catch_unwind(AssertUnwindSafe(|| Self::new(folder)?.verify(marker, is_new))).unwrap_or_else(unreadable)?;
+        open.spill()?;
         if is_new || marker.is_none() {
-            open.live.flush()?;
             Marker::write(folder, open.live.tally().commits)?;
         }
         Ok(open)
@@ -171,7 +197,23 @@ impl Open {
         if sled.contains_key(SWAPPED).map_err(failure)? {
             std::mem::swap(&mut live, &mut spare);
         }
-        Ok(Self { sled, live, spare, spare_user: Weak::new(), audit: None, is_audited: false })
+        let (journal, entries) = Journal::open(folder)?;
+        live.replay(&entries);
+        Ok(Self {
+            sled,
+            journal,
+            journaled_at: None,
+            live,
+            spare,
+            spare_user: Weak::new(),
+            audit: None,
+            is_audited: false,
+        })
+    }
+
+    fn spill(&mut self) -> StoreResult<()> {
+        self.journaled_at = None;
+        self.live.spill().and_then(|()| self.journal.clear())
     }
 
     fn verify(mut self, marker: Option<Marker>, is_new: bool) -> StoreResult<Self> {
@@ -256,6 +298,7 @@ mod tests {
             let folder = tempfile::tempdir().unwrap();
             let mut db = Db::open(folder.path()).unwrap();
             db.live().unwrap().apply((0..records).map(|n| (format!("q{n}").into(), Some(vec![1])))).unwrap();
+            db.spill().unwrap();
             db.opened().unwrap().sled.remove("q7").unwrap();
             drop(db);
             let opened = Db::open(folder.path());

@@ -1,19 +1,16 @@
-//! The thread that owns the database. It runs whatever is waiting, and flushes once for all of it.
-//!
-//! A flush is the slowest step of a reply. So a write that leads to nothing outside the process may be answered first
-//! and flushed with the next one that does. The log is ordered, so a crash never keeps a write and loses an earlier one.
+//! The thread that owns the database. It runs whatever is waiting, flushes once for all of it, and only then replies.
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
     sync::{
         Arc,
-        mpsc::{self, Receiver, SyncSender},
+        mpsc::{self, Receiver, RecvTimeoutError, SyncSender},
     },
     thread::JoinHandle,
     time::{Duration, Instant},
 };
 
-use greenroom_domain::ports::{Committed, StoreError, StoreResult};
+use greenroom_domain::ports::{StoreError, StoreResult};
 use tokio::sync::{Semaphore, oneshot};
 
 use crate::{sled_db::Db, txn::Txn};
@@ -21,19 +18,13 @@ use crate::{sled_db::Db, txn::Txn};
 const QUEUE: usize = 1024;
 const LARGEST_GROUP: usize = 128;
 const PATIENCE: Duration = Duration::from_secs(30);
-/// Long enough for a quick turn to reach its post.
-const LONGEST_UNFLUSHED: Duration = Duration::from_millis(4);
 
-type Job = Box<dyn FnOnce(&mut Db) -> Owed + Send>;
-
-/// What a job still waits for.
-struct Owed {
-    is_urgent: bool,
-    /// Takes the result of the flush.
-    reply: Box<dyn FnOnce(StoreResult<()>)>,
-}
+type Job = Box<dyn FnOnce(&mut Db) -> Reply + Send>;
+/// Takes the result of the flush.
+type Reply = Box<dyn FnOnce(&Db, StoreResult<()>)>;
 
 pub struct Writer {
+    /// The queue is the standard library's, since the thread waits on it with a timeout. Callers wait here.
     room: Arc<Semaphore>,
     jobs: Option<SyncSender<Job>>,
     thread: Option<JoinHandle<()>>,
@@ -47,7 +38,6 @@ impl Writer {
         Ok(Self { room: Arc::new(Semaphore::new(QUEUE)), jobs: Some(jobs), thread: Some(thread) })
     }
 
-    /// Returns once it is flushed.
     pub async fn run<T: Send + 'static>(
         &self,
         op: impl FnOnce(&mut Txn) -> StoreResult<T> + Send + 'static,
@@ -60,40 +50,21 @@ impl Writer {
         &self,
         op: impl FnOnce(&mut Db) -> StoreResult<T> + Send + 'static,
     ) -> StoreResult<T> {
-        self.ask(|db, reply| {
-            let result = op(db).map_err(|error| db.explain(error));
-            Owed { is_urgent: true, reply: Box::new(move |flushed| drop(reply.send(flushed.and(result)))) }
-        })
-        .await
-    }
-
-    /// Returns before the flush, with the promise of it.
-    pub async fn run_ahead<T: Send + 'static>(
-        &self,
-        op: impl FnOnce(&mut Txn) -> StoreResult<T> + Send + 'static,
-    ) -> StoreResult<(T, Committed)> {
-        let (commit, committed) = oneshot::channel();
-        let result = self.ask(|db, reply| {
-            let _ = reply.send(Txn::run(db, op).map_err(|error| db.explain(error)));
-            Owed { is_urgent: false, reply: Box::new(move |flushed| drop(commit.send(flushed))) }
-        });
-        Ok((result.await?, Box::pin(patiently(async { committed.await.ok() }))))
-    }
-
-    async fn ask<T: Send + 'static>(
-        &self,
-        job: impl FnOnce(&mut Db, oneshot::Sender<StoreResult<T>>) -> Owed + Send + 'static,
-    ) -> StoreResult<T> {
-        patiently(async {
+        let round_trip = async {
             let ((reply, replied), room) = (oneshot::channel(), self.room.clone().acquire_owned().await.ok()?);
             let job: Job = Box::new(move |db| {
                 drop(room);
-                job(db, reply)
+                let result = op(db);
+                Box::new(move |db, flushed| drop(reply.send(flushed.and(result).map_err(|error| db.explain(error)))))
             });
             self.jobs.as_ref()?.try_send(job).ok()?;
             replied.await.ok()
-        })
-        .await
+        };
+        match tokio::time::timeout(PATIENCE, round_trip).await {
+            Ok(Some(result)) => result,
+            Ok(None) => Err(StoreError::Unavailable("the store failed while handling a request".into())),
+            Err(_) => Err(StoreError::Unavailable(format!("the store did not answer within {PATIENCE:?}"))),
+        }
     }
 }
 
@@ -105,31 +76,26 @@ impl Drop for Writer {
     }
 }
 
-async fn patiently<T>(answer: impl Future<Output = Option<StoreResult<T>>>) -> StoreResult<T> {
-    match tokio::time::timeout(PATIENCE, answer).await {
-        Ok(Some(result)) => result,
-        Ok(None) => Err(StoreError::Unavailable("the store failed while handling a request".into())),
-        Err(_) => Err(StoreError::Unavailable(format!("the store did not answer within {PATIENCE:?}"))),
+fn serve(mut db: Db, queue: &Receiver<Job>) {
+    loop {
+        let first = match db.spill_due().map(|due| due.checked_duration_since(Instant::now())) {
+            None => queue.recv().map_err(RecvTimeoutError::from),
+            Some(Some(time_left)) => queue.recv_timeout(time_left),
+            Some(None) => Err(RecvTimeoutError::Timeout),
+        };
+        match first {
+            Ok(first) => run(&mut db, [first].into_iter().chain(queue.try_iter()).take(LARGEST_GROUP)),
+            // A failure loses nothing, since the journal stays. The next caller hears of it.
+            Err(RecvTimeoutError::Timeout) => drop(db.spill()),
+            Err(RecvTimeoutError::Disconnected) => return,
+        }
     }
 }
 
-fn serve(mut db: Db, queue: &Receiver<Job>) {
-    while let Ok(first) = queue.recv() {
-        db.recover();
-        let (flush_by, mut next) = (Instant::now() + LONGEST_UNFLUSHED, Some(first));
-        let (mut group, mut is_urgent) = (Vec::<Owed>::new(), false);
-        while let Some(job) = next {
-            // A panic costs one request: nothing of it was applied, and its caller gets an error.
-            group.extend(catch_unwind(AssertUnwindSafe(|| job(&mut db))).ok());
-            is_urgent |= group.last().is_some_and(|owed| owed.is_urgent);
-            next = match flush_by.checked_duration_since(Instant::now()) {
-                _ if group.len() >= LARGEST_GROUP => None,
-                Some(time_left) if !is_urgent => queue.recv_timeout(time_left).ok(),
-                _ => queue.try_recv().ok(),
-            };
-        }
-        let flushed = db.flush().map_err(|error| db.explain(error));
-        group.into_iter().for_each(|owed| (owed.reply)(flushed.clone()));
-        db.mark();
-    }
+fn run(db: &mut Db, group: impl Iterator<Item = Job>) {
+    db.recover();
+    // A panic costs one request: nothing of it was applied, and its caller gets an error.
+    let replies: Vec<Reply> = group.filter_map(|job| catch_unwind(AssertUnwindSafe(|| job(db))).ok()).collect();
+    let flushed = db.flush();
+    replies.into_iter().for_each(|reply| reply(db, flushed.clone()));
 }

@@ -1,8 +1,7 @@
 //! The durable record of messages, exchanges and turns. Each operation is atomic, and survives a crash of the
-//! process once it has returned, unless it says otherwise. Even then it does once any later write has.
+//! process once it has returned.
 
 use async_trait::async_trait;
-use futures::future::BoxFuture;
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -12,9 +11,6 @@ use crate::{
 };
 
 pub type StoreResult<T> = Result<T, StoreError>;
-
-/// Completes when a write that has returned early would survive a crash.
-pub type Committed = BoxFuture<'static, StoreResult<()>>;
 
 /// Identifies the current owner of the fleet's work. A write under an older epoch is refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -26,18 +22,17 @@ pub trait Store: Send + Sync {
     async fn take_ownership(&self) -> StoreResult<Epoch>;
 
     /// Takes one gateway's copy of a message: dedupes it, updates history, and puts it in the inbox if it needs a
-    /// decision. Deciding may begin at once, but the copy counts as delivered only when it is committed.
-    async fn admit(&self, epoch: Epoch, copy: MessageCopy) -> StoreResult<(Admission, Committed)>;
+    /// decision.
+    async fn admit(&self, epoch: Epoch, copy: MessageCopy) -> StoreResult<Admission>;
 
     /// Records every verdict on a message and empties its place in the inbox. Each answer that passes dedupe, stop,
-    /// cap and budget becomes a turn. If a crash undoes this, the message is still in the inbox.
+    /// cap and budget becomes a turn.
     async fn reserve(&self, epoch: Epoch, request: Reservation) -> StoreResult<Reserved>;
 
     /// Records why a copy was set aside unread, for the bots that have no verdict yet. Returns what it recorded.
     async fn note(&self, epoch: Epoch, about: About, decisions: Vec<Decision>) -> StoreResult<Vec<Decision>>;
 
     /// Takes a turn to run it. An earlier attempt may have used all that it held, so a later one must hold anew.
-    /// A crash may undo a first claim that holds no budget.
     async fn claim(&self, epoch: Epoch, turn: TurnKey, now: UnixMs) -> StoreResult<Claim>;
 
     /// Why this turn may no longer send, if there is a reason.

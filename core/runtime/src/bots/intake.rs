@@ -133,14 +133,12 @@ impl Intake {
         }
         let message = generation.redactor.mask_message(message);
         let (row, keep) = (generation.redactor.history_row(&message), generation.keep(&place));
-        let copy = MessageCopy { seen_by: seen_by.clone(), message, row, keep, answerable_from };
-        let (admission, committed) = store.admit(*epoch, copy).await?;
-        match admission {
-            Admission::Undecided(inbound) => channels::forward(&self.shared, inbound).await?,
-            Admission::TooOld => self.note(about, &seen_by, Reason::Expired).await?,
-            Admission::Ours | Admission::NothingToDecide => {}
+        match store.admit(*epoch, MessageCopy { seen_by: seen_by.clone(), message, row, keep, answerable_from }).await?
+        {
+            Admission::Undecided(inbound) => channels::forward(&self.shared, inbound).await,
+            Admission::TooOld => self.note(about, &seen_by, Reason::Expired).await,
+            Admission::Ours | Admission::NothingToDecide => Ok(()),
         }
-        committed.await
     }
 
     /// Another bot's copy may have the text, so this settles nothing.

@@ -54,8 +54,7 @@ impl Desk {
             keep: KEEP,
             answerable_from: MessageId(0),
         };
-        let (admission, committed) = self.store.admit(self.epoch, copy).await.unwrap();
-        committed.await.map(|()| admission).unwrap()
+        self.store.admit(self.epoch, copy).await.unwrap()
     }
 
     /// Proposes a verdict for every bot, even those decided already, as a racing channel might.

@@ -7,6 +7,9 @@ use super::*;
 /// A closed store whose log has several segments. Opening it again makes sled write a snapshot file.
 async fn closed_store(reopened: bool) -> tempfile::TempDir {
     let Desk { store, epoch, folder, .. } = furnished().await;
+    // Closing hands sled the conversation, so that it lies before the padding in the log.
+    drop(store);
+    let store = SledStore::open(folder.path()).unwrap();
     for n in 0..120 {
         store.write_memo(epoch, format!("{n:03}"), Some("x".repeat(4000)), NOW).await.unwrap();
     }
