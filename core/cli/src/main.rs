@@ -26,6 +26,10 @@ use std::{
 use clap::{Args, Parser, Subcommand, builder::NonEmptyStringValueParser};
 use greenroom_domain::{HoldChange, MessageId};
 
+/// The system's allocator took a quarter of a busy fleet's time, since most of what one thread allocates another frees.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Runs a fleet of AI Discord bots from one fleet.yaml.
 #[derive(Parser)]
 #[command(name = "greenroom", version)]

@@ -13,7 +13,7 @@ use crate::{directory::Directory, gateway::Checkpoint, link::Link, memo::Memos};
 const SESSION: &str = "session";
 const DIRECTORY: &str = "directory";
 /// From a change to its saving. After a crash, so much is delivered again.
-const SAVE_AFTER: Duration = Duration::from_secs(5);
+const SAVE_AFTER: Duration = Duration::from_secs(1);
 
 pub struct Keeper<'a> {
     pub memos: Memos<'a>,

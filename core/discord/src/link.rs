@@ -183,6 +183,10 @@ impl DiscordLink for Link {
         self.directory.read().servers()
     }
 
+    fn is_in(&self, server: ServerId) -> bool {
+        self.directory.read().is_in(server)
+    }
+
     async fn channels_of(&self, server: ServerId) -> Result<Vec<Latest>, SendError> {
         self.list_channels(server).await
     }

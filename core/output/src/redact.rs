@@ -43,7 +43,12 @@ static SHAPE: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("(?:^|[[:^alnu
 /// Masks secrets, and makes the kinds of text that may leave the host. The default one knows only token shapes.
 #[derive(Clone, Debug, Default)]
 pub struct Redactor {
+    /// In order, so that a large fleet's tokens are not each searched for in each word.
     secrets: Arc<[Secret]>,
+    /// Those with a character that ends an ordinary token.
+    irregular: Arc<[Secret]>,
+    shortest: usize,
+    longest: usize,
 }
 
 impl Redactor {
@@ -52,7 +57,15 @@ impl Redactor {
             let value = secret.expose().trim();
             ["Bot ", "Bearer "].iter().find_map(|scheme| value.strip_prefix(scheme)).unwrap_or(value)
         });
-        Self { secrets: values.filter(|value| value.len() >= SHORTEST_SECRET).map(Secret::new).collect() }
+        let mut values: Vec<&str> = values.filter(|value| value.len() >= SHORTEST_SECRET).collect();
+        values.sort_unstable();
+        let (values, lengths) = (values.iter().copied(), || values.iter().map(|value| value.len()));
+        Self {
+            secrets: values.clone().map(Secret::new).collect(),
+            irregular: values.filter(|value| !value.chars().all(is_token_char)).map(Secret::new).collect(),
+            shortest: lengths().min().unwrap_or(0),
+            longest: lengths().max().unwrap_or(0),
+        }
     }
 
     /// `text` with `[redacted]` in place of each secret.
@@ -74,17 +87,14 @@ impl Redactor {
 
     /// Where the secrets are, in order, with those that overlap joined.
     fn find(&self, text: &str) -> Vec<Range<usize>> {
-        let occurrences = |needle| text.match_indices(needle).map(|(at, found): (_, &str)| at..at + found.len());
         let is_word = |found: &Range<usize>| {
             let joins = |c: char| c.is_ascii_alphanumeric();
             !text[..found.start].ends_with(joins) && !text[found.end..].starts_with(joins)
         };
         // An earlier mask counts, so that it is never masked in part.
-        let mut found: Vec<_> = occurrences(MASK).collect();
+        let mut found: Vec<_> = text.match_indices(MASK).map(|(at, _)| at..at + MASK.len()).collect();
         found.extend(SHAPE.captures_iter(text).filter_map(|shape| Some(shape.get(1)?.range())));
-        for secret in self.values() {
-            found.extend(occurrences(secret).filter(|at| secret.len() >= SHORTEST_WITHIN_WORDS || is_word(at)));
-        }
+        found.extend(self.known_in(text.as_bytes()).filter(|at| at.len() >= SHORTEST_WITHIN_WORDS || is_word(at)));
         found.sort_by_key(|range| range.start);
         found.dedup_by(|next, kept| {
             let overlaps = next.start < kept.end;
@@ -96,8 +106,15 @@ impl Redactor {
         found
     }
 
-    fn values(&self) -> impl Iterator<Item = &str> {
-        self.secrets.iter().map(Secret::expose)
+    fn known_in<'a>(&'a self, text: &'a [u8]) -> impl Iterator<Item = Range<usize>> + 'a {
+        let starts = if self.secrets.is_empty() { 0 } else { (text.len() + 1).saturating_sub(self.shortest) };
+        (0..starts).flat_map(move |at| {
+            let (rest, head) = (&text[at..], &text[at..at + self.shortest]);
+            let first = self.secrets.partition_point(|secret| secret.expose().as_bytes() < head);
+            let alike = self.secrets[first..].iter().map(|secret| secret.expose().as_bytes());
+            let alike = alike.take_while(move |secret| secret.starts_with(head));
+            alike.filter(move |secret| rest.starts_with(secret)).map(move |secret| at..at + secret.len())
+        })
     }
 }
 
@@ -125,7 +142,7 @@ impl StreamMask {
         if !is_token_char(c) && !self.may_be_within_secret(c) {
             return self.flush();
         }
-        let reach = self.redactor.values().map(str::len).fold(SHAPE_REACH, usize::max);
+        let reach = self.redactor.longest.max(SHAPE_REACH);
         if self.held.len() < 2 * reach {
             return String::new();
         }
@@ -149,7 +166,9 @@ impl StreamMask {
     fn may_be_within_secret(&self, last: char) -> bool {
         let mut starts = self
             .redactor
-            .values()
+            .irregular
+            .iter()
+            .map(Secret::expose)
             .flat_map(|secret| secret.match_indices(last).map(move |(at, _)| &secret[..at + last.len_utf8()]));
         starts.any(|start| self.held.ends_with(start))
     }

@@ -87,7 +87,7 @@ impl Bot {
     }
 
     pub fn user(&self) -> Option<UserId> {
-        self.seat.link.account().map(|account| account.id)
+        self.seat.user()
     }
 
     pub fn member(&self, place: &Place) -> Member {

@@ -31,7 +31,7 @@ pub type Bytes = sled::IVec;
 pub type Page = Vec<(Bytes, Bytes)>;
 
 /// sled counts pages as they are on the disk. In memory they take several times as much.
-const CACHE_BYTES: u64 = 2 << 20;
+const CACHE_BYTES: u64 = 4 << 20;
 /// In sled's default tree. Present while the other tree is the live one.
 const SWAPPED: &[u8] = b"\0swapped";
 /// A store with more records is checked in the background, so that starting stays quick.

@@ -101,6 +101,10 @@ impl Directory {
         self.servers.keys().copied().collect()
     }
 
+    pub fn is_in(&self, server: ServerId) -> bool {
+        self.servers.contains_key(&server)
+    }
+
     pub fn account(&self) -> Option<Person> {
         self.account.clone()
     }

@@ -64,6 +64,8 @@ pub trait DiscordLink: Send + Sync {
 
     fn servers(&self) -> Vec<ServerId>;
 
+    fn is_in(&self, server: ServerId) -> bool;
+
     /// Asks Discord for a server's channels and active threads, whether or not this bot can see them.
     async fn channels_of(&self, server: ServerId) -> Result<Vec<Latest>, SendError>;
 

@@ -73,7 +73,7 @@ pub struct RouteRequest {
     pub names_anywhere: bool,
     pub summons: Vec<String>,
     pub candidates: Vec<Candidate>,
-    /// With the candidates, the whole fleet: this is how an account is known to be a fleet bot.
+    /// With the candidates, every bot that may be in this server: this is how an account is known to be a fleet bot.
     pub others: Vec<Member>,
 }
 

@@ -1,7 +1,7 @@
 //! Looks for a marker at the start of a text that may be incomplete. A DFA, unlike a regex search, can answer "not
 //! yet".
 
-use std::sync::LazyLock;
+use std::{cell::RefCell, sync::LazyLock};
 
 use regex_automata::{
     Anchored,
@@ -33,42 +33,39 @@ pub enum Found {
     Undecided,
 }
 
-pub struct Matcher(Cache);
+thread_local! {
+    /// The DFA's states are built as they are first needed, which costs more than cleaning a short reply.
+    static STATES: RefCell<Cache> = RefCell::new(MARKERS.0.create_cache());
+}
 
-impl Matcher {
-    pub fn new() -> Self {
-        Self(MARKERS.0.create_cache())
-    }
+pub fn find(text: &str, ended: bool) -> Found {
+    // The DFA fails only when given quit bytes or a limit on clearing its cache, and it has neither.
+    STATES.with_borrow_mut(|cache| walk(cache, text, ended)).unwrap_or(Found::Nothing)
+}
 
-    pub fn find(&mut self, text: &str, ended: bool) -> Found {
-        // The DFA fails only when given quit bytes or a limit on clearing its cache, and it has neither.
-        self.walk(text, ended).unwrap_or(Found::Nothing)
-    }
-
-    fn walk(&mut self, text: &str, ended: bool) -> Option<Found> {
-        let ((dfa, markers), cache) = (&*MARKERS, &mut self.0);
-        let mut state = dfa.start_state(cache, &start::Config::new().anchored(Anchored::Yes)).ok()?;
-        let mut found = Found::Nothing;
-        // A state reports the match that ended one byte before it.
-        for len in 0..=LONGEST_MARKER {
-            let byte = text.as_bytes().get(len);
-            state = match byte {
-                Some(byte) => dfa.next_state(cache, state, *byte).ok()?,
-                None if ended => dfa.next_eoi_state(cache, state).ok()?,
-                None => return Some(Found::Undecided),
-            };
-            if state.is_match() {
-                found = Found::Marker(*markers.get(dfa.match_pattern(cache, state, 0).as_usize())?, len);
-            }
-            if byte.is_none() && matches!(found, Found::Nothing) && is_cut_special_token(text) {
-                return Some(Found::Marker(Marker::Noise, len));
-            }
-            if byte.is_none() || state.is_dead() {
-                break;
-            }
+fn walk(cache: &mut Cache, text: &str, ended: bool) -> Option<Found> {
+    let (dfa, markers) = &*MARKERS;
+    let mut state = dfa.start_state(cache, &start::Config::new().anchored(Anchored::Yes)).ok()?;
+    let mut found = Found::Nothing;
+    // A state reports the match that ended one byte before it.
+    for len in 0..=LONGEST_MARKER {
+        let byte = text.as_bytes().get(len);
+        state = match byte {
+            Some(byte) => dfa.next_state(cache, state, *byte).ok()?,
+            None if ended => dfa.next_eoi_state(cache, state).ok()?,
+            None => return Some(Found::Undecided),
+        };
+        if state.is_match() {
+            found = Found::Marker(*markers.get(dfa.match_pattern(cache, state, 0).as_usize())?, len);
         }
-        Some(found)
+        if byte.is_none() && matches!(found, Found::Nothing) && is_cut_special_token(text) {
+            return Some(Found::Marker(Marker::Noise, len));
+        }
+        if byte.is_none() || state.is_dead() {
+            break;
+        }
     }
+    Some(found)
 }
 
 /// A token limit can end a stream inside a marker. Only this kind of stump cannot be ordinary text.

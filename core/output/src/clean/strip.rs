@@ -4,7 +4,7 @@ use std::mem;
 
 use super::{
     markers::{Marker, Pair},
-    matcher::{Found, Matcher},
+    matcher::{self, Found},
     payload::Payload,
 };
 use crate::code::CodeReader;
@@ -18,7 +18,6 @@ pub enum Stripped {
 pub struct Stripper {
     /// Text whose meaning depends on what comes next.
     undecided: String,
-    matcher: Matcher,
     mode: Mode,
     /// The last character read, shown or not, unless a marker came after it.
     previous: Option<char>,
@@ -58,7 +57,6 @@ impl Stripper {
     pub fn new(starts_in_reasoning: bool) -> Self {
         Self {
             undecided: String::new(),
-            matcher: Matcher::new(),
             mode: if starts_in_reasoning { Mode::Reasoning } else { Mode::Showing },
             previous: None,
             shown: Shown::default(),
@@ -86,7 +84,7 @@ impl Stripper {
             Mode::Arguments(payload) => payload.in_string(),
             _ => false,
         };
-        match if literal { Found::Nothing } else { self.matcher.find(rest, ended) } {
+        match if literal { Found::Nothing } else { matcher::find(rest, ended) } {
             Found::Undecided => return None,
             Found::Marker(marker, len) if self.counts_here(marker, rest) => {
                 self.mode = self.mode_after(marker, &rest[..len]);

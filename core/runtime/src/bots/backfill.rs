@@ -24,14 +24,10 @@ impl Intake {
     pub async fn backfill(&self) -> StoreResult<()> {
         let (hearing, mut failure) = (&self.seat.hearing, String::new());
         let Some(mark) = hearing.mark() else { return Ok(()) };
-        hearing.set_gap(&self.shared, true).await?;
+        hearing.open_gap(&self.shared).await?;
         for tries in 0..MOST_TRIES {
             match self.read_gap(&mark).await {
-                Ok(newest) => {
-                    hearing.set_gap(&self.shared, false).await?;
-                    hearing.advance(newest);
-                    return Ok(());
-                }
+                Ok(newest) => return hearing.close_gap(&self.shared, newest).await,
                 Err(error) => failure = error.to_string(),
             }
             self.seat.extend_grace();
@@ -63,8 +59,8 @@ impl Intake {
                 };
                 (after, read) = (newest, read + page.len());
                 self.shared.channels.await_room(place.channel).await;
-                for message in page {
-                    self.store_surely(|| self.take(message.clone(), answerable_from)).await;
+                for message in &page {
+                    self.store_surely(|| self.take(message, answerable_from)).await;
                 }
                 self.seat.extend_grace();
             }

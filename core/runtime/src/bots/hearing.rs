@@ -13,7 +13,7 @@ use crate::shared::{Shared, now};
 const DISORDER_MS: i64 = 5_000;
 const MOST_CORRESPONDENTS: usize = 100;
 /// A stale cursor costs only a longer read, which the store dedupes.
-const SAVE_EVERY: Duration = Duration::from_secs(5);
+const SAVE_EVERY: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub struct Hearing {
@@ -66,8 +66,13 @@ impl Hearing {
         self.update(|mark| mark.cursor = if mark.has_gap { mark.cursor } else { mark.cursor.max(message) });
     }
 
-    pub async fn set_gap(&self, shared: &Shared, has_gap: bool) -> StoreResult<()> {
-        self.update(|mark| mark.has_gap = has_gap);
+    pub async fn open_gap(&self, shared: &Shared) -> StoreResult<()> {
+        self.update(|mark| mark.has_gap = true);
+        self.save(shared).await
+    }
+
+    pub async fn close_gap(&self, shared: &Shared, read_through: MessageId) -> StoreResult<()> {
+        self.update(|mark| (mark.has_gap, mark.cursor) = (false, mark.cursor.max(read_through)));
         self.save(shared).await
     }
 

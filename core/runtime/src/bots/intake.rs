@@ -39,7 +39,7 @@ impl EventSink for Intake {
             // Boxed, so that a rare read's state is no part of every event's.
             DiscordEvent::NewSession => Box::pin(self.store_surely(|| self.begin_session())).await,
             DiscordEvent::Message(message) => {
-                self.store_surely(|| self.take((*message).clone(), self.shared.answerable_from())).await;
+                self.store_surely(|| self.take(&message, self.shared.answerable_from())).await;
                 // Before that, a new session's events may be ahead of a gap.
                 if self.seat.link.is_connected() {
                     self.seat.hearing.advance(message.id);
@@ -85,16 +85,16 @@ impl Intake {
         if self.load_hearing().await? { self.backfill().await } else { Ok(()) }
     }
 
-    pub(super) async fn take(&self, message: Message, answerable_from: MessageId) -> StoreResult<()> {
+    pub(super) async fn take(&self, message: &Message, answerable_from: MessageId) -> StoreResult<()> {
         let generation = self.shared.generation();
-        if message.place.is_dm() && self.welcomes(&generation, &message) {
+        if message.place.is_dm() && self.welcomes(&generation, message) {
             self.load_hearing().await?;
             self.seat.hearing.note_correspondent(&self.shared, message.author.id()).await?;
         }
         if message.is_blanked() {
-            return self.note_blank(&generation, &message).await;
+            return self.note_blank(&generation, message).await;
         }
-        let version = Version::of(&message);
+        let version = Version::of(message);
         let mut recent = self.shared.arrivals.lock(message.place.channel).await;
         if recent.covers(version, &self.bot) {
             return Ok(());
@@ -102,10 +102,10 @@ impl Intake {
         let seers = generation.bots.iter().filter(|bot| *bot.key() == self.bot || bot.seat.can_see(&message.place));
         let seen_by: Vec<BotKey> = seers.map(|bot| bot.key().clone()).collect();
         if generation.bots.iter().any(|bot| serves(&bot.spec, &message.place)) {
-            self.admit(&generation, message, seen_by.clone(), answerable_from).await?;
+            self.admit(&generation, message.clone(), seen_by.clone(), answerable_from).await?;
         } else {
             // Of a channel that no bot serves, no text is kept.
-            self.note(About::of(&message), &seen_by, Reason::OtherChannel).await?;
+            self.note(About::of(message), &seen_by, Reason::OtherChannel).await?;
         }
         recent.remember(version, seen_by);
         Ok(())

@@ -1,12 +1,12 @@
 //! A bot's presence in Discord. It passes from one generation to the next for as long as its login is the same.
 
 use std::{
-    sync::{Arc, atomic::AtomicBool},
+    sync::{Arc, OnceLock, atomic::AtomicBool},
     time::Duration,
 };
 
 use greenroom_domain::{
-    Place,
+    Place, UserId,
     ports::{DiscordLink, DiscordLinks, Login},
 };
 use greenroom_supervise::Address;
@@ -29,6 +29,7 @@ pub struct Seat {
     pub parked: Mutex<Option<String>>,
     pub warned_of_reactions: AtomicBool,
     grace_ends: Mutex<Instant>,
+    user: OnceLock<UserId>,
 }
 
 impl Seat {
@@ -40,6 +41,7 @@ impl Seat {
             hearing: Hearing::default(),
             parked: None.into(),
             warned_of_reactions: false.into(),
+            user: OnceLock::new(),
             grace_ends: Mutex::new(Instant::now() + GRACE),
         }
     }
@@ -49,7 +51,17 @@ impl Seat {
     }
 
     pub fn can_see(&self, place: &Place) -> bool {
-        !self.is_parked() && self.link.can_see(place)
+        self.link.can_see(place) && !self.is_parked()
+    }
+
+    /// Known once it has connected. A token never changes its account.
+    pub fn user(&self) -> Option<UserId> {
+        self.user.get().copied().or_else(|| self.link.account().map(|account| *self.user.get_or_init(|| account.id)))
+    }
+
+    /// Whether it is known not to be in this place's server. Such a bot has no part in what is said there.
+    pub fn is_stranger_to(&self, place: &Place) -> bool {
+        place.server.is_some_and(|server| !self.link.is_in(server) && self.link.is_connected())
     }
 
     /// It has just lost its connection, or is making progress towards one.

@@ -69,9 +69,10 @@ impl<'a> Case<'a> {
         Some(Self { generation, message: Arc::new(message), row, receipts, seen_by, decided, handoff, last_answer })
     }
 
-    /// A DM concerns only the bot that it was sent to.
+    /// A DM concerns only the bot that it was sent to, and a server's message only the bots in that server.
     fn undecided(&self) -> impl Iterator<Item = &'a Bot> {
-        let concerns = |bot: &&Bot| !self.message.place.is_dm() || self.sees(bot);
+        let place = &self.message.place;
+        let concerns = move |bot: &&Bot| if place.is_dm() { self.sees(bot) } else { !bot.seat.is_stranger_to(place) };
         self.generation.bots.iter().filter(concerns).filter(|bot| !self.decided.contains(bot.key()))
     }
 

@@ -74,6 +74,7 @@ fn request(generation: &Generation, message: &Arc<Message>, last: Option<&LastAn
         }
     };
     let asked: HashSet<&BotKey> = bots.iter().map(|bot| bot.key()).collect();
+    let others = generation.bots.iter().filter(|bot| !bot.seat.is_stranger_to(place) && !asked.contains(bot.key()));
     RouteRequest {
         message: message.clone(),
         from_operator: fleet.operators.contains(&message.author.id()),
@@ -81,6 +82,6 @@ fn request(generation: &Generation, message: &Arc<Message>, last: Option<&LastAn
         names_anywhere: settings.names_anywhere,
         summons: fleet.summons.clone(),
         candidates: bots.iter().map(candidate).collect(),
-        others: generation.bots.iter().filter(|bot| !asked.contains(bot.key())).map(|bot| bot.member(place)).collect(),
+        others: others.map(|bot| bot.member(place)).collect(),
     }
 }

@@ -64,13 +64,19 @@ async fn work(
 ) -> StoreResult<()> {
     let outcome = tokio::select! {
         biased;
-        objection = objection::arises(shared, turn) => Some(objection?),
+        // The store says `Expired` of a turn that it no longer has.
+        objection = objection::arises(shared, turn) => Some(objection?).filter(|why| *why != Outcome::Silent(Reason::Expired)),
         outcome = answer::answer(shared, crashes, indicator, progress) => outcome?,
     };
-    // Absent if an earlier attempt had settled it.
+    // Absent if an earlier attempt had settled it, and was killed before it could show how.
     let outcome = match outcome {
         Some(outcome) => settle(shared, turn, outcome, progress).await?,
-        None => Outcome::Silent(Reason::Expired),
+        None => {
+            indicator.assume_seen();
+            let mut reports = shared.store.report(turn.key.cause).await?.into_iter().flat_map(|report| report.bots);
+            let ending = reports.find(|report| report.bot == turn.key.bot).and_then(|report| report.outcome);
+            ending.unwrap_or(Outcome::Silent(Reason::Expired))
+        }
     };
     // Only now, so that the next turn finds this answer in the history.
     progress.ticket.give_way();

@@ -30,7 +30,7 @@ pub fn cancellation(txn: &Txn, key: &TurnKey) -> StoreResult<Option<Reason>> {
 }
 
 pub fn cancellation_of(txn: &Txn, turn: &Turn) -> StoreResult<Option<Reason>> {
-    let Some(exchange) = txn.get(&keys::exchange(turn.exchange))? else { return Ok(Some(Reason::Expired)) };
+    let Some(exchange) = txn.get(&keys::exchange(turn.exchange))? else { return Ok(Some(Reason::NoExchange)) };
     if exchanges::is_stopped(txn, &exchange, &turn.key.bot)? {
         return Ok(Some(Reason::Stopped));
     }
