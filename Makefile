@@ -35,10 +35,10 @@ test: toolchain
 test-interop: toolchain venv
 	@scripts/need.sh namespaces
 	scripts/llama-server.sh install
-	cargo test --locked --workspace --test stage --no-run
+	cargo test --locked --workspace --test stage --test store --no-run
 	cargo run --locked --release -p greenroom-cli -p greenroom-models --example fetch -- HuggingFaceTB/SmolLM2-135M-Instruct
 	$(REAL_MODEL_TESTS) --no-run
-	GREENROOM_PYTHON="$(VENV)/bin/python" scripts/loopback-only.sh cargo test --locked --workspace --test stage -- --ignored
+	GREENROOM_PYTHON="$(VENV)/bin/python" scripts/loopback-only.sh cargo test --locked --workspace --test stage --test store -- --ignored
 	scripts/loopback-only.sh $(REAL_MODEL_TESTS) -- --ignored --test-threads 1
 
 # The host's tests, on plugins built from today's sources in place of plugins/dist.
