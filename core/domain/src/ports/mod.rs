@@ -4,6 +4,7 @@ mod archive;
 mod control;
 mod discord;
 mod model;
+mod plugin_state;
 mod plugins;
 mod store;
 
@@ -11,5 +12,6 @@ pub use archive::*;
 pub use control::*;
 pub use discord::*;
 pub use model::*;
+pub use plugin_state::*;
 pub use plugins::*;
 pub use store::*;

@@ -1,14 +1,15 @@
 //! Chains of WASM plugins. The types mirror `wit/`, which documents each field.
 
-use std::sync::Arc;
+use std::{fmt, sync::Arc};
 
 use async_trait::async_trait;
 use jiff::ZonedDateTime;
+use serde::{Deserialize, Serialize};
 
-use super::Role;
+use super::{PluginState, Role, ScratchState};
 use crate::{
-    Message, Person, Place, RoleId, UserId, Verdict,
-    spec::{BotSpec, PluginSpec},
+    BotKey, Message, Person, Place, RoleId, UserId, Verdict,
+    spec::{BotSpec, PluginSource, PluginSpec},
 };
 
 /// Each method compiles and probes a whole chain, off the async threads. Equal bytes are compiled once.
@@ -17,6 +18,15 @@ pub trait PluginHost: Send + Sync {
     async fn router(&self, chain: &[PluginSpec]) -> Result<Arc<dyn RouterChain>, Vec<PluginLoadError>>;
     async fn persona(&self, chain: &[PluginSpec]) -> Result<Arc<dyn PersonaChain>, Vec<PluginLoadError>>;
     async fn speech(&self, chain: &[PluginSpec]) -> Result<Arc<dyn SpeechChain>, Vec<PluginLoadError>>;
+
+    /// Compiles a file and says what it is, without running it.
+    async fn describe(&self, file: &PluginSource) -> Result<PluginDescription, PluginLoadError>;
+
+    /// The plugins of living chains that have been taken out for failing.
+    fn quarantined(&self) -> Vec<Quarantined>;
+
+    /// Takes out again those of `earlier` that living chains still have, unchanged.
+    fn resume_quarantine(&self, earlier: Vec<Quarantined>);
 }
 
 #[async_trait]
@@ -34,7 +44,7 @@ pub trait PersonaChain: Send + Sync {
 
 pub trait SpeechChain: Send + Sync {
     fn needs_whole_reply(&self) -> bool;
-    fn begin_speech(&self, call: Call) -> Box<dyn Shaper>;
+    fn begin_speech(&self, call: Call, bot: BotKey) -> Box<dyn Shaper>;
 }
 
 /// One reply on its way through a chain. It keeps, for each plugin, the text so far.
@@ -50,11 +60,26 @@ pub struct Shaped {
     pub end: bool,
 }
 
-#[derive(Clone, Debug)]
+/// All that a call may depend on, besides its arguments and settings.
+#[derive(Clone)]
 pub struct Call {
     /// In the fleet's timezone.
     pub now: ZonedDateTime,
     pub seed: u64,
+    pub state: Arc<dyn PluginState>,
+}
+
+impl Call {
+    /// With state that starts empty and is stored nowhere.
+    pub fn scratch(now: ZonedDateTime, seed: u64) -> Self {
+        Self { now, seed, state: Arc::new(ScratchState::default()) }
+    }
+}
+
+impl fmt::Debug for Call {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Call").field("now", &self.now).field("seed", &self.seed).finish_non_exhaustive()
+    }
 }
 
 /// A bot of the fleet, as one server knows it. Plugins get its names and ids, and nothing else of the spec.
@@ -110,6 +135,28 @@ pub struct Line {
     /// The account behind `speaker`, since two people may share a name. Set it whenever `speaker` is set.
     pub author: Option<UserId>,
     pub text: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct PluginDescription {
+    /// `router`, `persona` or `speech`.
+    pub world: String,
+    /// Of the contract that it was built against.
+    pub version: String,
+    /// The interfaces that it can call, with their versions.
+    pub imports: Vec<String>,
+    pub sha256: String,
+    /// What each call takes of `limits.memory` before it begins.
+    pub initial_memory_bytes: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Quarantined {
+    /// Stands for the file's content, and the entry's settings and limits.
+    pub fingerprint: String,
+    pub plugin: String,
+    /// Its last failure, as in [`PluginFailure::cause`].
+    pub cause: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

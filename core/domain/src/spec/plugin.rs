@@ -23,11 +23,23 @@ pub struct PluginSpec {
     /// A JSON object.
     pub settings: String,
     pub limits: PluginLimits,
+    pub on_error: OnError,
+    /// It is taken out once this many of its last twice as many uses have failed. Absent: never.
+    pub quarantine_after: Option<u32>,
+}
+
+/// What a chain does when a plugin fails or is quarantined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OnError {
+    Silent,
+    /// Go on with what the plugin was given.
+    Skip,
 }
 
 impl PluginSpec {
     pub fn new(source: PluginSource) -> Self {
-        Self { source, settings: "{}".into(), limits: PluginLimits::default() }
+        let limits = PluginLimits::default();
+        Self { source, settings: "{}".into(), limits, on_error: OnError::Silent, quarantine_after: Some(5) }
     }
 }
 
@@ -50,16 +62,18 @@ impl fmt::Debug for PluginSource {
     }
 }
 
-/// For one call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PluginLimits {
+    /// Like the next two, for one call.
     pub timeout: Duration,
     pub memory_bytes: usize,
     pub output_bytes: usize,
+    /// The keys and values that it keeps for one bot.
+    pub state_bytes: usize,
 }
 
 impl Default for PluginLimits {
     fn default() -> Self {
-        Self { timeout: Duration::from_secs(1), memory_bytes: 64 << 20, output_bytes: 4 << 20 }
+        Self { timeout: Duration::from_secs(1), memory_bytes: 64 << 20, output_bytes: 4 << 20, state_bytes: 64 << 10 }
     }
 }
