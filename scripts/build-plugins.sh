@@ -25,11 +25,17 @@ hash_files() {
     LC_ALL=C sort | while IFS= read -r file; do printf '%s  %s\n' "$(sha256 <"$file")" "${file#./}"; done
 }
 
-# Everything that can change a built plugin: no tests, corpus or docs.
+# Whether the folder $1 is a crate of the plugins' workspace, and not one that stands alone.
+is_member() { [ -f "$1/Cargo.toml" ] && ! grep -q '^\[workspace\]' "$1/Cargo.toml"; }
+
+# Everything that can change a built plugin: no tests, corpus, docs, templates or other languages.
 hash_sources() (
     cd "$root"
-    find wit plugins scripts/build-plugins.sh \
-        \( -path plugins/target -o -path plugins/dist -o -name tests -o -name corpus -o -name '.*' \) -prune -o \
+    set -- wit scripts/build-plugins.sh plugins/Cargo.toml plugins/Cargo.lock
+    for folder in plugins/* plugins/examples/* plugins/fixtures/*; do
+        if is_member "$folder"; then set -- "$@" "$folder"; fi
+    done
+    find "$@" \( -name target -o -name tests -o -name testing -o -name corpus -o -name '.*' \) -prune -o \
         -type f ! -name tests.rs ! -name '*_tests.rs' ! -name '*.md' ! -name '*~' \
         \( -path '*/src/*' -o -name '*.wit' -o -name 'Cargo.*' -o -name build.rs -o -name build-plugins.sh \) -print |
         hash_files | sha256
@@ -107,7 +113,9 @@ build() {
     cargo build --quiet --locked --package greenroom-pack
     for world in router persona speech; do build_guest "greenroom-$world" "$world.wasm"; done
     for folder in examples/* fixtures/*; do
-        if grep -q -s cdylib "$folder/Cargo.toml"; then build_guest "${folder#*/}" "$folder.wasm"; fi
+        if is_member "$folder" && grep -q cdylib "$folder/Cargo.toml"; then
+            build_guest "${folder#*/}" "$folder.wasm"
+        fi
     done
     { echo "$sources  sources" && hash_components "$staging"; } >"$staging/$record"
 

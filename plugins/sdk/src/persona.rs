@@ -4,34 +4,52 @@ use serde::de::DeserializeOwned;
 
 use self::bindings::exports::greenroom::policy::shaping;
 pub use self::bindings::exports::greenroom::policy::shaping::{Label, Line, Prompt, Role, Scene};
-use crate::{Call, Needs, Segment, Shaped, from_settings};
+use crate::{Call, Needs, Segment, Shaped, State, enter};
 
-/// Each method leaves things as they are unless it is overridden.
+/// The implementing type is read from the plugin's settings for each call. Each method leaves things as they are
+/// unless it is overridden.
 pub trait Persona: DeserializeOwned {
-    fn needs(&self) -> Needs {
-        Needs { whole_reply: false }
+    /// Runs once, on load, for what the settings' types cannot say. An error refuses the configuration.
+    fn validate(&self) -> Result<(), String> {
+        Ok(())
     }
 
+    /// Asked once, on load.
+    fn needs(&self) -> Needs {
+        Needs::SEGMENTS
+    }
+
+    /// Returns what the model reads.
     fn shape_prompt(&self, _call: &Call, _scene: &Scene, prompt: Prompt) -> Result<Prompt, String> {
         Ok(prompt)
     }
 
+    /// Returns what people read in place of this segment.
     fn shape_reply(&self, _call: &Call, _scene: &Scene, segment: Segment) -> Result<Shaped, String> {
-        Ok(Shaped { text: segment.text, end: false })
+        Ok(segment.text.into())
+    }
+}
+
+impl Scene {
+    /// What the plugin keeps for the bot that is answering.
+    pub fn state(&self) -> State {
+        State::of(&self.bot.key)
     }
 }
 
 impl<Plugin: Persona> shaping::Guest for Plugin {
     fn check(settings: String) -> Result<Needs, String> {
-        Ok(from_settings::<Self>(&settings)?.needs())
+        let plugin = enter::<Self>(&settings)?;
+        plugin.validate()?;
+        Ok(plugin.needs())
     }
 
     fn shape_prompt(call: Call, scene: Scene, prompt: Prompt) -> Result<Prompt, String> {
-        Persona::shape_prompt(&from_settings::<Self>(&call.settings)?, &call, &scene, prompt)
+        Persona::shape_prompt(&enter::<Self>(&call.settings)?, &call, &scene, prompt)
     }
 
     fn shape_reply(call: Call, scene: Scene, segment: Segment) -> Result<Shaped, String> {
-        Persona::shape_reply(&from_settings::<Self>(&call.settings)?, &call, &scene, segment)
+        Persona::shape_reply(&enter::<Self>(&call.settings)?, &call, &scene, segment)
     }
 }
 
@@ -53,6 +71,10 @@ pub mod bindings {
         export_macro_name: "export_persona_bindings",
         default_bindings_module: "greenroom_plugin::persona::bindings",
         additional_derives: [PartialEq, Eq],
-        with: { "greenroom:policy/types@0.1.0": crate::router::bindings::greenroom::policy::types },
+        with: {
+            "greenroom:policy/types@0.1.1": crate::contract::types,
+            "greenroom:policy/log@0.1.1": crate::contract::log,
+            "greenroom:policy/state@0.1.1": crate::contract::state,
+        },
     });
 }

@@ -6,20 +6,67 @@ use self::bindings::exports::greenroom::policy::routing;
 pub use self::bindings::exports::greenroom::policy::routing::{
     Candidate, Message, Reason, Request, Rule, RuleAction, Verdict,
 };
-use crate::{Call, from_settings};
+use crate::{Call, State, enter};
 
+/// The implementing type is read from the plugin's settings for each call.
 pub trait Router: DeserializeOwned {
+    /// Runs once, on load, for what the settings' types cannot say. An error refuses the configuration.
+    fn validate(&self) -> Result<(), String> {
+        Ok(())
+    }
+
     /// Returns one verdict for each candidate, in their order.
     fn route(&self, call: &Call, request: Request) -> Result<Vec<Verdict>, String>;
 }
 
+impl Request {
+    /// The verdicts so far. Returning them changes nothing.
+    pub fn previous(&self) -> Vec<Verdict> {
+        self.map(|candidate| candidate.previous.clone())
+    }
+
+    /// Decides for each candidate, in the order that [`Router::route`] must keep.
+    pub fn map(&self, decide: impl FnMut(&Candidate) -> Verdict) -> Vec<Verdict> {
+        self.candidates.iter().map(decide).collect()
+    }
+
+    /// Like [`map`](Self::map), and stops at the first error.
+    pub fn try_map(&self, decide: impl FnMut(&Candidate) -> Result<Verdict, String>) -> Result<Vec<Verdict>, String> {
+        self.candidates.iter().map(decide).collect()
+    }
+}
+
+impl Candidate {
+    /// Turns an answer into silence. A bot that was silent anyway keeps its own reason.
+    pub fn silenced(&self, detail: impl Into<String>) -> Verdict {
+        if self.previous.answer { Verdict::silent(detail) } else { self.previous.clone() }
+    }
+
+    /// What the plugin keeps for this bot.
+    pub fn state(&self) -> State {
+        State::of(&self.bot.key)
+    }
+}
+
+impl Verdict {
+    /// The bot answers, with the reason `plugin`.
+    pub fn answer(detail: impl Into<String>) -> Self {
+        Self { answer: true, reason: Reason::Plugin, detail: detail.into() }
+    }
+
+    /// The bot stays silent, with the reason `plugin`.
+    pub fn silent(detail: impl Into<String>) -> Self {
+        Self { answer: false, reason: Reason::Plugin, detail: detail.into() }
+    }
+}
+
 impl<Plugin: Router> routing::Guest for Plugin {
     fn check(settings: String) -> Result<(), String> {
-        from_settings::<Self>(&settings).map(drop)
+        enter::<Self>(&settings)?.validate()
     }
 
     fn route(call: Call, request: Request) -> Result<Vec<Verdict>, String> {
-        Router::route(&from_settings::<Self>(&call.settings)?, &call, request)
+        Router::route(&enter::<Self>(&call.settings)?, &call, request)
     }
 }
 

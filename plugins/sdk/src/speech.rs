@@ -3,23 +3,33 @@
 use serde::de::DeserializeOwned;
 
 use self::bindings::exports::greenroom::policy::speaking;
-use crate::{Call, Needs, Segment, Shaped, from_settings};
+use crate::{Call, Needs, Segment, Shaped, enter};
 
+/// The implementing type is read from the plugin's settings for each call.
 pub trait Speech: DeserializeOwned {
-    fn needs(&self) -> Needs {
-        Needs { whole_reply: false }
+    /// Runs once, on load, for what the settings' types cannot say. An error refuses the configuration.
+    fn validate(&self) -> Result<(), String> {
+        Ok(())
     }
 
+    /// Asked once, on load.
+    fn needs(&self) -> Needs {
+        Needs::SEGMENTS
+    }
+
+    /// Returns what is said in place of this segment.
     fn speak(&self, call: &Call, segment: Segment) -> Result<Shaped, String>;
 }
 
 impl<Plugin: Speech> speaking::Guest for Plugin {
     fn check(settings: String) -> Result<Needs, String> {
-        Ok(from_settings::<Self>(&settings)?.needs())
+        let plugin = enter::<Self>(&settings)?;
+        plugin.validate()?;
+        Ok(plugin.needs())
     }
 
     fn speak(call: Call, segment: Segment) -> Result<Shaped, String> {
-        Speech::speak(&from_settings::<Self>(&call.settings)?, &call, segment)
+        Speech::speak(&enter::<Self>(&call.settings)?, &call, segment)
     }
 }
 
@@ -41,6 +51,10 @@ pub mod bindings {
         export_macro_name: "export_speech_bindings",
         default_bindings_module: "greenroom_plugin::speech::bindings",
         additional_derives: [PartialEq, Eq],
-        with: { "greenroom:policy/types@0.1.0": crate::router::bindings::greenroom::policy::types },
+        with: {
+            "greenroom:policy/types@0.1.1": crate::contract::types,
+            "greenroom:policy/log@0.1.1": crate::contract::log,
+            "greenroom:policy/state@0.1.1": crate::contract::state,
+        },
     });
 }
