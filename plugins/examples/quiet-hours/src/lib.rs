@@ -1,12 +1,14 @@
 //! An example router. Put it after `builtin`: it silences every bot between two times of day.
 
-use std::fmt;
+mod time;
 
 use greenroom_plugin::{
-    Call,
-    router::{Reason, Request, Router, Verdict},
+    Call, Moment,
+    router::{Request, Router, Verdict},
 };
 use serde::Deserialize;
+
+use crate::time::{TimeOfDay, Weekday};
 
 greenroom_plugin::export_router!(QuietHours);
 
@@ -16,58 +18,47 @@ greenroom_plugin::export_router!(QuietHours);
 pub struct QuietHours {
     from: TimeOfDay,
     to: TimeOfDay,
+    /// The days on which the span begins, so Friday night runs into Saturday morning.
+    days: Vec<Weekday>,
+    except_operators: bool,
 }
 
 impl Default for QuietHours {
     fn default() -> Self {
-        Self { from: TimeOfDay { hour: 22, minute: 0 }, to: TimeOfDay { hour: 7, minute: 0 } }
+        Self {
+            from: TimeOfDay { hour: 22, minute: 0 },
+            to: TimeOfDay { hour: 7, minute: 0 },
+            days: (1..=7).map(Weekday).collect(),
+            except_operators: false,
+        }
     }
 }
 
 impl Router for QuietHours {
+    fn validate(&self) -> Result<(), String> {
+        if self.days.is_empty() {
+            return Err("`days` is empty, so it would never be quiet; leave it out to mean every day".into());
+        }
+        Ok(())
+    }
+
     fn route(&self, call: &Call, request: Request) -> Result<Vec<Verdict>, String> {
-        let now = TimeOfDay { hour: call.now.hour, minute: call.now.minute };
-        Ok(request.candidates.into_iter().map(|candidate| self.decide(now, candidate.previous)).collect())
+        let exempt = self.except_operators && request.message.from_operator;
+        if exempt || !self.is_quiet(&call.now) {
+            return Ok(request.previous());
+        }
+        Ok(request.map(|candidate| candidate.silenced(format!("quiet hours, {} to {}", self.from, self.to))))
     }
 }
 
 impl QuietHours {
-    fn decide(&self, now: TimeOfDay, previous: Verdict) -> Verdict {
-        let Self { from, to } = *self;
-        let quiet = if from <= to { from <= now && now < to } else { from <= now || now < to };
-        // A bot that was silent anyway keeps its own reason.
-        if quiet && previous.answer {
-            Verdict { answer: false, reason: Reason::Plugin, detail: format!("quiet hours, {from} to {to}") }
-        } else {
-            previous
+    fn is_quiet(&self, now: &Moment) -> bool {
+        let (time, today) = (TimeOfDay { hour: now.hour, minute: now.minute }, Weekday(now.weekday));
+        let crosses_midnight = self.to < self.from;
+        if crosses_midnight && time < self.to {
+            return self.days.contains(&today.day_before());
         }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
-#[serde(try_from = "String")]
-struct TimeOfDay {
-    hour: u8,
-    minute: u8,
-}
-
-impl TryFrom<String> for TimeOfDay {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        let parts = text.split_once(':').filter(|(_, minute)| minute.len() == 2);
-        match parts.map(|(hour, minute)| (hour.parse(), minute.parse())) {
-            Some((Ok(hour @ 0..24), Ok(minute @ 0..60))) | Some((Ok(hour @ 24), Ok(minute @ 0))) => {
-                Ok(Self { hour, minute })
-            }
-            _ => Err(format!("`{text}` is not a time of day; write it like \"22:00\"")),
-        }
-    }
-}
-
-impl fmt::Display for TimeOfDay {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:02}:{:02}", self.hour, self.minute)
+        self.from <= time && (crosses_midnight || time < self.to) && self.days.contains(&today)
     }
 }
 

@@ -15,8 +15,15 @@ pub struct SignOff {
 }
 
 impl Persona for SignOff {
+    fn validate(&self) -> Result<(), String> {
+        if self.text.trim().is_empty() {
+            return Err("`text` is blank; give the line to end each reply with".into());
+        }
+        Ok(())
+    }
+
     fn shape_reply(&self, _call: &Call, _scene: &Scene, segment: Segment) -> Result<Shaped, String> {
-        Ok(Shaped { text: self.sign(segment), end: false })
+        Ok(self.sign(segment).into())
     }
 }
 
@@ -25,7 +32,7 @@ impl SignOff {
         if !segment.last {
             return segment.text;
         }
-        let reply = segment.before + &segment.text;
+        let reply = segment.so_far();
         // An empty reply is a silence and stays one. A model also learns the line from its history and writes it.
         if reply.trim().is_empty() || reply.trim_end().ends_with(self.text.trim()) {
             return segment.text;

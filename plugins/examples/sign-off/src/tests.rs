@@ -1,14 +1,11 @@
+use greenroom_plugin::testing::{self, json};
+
 use super::*;
 
 #[track_caller]
-fn check(pieces: &[&str], expected: &str) {
-    let plugin = SignOff { text: "-- Ada".into() };
-    let mut returned = String::new();
-    for (index, piece) in pieces.iter().enumerate() {
-        let (before, last) = (pieces[..index].concat(), index + 1 == pieces.len());
-        returned += &plugin.sign(Segment { before, returned: returned.clone(), text: piece.to_string(), last });
-    }
-    assert_eq!(returned, expected);
+fn check(segments: &[&str], expected: &str) {
+    let mut plugin = testing::persona::<SignOff>(json!({"text": "-- Ada"})).unwrap();
+    assert_eq!(plugin.reply(segments).unwrap(), expected);
 }
 
 #[test]
@@ -23,4 +20,11 @@ fn the_text_comes_once_on_a_line_of_its_own() {
 fn a_silence_is_not_signed() {
     check(&[""], "");
     check(&[" \n", ""], " \n");
+}
+
+#[test]
+fn the_text_is_required() {
+    let refusal = |settings| testing::persona::<SignOff>(settings).err().unwrap();
+    assert_eq!(refusal(json!({})), "missing field `text`");
+    assert!(refusal(json!({"text": " "})).starts_with("`text` is blank"));
 }

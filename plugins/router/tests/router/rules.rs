@@ -82,6 +82,9 @@ fn an_earlier_plugins_own_verdict_stands() {
 fn wrong_settings_are_refused_with_the_cause() {
     let error = |settings| from_settings::<BuiltinRouter>(settings).err().unwrap();
     assert_eq!(error(r#"{"closure": []}"#), "unknown field `closure`, expected `closures` or `ordinary_names`");
-    assert_eq!(error(r#"{"closures": ["..."]}"#), "`...` has no word or emoji, so it would never match; remove it");
+    assert_eq!(
+        error(r#"{"closures": ["..."]}"#),
+        "`closures[0]`: `...` has no word or emoji, so it would never match; remove it"
+    );
     assert!(error(r#"{"closures": "ok"}"#).contains("expected a sequence"));
 }

@@ -1,0 +1,8 @@
+//! The SDK as a plugin's author meets it.
+
+#![cfg(test)]
+
+mod clock;
+mod replies;
+mod routing;
+mod settings;
