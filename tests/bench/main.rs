@@ -3,8 +3,10 @@
 
 mod arena;
 mod idle;
+mod languages;
 mod latency;
 mod load;
+mod plugins;
 mod recovery;
 mod reload;
 mod report;
@@ -21,10 +23,12 @@ const BINARY: &str = env!("CARGO_BIN_EXE_greenroom");
 /// A name, the heading of the table that it adds to, and how to run it.
 type Part = (&'static str, &'static str, fn() -> LocalBoxFuture<'static, ()>);
 
-const PARTS: [Part; 7] = [
+const PARTS: [Part; 9] = [
     ("router", report::TIMES, || Box::pin(router::measure())),
     ("reload", report::TIMES, || Box::pin(reload::measure())),
     ("recovery", report::TIMES, || Box::pin(recovery::measure())),
+    ("plugins", report::TIMES, || Box::pin(plugins::measure())),
+    ("languages", report::TIMES, || Box::pin(languages::measure())),
     ("latency", report::SIDE_BY_SIDE, || Box::pin(latency::measure())),
     ("idle", report::SIDE_BY_SIDE, || Box::pin(idle::measure())),
     ("start", report::SIDE_BY_SIDE, || Box::pin(start::measure())),

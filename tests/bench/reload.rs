@@ -56,7 +56,7 @@ fn connections(rig: &Rig) -> u32 {
 }
 
 /// A custom section with a random name defeats the cache of compiled plugins.
-fn never_compiled(path: &str) -> Vec<u8> {
+pub fn never_compiled(path: &str) -> Vec<u8> {
     let name = format!("{:016x}", rand::random::<u64>());
     [&std::fs::read(path).unwrap(), &[0, 17, 16][..], name.as_bytes()].concat()
 }

@@ -29,7 +29,7 @@ pub fn compare(measure: &str, [ours, theirs]: [String; 2], target: Option<(&str,
     println!("| {measure} | {ours} | {theirs} | {target} |");
 }
 
-fn judged(target: &str, is_met: bool) -> String {
+pub fn judged(target: &str, is_met: bool) -> String {
     format!("{target}: {}", if is_met { "met" } else { "MISSED" })
 }
 

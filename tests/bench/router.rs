@@ -29,7 +29,7 @@ pub async fn measure() {
         let (chain, mut times) = (host.router(&[PluginSpec::new(source)]).await.unwrap(), Vec::new());
         for text in MESSAGES.iter().cycle().take(if pause.is_some() { 200 } else { 20_000 }) {
             pause.into_iter().for_each(std::thread::sleep);
-            let (call, request) = (Call { now: Default::default(), seed: 0 }, request(text));
+            let (call, request) = (Call::scratch(Default::default(), 0), request(text));
             let began = Instant::now();
             assert_eq!(chain.route(call, request).await.unwrap().len(), 3);
             times.push(began.elapsed());
@@ -38,7 +38,7 @@ pub async fn measure() {
     }
 }
 
-fn request(text: &str) -> RouteRequest {
+pub fn request(text: &str) -> RouteRequest {
     let place = Place { channel: ChannelId(10), parent: None, server: Some(ServerId(20)), thread_owner: None };
     let person = Person { id: UserId(30), name: "Operator".into(), kind: AccountKind::Human };
     let candidate = |(id, key)| {

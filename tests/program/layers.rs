@@ -17,8 +17,9 @@ fn may_use(user: &str, used: &str) -> bool {
     match user {
         "domain" | "supervise" | "stage" => false,
         "conversation" | "output" | "config" | "web" => used == "domain",
-        "turn" | "policy" | "store" | "discord" | "models" => RULES.contains(&used),
-        "runtime" => RULES.contains(&used) || ["supervise", "turn"].contains(&used),
+        "routing" | "turn" | "workshop" | "policy" | "store" | "discord" | "models" => RULES.contains(&used),
+        "runtime" => RULES.contains(&used) || ["routing", "supervise", "turn"].contains(&used),
+        "replay" => RULES.contains(&used) || used == "routing",
         "rig" => used == "stage",
         "cli" => used != "rig",
         new => panic!("give the crate `{new}` a layer here"),

@@ -3,6 +3,7 @@
 
 mod access;
 mod addressing;
+mod authoring;
 mod budgets;
 mod chaos;
 mod commands;
@@ -14,9 +15,12 @@ mod history;
 mod layers;
 mod loops;
 mod models;
+mod plugin_state;
 mod plugins;
+mod quarantine;
 mod real_models;
 mod reload;
+mod replay;
 mod stop;
 mod supervision;
 mod watchdogs;
@@ -37,6 +41,12 @@ async fn fleet(patch: Value) -> Rig {
 
 async fn plain_fleet() -> Rig {
     fleet(json!({})).await
+}
+
+/// A bot's keys for a chain of `builtin` and then `entry`, whose `path` is under `plugins/dist`.
+fn after_builtin(kind: &str, name: &str, mut entry: Value) -> Value {
+    entry["path"] = plugin(name).into();
+    json!({ "plugins": { kind: ["builtin", entry] } })
 }
 
 /// A reply that posts its first sentence, and then waits for the gate "go".

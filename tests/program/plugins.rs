@@ -3,8 +3,7 @@
 use super::*;
 
 fn misbehaving(kind: &str, settings: Value) -> Value {
-    let path = plugin(&format!("fixtures/misbehaving-{kind}"));
-    json!({ "plugins": { kind: ["builtin", { "path": path, "settings": settings }] } })
+    after_builtin(kind, &format!("fixtures/misbehaving-{kind}"), json!({ "settings": settings }))
 }
 
 #[tokio::test]

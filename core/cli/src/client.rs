@@ -9,7 +9,7 @@ use std::{
 };
 
 use anyhow::{Context, anyhow, bail};
-use greenroom_domain::{FleetStatus, HoldChange, Holds, MessageId, Secret, ports::MessageReport};
+use greenroom_domain::{FleetStatus, HoldChange, Holds, MessageId, Secret, ports::{MessageReport, TrafficCursor, TrafficPage}};
 use reqwest::{Method, RequestBuilder, Response, StatusCode, Url, header, redirect};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -59,6 +59,11 @@ impl Client {
     pub async fn report(&self, message: MessageId) -> anyhow::Result<Option<MessageReport>> {
         let response = self.send(self.get(&["messages", &message.to_string()])).await?;
         if response.status() == StatusCode::NOT_FOUND { Ok(None) } else { self.read(response).await }
+    }
+
+    pub async fn traffic(&self, before: Option<TrafficCursor>) -> anyhow::Result<TrafficPage> {
+        let query = before.map(|TrafficCursor(message, pass)| [("message", message.0), ("pass", pass.into())]);
+        self.call(self.get(&["traffic"]).query(&query)).await
     }
 
     pub async fn hold(&self, change: &HoldChange) -> anyhow::Result<Holds> {

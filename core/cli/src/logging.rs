@@ -6,6 +6,8 @@ use tracing_subscriber::EnvFilter;
 pub const SERVICE: &str = "warn,greenroom=info";
 /// For commands that print their own account of what happens.
 pub const QUIET: &str = "off,greenroom_models=info,greenroom_supervise=warn";
+pub const REHEARSAL: &str = "off,greenroom_models=info,greenroom_supervise=warn,greenroom_plugin=info";
+pub const AUTHORING: &str = "off,greenroom_plugin=debug";
 /// ractor wraps each actor in a span that says nothing of use.
 const ALWAYS: &str = "ractor=error";
 

@@ -8,8 +8,10 @@ mod control;
 mod data_dir;
 mod launch;
 mod logging;
+mod plugin;
 mod reach;
 mod rehearse;
+mod replay;
 mod run;
 mod signals;
 mod status;
@@ -66,6 +68,11 @@ enum Command {
         #[command(flatten)]
         report: Report,
     },
+    /// Write, build, test and inspect plugins
+    #[command(subcommand)]
+    Plugin(plugin::PluginCommand),
+    /// Show which recorded decisions another file or a plugin would change. It calls no model, and changes nothing
+    Replay(replay::Replay),
     /// Keep a bot connected but silent, until it is resumed
     Pause(OneBot),
     /// Let a paused bot answer again
@@ -131,7 +138,12 @@ fn main() -> ExitCode {
 }
 
 fn execute(Cli { config, log_format, command }: Cli) -> anyhow::Result<ExitCode> {
-    let default_filter = if matches!(command, Command::Run) { logging::SERVICE } else { logging::QUIET };
+    let default_filter = match command {
+        Command::Run => logging::SERVICE,
+        Command::Plugin(_) => logging::AUTHORING,
+        Command::Rehearse { .. } => logging::REHEARSAL,
+        _ => logging::QUIET,
+    };
     logging::install(log_format, default_filter)?;
     let runtime = tokio::runtime::Runtime::new()?;
     let result = runtime.block_on(dispatch(&config, command));
@@ -147,6 +159,8 @@ async fn dispatch(config: &Path, command: Command) -> anyhow::Result<ExitCode> {
         Command::Check(report) => return check::check(config, report.json).await,
         Command::Status(report) => status::status(config, report.json).await?,
         Command::Why { message, report } => why::why(config, message, report.json).await?,
+        Command::Plugin(command) => return plugin::run(config, command).await,
+        Command::Replay(options) => replay::replay(config, options).await?,
         Command::Pause(OneBot { bot, report }) => {
             control::hold(config, HoldChange::Pause { bot: bot.as_str().into() }, report.json).await?;
         }

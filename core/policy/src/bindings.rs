@@ -2,19 +2,28 @@
 
 pub use self::{
     persona::{PersonaPre, exports::greenroom::policy::shaping},
-    router::{RouterPre, exports::greenroom::policy::routing, greenroom::policy::types},
+    router::{
+        RouterPre,
+        exports::greenroom::policy::routing,
+        greenroom::policy::{log, state, types},
+    },
     speech::SpeechPre,
 };
 
 mod router {
-    wasmtime::component::bindgen!({ path: "../../wit", world: "router" });
+    wasmtime::component::bindgen!({ path: "../../wit", world: "router", imports: { default: trappable } });
 }
 
 mod persona {
     wasmtime::component::bindgen!({
         path: "../../wit",
         world: "persona",
-        with: { "greenroom:policy/types": crate::bindings::types },
+        with: {
+            "greenroom:policy/log": crate::bindings::log,
+            "greenroom:policy/state": crate::bindings::state,
+            "greenroom:policy/types": crate::bindings::types,
+        },
+        imports: { default: trappable },
     });
 }
 
@@ -22,6 +31,11 @@ mod speech {
     wasmtime::component::bindgen!({
         path: "../../wit",
         world: "speech",
-        with: { "greenroom:policy/types": crate::bindings::types },
+        with: {
+            "greenroom:policy/log": crate::bindings::log,
+            "greenroom:policy/state": crate::bindings::state,
+            "greenroom:policy/types": crate::bindings::types,
+        },
+        imports: { default: trappable },
     });
 }

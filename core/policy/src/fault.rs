@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use greenroom_domain::spec::PluginLimits;
+use greenroom_domain::{ports::StoreError, spec::PluginLimits};
 use wasmtime::Trap;
 
 const MAX_DETAIL_CHARS: usize = 300;
+const ABORTED: &str = "it panicked or aborted";
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub(crate) enum Fault {
@@ -19,6 +20,16 @@ pub(crate) enum Fault {
     Table(usize),
     #[error("went over its {} output limit", size(*.0))]
     Output(usize),
+    #[error("went over its {} state limit", size(*.0))]
+    Quota(usize),
+    #[error("asked for the state of `{0}`, which is no bot of this call")]
+    OtherBot(String),
+    #[error("could not use its state: {0}")]
+    State(String),
+    #[error("called `{0}`, which plugins may not use")]
+    Forbidden(String),
+    #[error("is quarantined until it changes, because it kept failing; last it {0}")]
+    Quarantined(String),
     #[error("overflowed its stack")]
     Stack,
     #[error("crashed: {0}")]
@@ -41,13 +52,26 @@ impl Fault {
         Self::Reported(brief(&message))
     }
 
+    /// Whether the plugin is to blame, and not the fleet's load or its store.
+    pub(crate) fn is_its_own(&self) -> bool {
+        !matches!(self, Self::Crowded(_) | Self::State(_) | Self::Cancelled)
+    }
+
+    pub(crate) fn explained_by(self, last_words: Option<String>) -> Self {
+        match (self, last_words) {
+            (Self::Crash(how), Some(words)) if how == ABORTED => Self::Crash(words),
+            (Self::Crash(how), Some(words)) => Self::Crash(format!("{how}, after saying: {words}")),
+            (fault, _) => fault,
+        }
+    }
+
     pub(crate) fn of(error: wasmtime::Error, limits: &PluginLimits) -> Self {
         if let Some(fault) = error.downcast_ref::<Self>() {
             return fault.clone();
         }
         match error.downcast_ref::<Trap>() {
             Some(Trap::StackOverflow) => Self::Stack,
-            Some(Trap::UnreachableCodeReached) => Self::Crash("it panicked or aborted".into()),
+            Some(Trap::UnreachableCodeReached) => Self::Crash(ABORTED.into()),
             Some(trap) => Self::Crash(trap.to_string().replace("wasm trap: ", "")),
             None => match format!("{error:#}") {
                 // wasmtime keeps this error's type private.
@@ -55,6 +79,12 @@ impl Fault {
                 text => Self::Unusable(brief(&text)),
             },
         }
+    }
+}
+
+impl From<StoreError> for Fault {
+    fn from(error: StoreError) -> Self {
+        Self::State(error.to_string())
     }
 }
 

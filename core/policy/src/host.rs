@@ -4,15 +4,17 @@ use std::{path::Path, sync::Arc};
 
 use async_trait::async_trait;
 use greenroom_domain::{
-    ports::{PersonaChain, PluginHost, PluginLoadError, RouterChain, SpeechChain},
-    spec::PluginSpec,
+    ports::{PersonaChain, PluginDescription, PluginHost, PluginLoadError, Quarantined, RouterChain, SpeechChain},
+    spec::{PluginSource, PluginSpec},
 };
 
 use crate::{
-    engine,
+    bindings::RouterPre,
+    engine, inspect,
     library::Library,
     persona::Personas,
-    plugin::{Plugin, World},
+    plugin::{Plugin, World, name_of},
+    quarantine::Records,
     refusal::Refusal,
     router::Routers,
     runner::Runner,
@@ -21,8 +23,9 @@ use crate::{
 
 /// Make one for the whole process. Its chains go on working after it is dropped.
 pub struct WasmHost {
-    library: Arc<Library>,
-    runner: Arc<Runner>,
+    pub(crate) library: Arc<Library>,
+    pub(crate) runner: Arc<Runner>,
+    pub(crate) records: Records,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -35,7 +38,7 @@ impl WasmHost {
     pub fn new(cache_dir: Option<&Path>) -> Result<Self, HostError> {
         let engine = engine::build(cache_dir).map_err(|error| HostError(format!("{error:#}")))?;
         let runner = Runner::new(engine.clone()).map_err(|error| HostError(error.to_string()))?;
-        Ok(Self { library: Arc::new(Library::new(engine)), runner: Arc::new(runner) })
+        Ok(Self { library: Arc::new(Library::new(engine)), runner: Arc::new(runner), records: Records::default() })
     }
 
     async fn load<W: World>(&self, chain: &[PluginSpec]) -> Result<Arc<[Plugin<W>]>, Vec<PluginLoadError>> {
@@ -45,7 +48,9 @@ impl WasmHost {
         }
         let (mut plugins, mut errors) = (Vec::new(), Vec::new());
         for (index, spec) in chain.iter().enumerate() {
-            match Plugin::load(&self.library, &self.runner, spec).await {
+            let name = name_of(W::KIND, &spec.source);
+            let namesakes = chain[..index].iter().filter(|other| name_of(W::KIND, &other.source) == name).count();
+            match Plugin::load(self, spec, namesakes).await {
                 Ok(plugin) => plugins.push(plugin),
                 Err(refusal) => errors.push(refusal.at(index)),
             }
@@ -66,5 +71,19 @@ impl PluginHost for WasmHost {
 
     async fn speech(&self, chain: &[PluginSpec]) -> Result<Arc<dyn SpeechChain>, Vec<PluginLoadError>> {
         Ok(Arc::new(Speakers(self.load(chain).await?)))
+    }
+
+    async fn describe(&self, file: &PluginSource) -> Result<PluginDescription, PluginLoadError> {
+        // The kind matters only for a built-in.
+        let compiled = self.library.get(RouterPre::KIND, file).await.map_err(|refusal| refusal.at(0))?;
+        inspect::describe(&compiled).map_err(|refusal| refusal.at(0))
+    }
+
+    fn quarantined(&self) -> Vec<Quarantined> {
+        self.records.quarantined()
+    }
+
+    fn resume_quarantine(&self, earlier: Vec<Quarantined>) {
+        self.records.resume(earlier);
     }
 }

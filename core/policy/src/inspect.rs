@@ -1,5 +1,6 @@
 //! Tells what is wrong with a file in an operator's terms, where wasmtime would speak of offsets and types.
 
+use greenroom_domain::ports::PluginDescription;
 use wasmtime::{
     Engine,
     component::{Component, types::ComponentItem},
@@ -7,13 +8,17 @@ use wasmtime::{
 
 use crate::{
     fault::brief,
+    imports,
+    library::Compiled,
     refusal::{REBUILD, Refusal},
     sandbox::{MAX_MEMORIES, MAX_TABLES},
 };
 
 const MAGIC: &[u8] = b"\0asm";
 const CORE_VERSION: &[u8] = b"\x01\0\0\0";
-const CONTRACT_VERSION: &str = "0.1.0";
+/// Every released version of the contract, oldest first.
+const VERSIONS: [&str; 2] = ["0.1.0", "0.1.1"];
+const WASM_PAGE_BYTES: u64 = 64 << 10;
 const WORLD_OF_INTERFACE: [(&str, &str); 3] = [("routing", "router"), ("shaping", "persona"), ("speaking", "speech")];
 
 /// Passes what looks like one whole component.
@@ -27,7 +32,7 @@ pub(crate) fn format(bytes: &[u8]) -> Result<(), Refusal> {
     if bytes.get(4..8) == Some(CORE_VERSION) {
         return Err(Refusal::new(
             "the file is a core WebAssembly module, not a component",
-            "wrap it with greenroom-pack or `wasm-tools component new`; see docs/plugins.md",
+            "build it with `greenroom plugin build`, or wrap it with `wasm-tools component new`",
         ));
     }
     skip_sections(bytes).ok_or_else(|| {
@@ -52,13 +57,19 @@ fn skip_sections(bytes: &[u8]) -> Option<()> {
 
 /// Passes a component that asks for nothing that plugins may not have.
 pub(crate) fn demands(component: &Component) -> Result<(), Refusal> {
-    let (engine, shape) = (component.engine(), component.component_type());
-    let imports = shape.imports(engine).filter(|(_, import)| !is_only_types(&import.ty, engine));
-    let imports: Vec<_> = imports.map(|(name, _)| format!("`{name}`")).collect();
-    if !imports.is_empty() {
+    if let Some((_, version)) = worlds(component).into_iter().find(|(_, version)| !VERSIONS.contains(&&**version)) {
+        let known = VERSIONS.join(" and ");
         return Err(Refusal::new(
-            format!("plugins may import nothing, and this one imports {}", brief(&imports.join(", "))),
-            "build it for wasm32-unknown-unknown, with no WASI and no functions of the host",
+            format!("the plugin is for version {} of greenroom:policy, and this Greenroom has {known}", brief(&version)),
+            format!("upgrade Greenroom, or {REBUILD}"),
+        ));
+    }
+    let unknown = callable_imports(component).into_iter().filter(|import| !imports::is_offered(import));
+    let unknown: Vec<_> = unknown.map(|import| format!("`{import}`")).collect();
+    if !unknown.is_empty() {
+        return Err(Refusal::new(
+            format!("the plugin imports {}, which the host does not offer", brief(&unknown.join(", "))),
+            "remove that: a plugin may import greenroom:policy's `state` and `log`, and WASI 0.2",
         ));
     }
     match component.resources_required() {
@@ -71,6 +82,28 @@ pub(crate) fn demands(component: &Component) -> Result<(), Refusal> {
         }
         _ => Ok(()),
     }
+}
+
+pub(crate) fn has_state(component: &Component) -> bool {
+    callable_imports(component).iter().any(|import| imports::is_state(import))
+}
+
+pub(crate) fn describe(compiled: &Compiled) -> Result<PluginDescription, Refusal> {
+    let component = compiled.pre.component();
+    let (world, version) = worlds(component).into_iter().next().ok_or_else(|| not_a_plugin("KIND"))?;
+    let pages = component.resources_required().and_then(|needs| needs.max_initial_memory_size);
+    Ok(PluginDescription {
+        world: world.into(),
+        version,
+        imports: callable_imports(component),
+        sha256: compiled.sha256.iter().flatten().map(|byte| format!("{byte:02x}")).collect(),
+        initial_memory_bytes: pages.unwrap_or(0).saturating_mul(WASM_PAGE_BYTES),
+    })
+}
+
+fn callable_imports(component: &Component) -> Vec<String> {
+    let (engine, shape) = (component.engine(), component.component_type());
+    shape.imports(engine).filter(|(_, import)| !is_only_types(&import.ty, engine)).map(|(name, _)| name.into()).collect()
 }
 
 /// Every plugin imports the contract's `types`, which gives it nothing to call.
@@ -86,27 +119,30 @@ fn is_only_types(item: &ComponentItem, engine: &Engine) -> bool {
 
 /// Explains why `component` could not be bound to the world `wanted`.
 pub(crate) fn mismatch(component: &Component, wanted: &str, error: &wasmtime::Error) -> Refusal {
-    let shape = component.component_type();
-    let worlds: Vec<_> = shape.exports(component.engine()).filter_map(|(name, _)| world_and_version(name)).collect();
+    let worlds = worlds(component);
     match worlds.iter().find(|(world, _)| *world == wanted).or(worlds.first()) {
-        None => Refusal::new(
-            "the component is not a Greenroom plugin: it exports nothing from greenroom:policy",
-            format!("build it for the `{wanted}` world; in Rust, name the plugin in `export_{wanted}!`"),
-        ),
+        None => not_a_plugin(wanted),
         Some((world, _)) if *world != wanted => Refusal::new(
             format!("this is a {world} plugin, not a {wanted} plugin"),
             format!("move it to `plugins.{world}`"),
-        ),
-        Some((_, version)) if *version != CONTRACT_VERSION => Refusal::new(
-            format!("the plugin is for version {} of greenroom:policy, not {CONTRACT_VERSION}", brief(version)),
-            REBUILD,
         ),
         Some(_) => Refusal::new(format!("the plugin is incomplete: {}", brief(&format!("{error:#}"))), REBUILD),
     }
 }
 
-fn world_and_version(export: &str) -> Option<(&'static str, &str)> {
-    let name = export.strip_prefix("greenroom:policy/")?;
-    let (interface, version) = name.split_once('@').unwrap_or((name, "(none)"));
-    WORLD_OF_INTERFACE.iter().find(|(known, _)| *known == interface).map(|(_, world)| (*world, version))
+fn not_a_plugin(wanted: &str) -> Refusal {
+    Refusal::new(
+        "the component is not a Greenroom plugin: it exports nothing from greenroom:policy",
+        format!("start from `greenroom plugin new DIR --kind {wanted}`; in Rust, name the plugin in `export_{wanted}!`"),
+    )
+}
+
+/// Each with its version.
+fn worlds(component: &Component) -> Vec<(&'static str, String)> {
+    let world = |export: &str| {
+        let name = export.strip_prefix("greenroom:policy/")?;
+        let (interface, version) = name.split_once('@').unwrap_or((name, "(none)"));
+        WORLD_OF_INTERFACE.iter().find(|(known, _)| *known == interface).map(|(_, world)| (*world, version.into()))
+    };
+    component.component_type().exports(component.engine()).filter_map(|(name, _)| world(name)).collect()
 }

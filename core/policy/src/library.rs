@@ -11,18 +11,21 @@ use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 use wasmtime::{
     Engine,
-    component::{Component, InstancePre, Linker},
+    component::{Component, InstancePre},
 };
 
 use crate::{
     fault::brief,
-    inspect,
+    imports, inspect,
     plugin::Kind,
     refusal::{REBUILD, Refusal},
-    sandbox::Meter,
+    runner::lower_priority,
+    sandbox::Context,
 };
 
 const COMPILE_LIMIT: Duration = Duration::from_secs(300);
+/// A component over this size takes seconds to compile, as Python's and JavaScript's do.
+const LARGE_BYTES: usize = 1 << 20;
 
 pub(crate) struct Library {
     engine: Engine,
@@ -37,10 +40,12 @@ enum Key {
 }
 
 /// Whoever comes first compiles, and the others wait for that.
-type Entry = OnceLock<Result<InstancePre<Meter>, Refusal>>;
+type Entry = OnceLock<Result<InstancePre<Context>, Refusal>>;
 
 pub(crate) struct Compiled {
-    pub(crate) pre: InstancePre<Meter>,
+    pub(crate) pre: InstancePre<Context>,
+    /// Absent for a built-in.
+    pub(crate) sha256: Option<[u8; 32]>,
     _on_shelf: Arc<Entry>,
 }
 
@@ -64,9 +69,10 @@ impl Library {
             PluginSource::Builtin => (Key::Builtin(kind.world), kind.builtin),
             PluginSource::File { bytes, .. } => (Key::Content(Sha256::digest(bytes).into()), &bytes[..]),
         };
+        let sha256 = if let Key::Content(hash) = key { Some(hash) } else { None };
         let entry = self.entry(key);
         let pre = entry.get_or_init(|| self.compile(bytes)).clone()?;
-        Ok(Compiled { pre, _on_shelf: entry })
+        Ok(Compiled { pre, sha256, _on_shelf: entry })
     }
 
     fn entry(&self, key: Key) -> Arc<Entry> {
@@ -79,15 +85,25 @@ impl Library {
         })
     }
 
-    fn compile(&self, bytes: &[u8]) -> Result<InstancePre<Meter>, Refusal> {
+    fn compile(&self, bytes: &[u8]) -> Result<InstancePre<Context>, Refusal> {
         let unusable = |error: wasmtime::Error| {
             Refusal::new(format!("the component cannot be used: {}", brief(&format!("{error:#}"))), REBUILD)
         };
         inspect::format(bytes)?;
-        let component = Component::from_binary(&self.engine, bytes).map_err(unusable)?;
+        let component = self.on_own_threads(bytes).map_err(unusable)?;
         inspect::demands(&component)?;
-        // An empty linker is the sandbox: there is nothing to call.
-        Linker::new(&self.engine).instantiate_pre(&component).map_err(unusable)
+        imports::link(&component).and_then(|linker| linker.instantiate_pre(&component)).map_err(unusable)
+    }
+
+    /// A local model works on the process's shared threads, and would wait behind the compiler there.
+    fn on_own_threads(&self, bytes: &[u8]) -> wasmtime::Result<Component> {
+        let is_large = bytes.len() > LARGE_BYTES;
+        let threads = rayon_core::ThreadPoolBuilder::new()
+            .num_threads(std::thread::available_parallelism().map_or(1, usize::from))
+            .thread_name(|_| "plugin-compile".into())
+            .start_handler(move |_| is_large.then(lower_priority).unwrap_or_default())
+            .build()?;
+        threads.install(|| Component::from_binary(&self.engine, bytes))
     }
 }
 

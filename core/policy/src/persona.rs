@@ -12,12 +12,12 @@ use wasmtime::component::InstancePre;
 use crate::{
     bindings::{PersonaPre, shaping, types},
     convert,
-    plugin::{Answer, Kind, Plugin, World},
-    sandbox::{Meter, Sandbox},
+    plugin::{Answer, Kind, Occasion, Plugin, World},
+    sandbox::{Context, Sandbox},
     shaper::{Reply, ShapesReplies},
 };
 
-pub(crate) struct Personas(pub(crate) Arc<[Plugin<PersonaPre<Meter>>]>);
+pub(crate) struct Personas(pub(crate) Arc<[Plugin<PersonaPre<Context>>]>);
 
 #[async_trait]
 impl PersonaChain for Personas {
@@ -26,29 +26,34 @@ impl PersonaChain for Personas {
     }
 
     async fn shape_prompt(&self, call: Call, scene: Arc<Scene>, prompt: Prompt) -> Result<Prompt, PluginFailure> {
-        let (call, scene) = (convert::call(&call), Arc::new(lower_scene(&scene)));
-        let mut prompt = lower_prompt(prompt);
+        let (occasion, scene) = (occasion(call, &scene), Arc::new(lower_scene(&scene)));
+        let mut prompt = Arc::new(lower_prompt(prompt));
         for plugin in self.0.iter() {
-            let scene = scene.clone();
-            prompt = plugin
-                .call(&call, move |world, sandbox, call| {
-                    let guest = world.instantiate(&mut *sandbox)?;
-                    guest.greenroom_policy_shaping().call_shape_prompt(sandbox, call, &scene, &prompt)
-                })
-                .await?;
+            let (scene, given) = (scene.clone(), prompt.clone());
+            let job = move |world: &PersonaPre<Context>, sandbox: &mut Sandbox, call: &_| {
+                let guest = world.instantiate(&mut *sandbox)?;
+                guest.greenroom_policy_shaping().call_shape_prompt(sandbox, call, &scene, &given)
+            };
+            match plugin.call(&occasion, job, |_| Ok(())).await {
+                Ok(shaped) => {
+                    plugin.succeeded();
+                    prompt = Arc::new(shaped);
+                }
+                Err(failure) => drop(plugin.excuse(failure)?),
+            }
         }
-        Ok(lift_prompt(prompt))
+        Ok(lift_prompt(Arc::unwrap_or_clone(prompt)))
     }
 
     fn begin_reply(&self, call: Call, scene: Arc<Scene>) -> Box<dyn Shaper> {
-        Box::new(Reply::new(self.0.clone(), convert::call(&call), lower_scene(&scene)))
+        Box::new(Reply::new(self.0.clone(), occasion(call, &scene), lower_scene(&scene)))
     }
 }
 
-impl World for PersonaPre<Meter> {
+impl World for PersonaPre<Context> {
     const KIND: Kind = Kind { world: "persona", builtin: include_bytes!("../../../plugins/dist/persona.wasm") };
 
-    fn bind(pre: InstancePre<Meter>) -> wasmtime::Result<Self> {
+    fn bind(pre: InstancePre<Context>) -> wasmtime::Result<Self> {
         Self::new(pre)
     }
 
@@ -57,7 +62,7 @@ impl World for PersonaPre<Meter> {
     }
 }
 
-impl ShapesReplies for PersonaPre<Meter> {
+impl ShapesReplies for PersonaPre<Context> {
     type Context = shaping::Scene;
 
     fn shape(
@@ -69,6 +74,10 @@ impl ShapesReplies for PersonaPre<Meter> {
     ) -> Answer<types::Shaped> {
         self.instantiate(&mut *sandbox)?.greenroom_policy_shaping().call_shape_reply(sandbox, call, scene, segment)
     }
+}
+
+fn occasion(call: Call, scene: &Scene) -> Occasion {
+    Occasion::new(call, vec![scene.bot.spec.key.clone()])
 }
 
 fn lower_scene(scene: &Scene) -> shaping::Scene {

@@ -4,7 +4,7 @@ use greenroom_domain::ports::PluginLoadError;
 
 use crate::fault::Fault;
 
-pub(crate) const REBUILD: &str = "build it again against the `wit/` of this version of Greenroom; see docs/plugins.md";
+pub(crate) const REBUILD: &str = "build it again with this version's `greenroom plugin build`; see docs/plugins.md";
 
 #[derive(Clone, Debug)]
 pub(crate) struct Refusal {
@@ -25,6 +25,7 @@ impl Refusal {
             }
             Fault::Time(_) | Fault::Memory(_) | Fault::Output(_) => "raise that limit, or fix the plugin",
             Fault::Crowded(_) => "remove the plugin that keeps overrunning, or try again",
+            Fault::OtherBot(_) => "have the plugin use its state only in calls, not in `check`",
             Fault::Unusable(_) => REBUILD,
             _ => "fix the plugin, or take it out of the chain",
         };

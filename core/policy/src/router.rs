@@ -14,29 +14,37 @@ use crate::{
     bindings::{RouterPre, routing, types},
     convert,
     fault::{Fault, brief},
-    plugin::{Answer, Kind, Plugin, World},
-    sandbox::{Meter, Sandbox},
+    plugin::{Answer, Kind, Occasion, Plugin, World},
+    sandbox::{Context, Sandbox},
 };
 
-pub(crate) struct Routers(pub(crate) Arc<[Plugin<RouterPre<Meter>>]>);
+pub(crate) struct Routers(pub(crate) Arc<[Plugin<RouterPre<Context>>]>);
 
 #[async_trait]
 impl RouterChain for Routers {
     async fn route(&self, call: Call, request: RouteRequest) -> Result<Vec<Verdict>, PluginFailure> {
-        let call = convert::call(&call);
+        let bots = request.candidates.iter().map(|candidate| candidate.member.spec.key.clone());
+        let (occasion, wanted) = (Occasion::new(call, bots.collect()), request.candidates.len());
         let mut request = Arc::new(lower(request));
-        let mut deciders = vec![None; request.candidates.len()];
+        let (mut deciders, mut skipped) = (vec![None; wanted], Vec::new());
 
         for plugin in self.0.iter() {
             let asked = request.clone();
-            let verdicts = plugin
-                .call(&call, move |world, sandbox, call| {
-                    world.instantiate(&mut *sandbox)?.greenroom_policy_routing().call_route(sandbox, call, &asked)
-                })
-                .await?;
-            if verdicts.len() != deciders.len() {
-                return Err(plugin.fail(&Fault::VerdictCount { returned: verdicts.len(), wanted: deciders.len() }));
-            }
+            let job = move |world: &RouterPre<Context>, sandbox: &mut Sandbox, call: &_| {
+                world.instantiate(&mut *sandbox)?.greenroom_policy_routing().call_route(sandbox, call, &asked)
+            };
+            let one_each = |verdicts: &Vec<_>| match verdicts.len() {
+                returned if returned == wanted => Ok(()),
+                returned => Err(Fault::VerdictCount { returned, wanted }),
+            };
+            let verdicts = match plugin.call(&occasion, job, one_each).await {
+                Ok(verdicts) => verdicts,
+                Err(failure) => {
+                    skipped.push(format!("skipped: {}", plugin.excuse(failure)?));
+                    continue;
+                }
+            };
+            plugin.succeeded();
             let candidates = Arc::make_mut(&mut request).candidates.iter_mut();
             for ((candidate, decider), mut verdict) in candidates.zip(&mut deciders).zip(verdicts) {
                 verdict.detail = brief(&verdict.detail);
@@ -47,14 +55,14 @@ impl RouterChain for Routers {
                 candidate.previous = verdict;
             }
         }
-        Ok(request.candidates.iter().zip(deciders).map(|(candidate, by)| lift(&candidate.previous, by)).collect())
+        Ok(request.candidates.iter().zip(deciders).map(|(candidate, by)| lift(&candidate.previous, by, &skipped)).collect())
     }
 }
 
-impl World for RouterPre<Meter> {
+impl World for RouterPre<Context> {
     const KIND: Kind = Kind { world: "router", builtin: include_bytes!("../../../plugins/dist/router.wasm") };
 
-    fn bind(pre: InstancePre<Meter>) -> wasmtime::Result<Self> {
+    fn bind(pre: InstancePre<Context>) -> wasmtime::Result<Self> {
         Self::new(pre)
     }
 
@@ -113,7 +121,7 @@ fn lower_rule(rule: &RouteRule) -> routing::Rule {
     }
 }
 
-fn lift(verdict: &routing::Verdict, plugin: Option<&str>) -> Verdict {
+fn lift(verdict: &routing::Verdict, plugin: Option<&str>, skipped: &[String]) -> Verdict {
     let reason = match verdict.reason {
         routing::Reason::Mention => Reason::Mention,
         routing::Reason::RoleMention => Reason::RoleMention,
@@ -131,5 +139,7 @@ fn lift(verdict: &routing::Verdict, plugin: Option<&str>) -> Verdict {
         routing::Reason::Noise => Reason::Noise,
         routing::Reason::Plugin => Reason::Plugin,
     };
-    Verdict { answer: verdict.answer, reason, detail: verdict.detail.clone(), plugin: plugin.map(str::to_owned) }
+    let remarks = [&verdict.detail].into_iter().chain(skipped).filter(|remark| !remark.is_empty());
+    let detail = remarks.map(String::as_str).collect::<Vec<_>>().join("; ");
+    Verdict { answer: verdict.answer, reason, detail, plugin: plugin.map(str::to_owned) }
 }

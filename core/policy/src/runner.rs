@@ -1,6 +1,6 @@
 //! Decides where a call runs. Most take microseconds, less than a hop to another thread, so each starts on its
 //! caller's thread. One that proves heavy is abandoned there and begun again on a thread of its own, which is
-//! invisible to it: a call has no effect but its result.
+//! invisible to it: a call has no effect until it has ended.
 //!
 //! Overload: threads are capped for each plugin and overall. A heavy call waits for one until its time limit, and
 //! then fails. Light calls never wait for heavy ones, and the built-ins have threads that no other plugin can take.
@@ -40,8 +40,8 @@ const LIGHT_MEMORY_BYTES: usize = 8 << 20;
 const FULL_PRIORITY: Duration = Duration::from_millis(50);
 
 /// One call, which may be run twice.
-pub(crate) trait Job<T>: Fn(&mut Sandbox) -> wasmtime::Result<T> + Send + 'static {}
-impl<T, F: Fn(&mut Sandbox) -> wasmtime::Result<T> + Send + 'static> Job<T> for F {}
+pub(crate) trait Job<T>: Fn(Sandbox) -> Result<T, Fault> + Send + 'static {}
+impl<T, F: Fn(Sandbox) -> Result<T, Fault> + Send + 'static> Job<T> for F {}
 
 pub(crate) struct Runner {
     engine: Engine,
@@ -89,11 +89,10 @@ impl Runner {
     ) -> Result<T, Fault> {
         let _ticking = self.ticker.keep_ticking();
         let mut ticks = 0_u32;
-        let mut sandbox = sandbox::open(&self.engine, limits, heavy_above, move || {
+        job(sandbox::open(&self.engine, limits, heavy_above, move || {
             ticks = ticks.saturating_add(1);
             on_tick(ticks)
-        });
-        job(&mut sandbox).map_err(|error| Fault::of(error, limits))
+        }))
     }
 }
 
@@ -177,7 +176,7 @@ impl Drop for Interest {
     }
 }
 
-fn lower_priority() {
+pub(crate) fn lower_priority() {
     // Elsewhere this would apply to the whole process.
     #[cfg(target_os = "linux")]
     let _ = rustix::process::nice(10);

@@ -3,17 +3,28 @@
 use greenroom_domain::spec::PluginLimits;
 use wasmtime::{Engine, ResourceLimiter, Store, UpdateDeadline};
 
-use crate::fault::Fault;
+use crate::{
+    fault::Fault,
+    imports::{Journal, Spaces, Wasi},
+};
 
 pub(crate) const MAX_INSTANCES: usize = 100;
 pub(crate) const MAX_MEMORIES: usize = 2;
 pub(crate) const MAX_TABLES: usize = 4;
 pub(crate) const MAX_TABLE_ELEMENTS: usize = 100_000;
 
-pub(crate) type Sandbox = Store<Meter>;
+pub(crate) type Sandbox = Store<Context>;
+
+/// All that the host holds for one call.
+pub(crate) struct Context {
+    meter: Meter,
+    pub(crate) journal: Journal,
+    pub(crate) spaces: Spaces,
+    pub(crate) wasi: Wasi,
+}
 
 /// Counts all of a call's memories and tables against one allowance.
-pub(crate) struct Meter {
+struct Meter {
     used: usize,
     limit: usize,
     heavy_above: usize,
@@ -27,8 +38,9 @@ pub(crate) fn open(
     heavy_above: usize,
     mut on_tick: impl FnMut() -> Result<(), Fault> + Send + Sync + 'static,
 ) -> Sandbox {
-    let mut store = Store::new(engine, Meter { used: 0, limit: limits.memory_bytes, heavy_above });
-    store.limiter(|meter| meter);
+    let (meter, (journal, spaces, wasi)) = (Meter { used: 0, limit: limits.memory_bytes, heavy_above }, Default::default());
+    let mut store = Store::new(engine, Context { meter, journal, spaces, wasi });
+    store.limiter(|context| &mut context.meter);
     // Checked before anything is copied out of the plugin.
     store.set_hostcall_fuel(limits.output_bytes);
     store.set_epoch_deadline(1);

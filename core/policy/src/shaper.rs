@@ -1,4 +1,4 @@
-//! Carries one reply, segment by segment, through a persona or speech chain. Plugins remember nothing, so this
+//! Carries one reply, segment by segment, through a persona or speech chain. Each call starts afresh, so this
 //! remembers for each what it was given and what it returned.
 
 use std::{mem, sync::Arc};
@@ -9,7 +9,7 @@ use greenroom_domain::ports::{PluginFailure, Shaped, Shaper};
 use crate::{
     bindings::types,
     fault::Fault,
-    plugin::{Answer, Plugin, World},
+    plugin::{Answer, Occasion, Plugin, World},
     sandbox::Sandbox,
 };
 
@@ -17,7 +17,7 @@ pub(crate) struct Reply<W: ShapesReplies> {
     chain: Arc<[Plugin<W>]>,
     /// One for each plugin.
     records: Vec<Record>,
-    call: types::Call,
+    occasion: Occasion,
     context: Arc<W::Context>,
     state: State,
 }
@@ -41,6 +41,8 @@ struct Record {
     returned: String,
     /// Not yet given to a plugin that needs the whole reply.
     held: String,
+    /// It has failed, and is left out of the rest of this reply.
+    skipped: bool,
 }
 
 enum State {
@@ -51,33 +53,42 @@ enum State {
 }
 
 impl<W: ShapesReplies> Reply<W> {
-    pub(crate) fn new(chain: Arc<[Plugin<W>]>, call: types::Call, context: W::Context) -> Self {
+    pub(crate) fn new(chain: Arc<[Plugin<W>]>, occasion: Occasion, context: W::Context) -> Self {
         let records = vec![Record::default(); chain.len()];
-        Self { chain, records, call, context: Arc::new(context), state: State::Open }
+        Self { chain, records, occasion, context: Arc::new(context), state: State::Open }
     }
 
     async fn pass_along(&mut self, mut text: String, last: bool) -> Result<Shaped, PluginFailure> {
         let mut end = false;
-        for (plugin, record) in self.chain.iter().zip(&mut self.records) {
+        for (plugin, record) in self.chain.iter().zip(&mut self.records).filter(|(_, record)| !record.skipped) {
             let last = last || end;
             record.held += &mem::take(&mut text);
             if !last && (plugin.whole_reply || record.held.is_empty()) {
                 break;
             }
-            let Record { before, returned, held } = record;
+            let Record { before, returned, held, skipped } = record;
             let segment =
                 types::Segment { before: before.clone(), returned: returned.clone(), text: mem::take(held), last };
+            let given_from = before.len();
             *before += &segment.text;
 
             // This stands if the future is dropped during the call.
             self.state = State::Failed(plugin.failure(&Fault::Cancelled));
             let context = self.context.clone();
             let job = move |world: &W, sandbox: &mut _, call: &_| world.shape(sandbox, call, &context, &segment);
-            let shaped = plugin.call(&self.call, job).await?;
-
             // The limit holds for the reply as a whole, or many segments could add up to any size.
-            if returned.len() + shaped.text.len() > plugin.output_limit() {
-                return Err(plugin.fail(&Fault::Output(plugin.output_limit())));
+            let (limit, so_far) = (plugin.output_limit(), returned.len());
+            let fits = |shaped: &types::Shaped| (so_far + shaped.text.len() <= limit).then_some(()).ok_or(Fault::Output(limit));
+            let shaped = match plugin.call(&self.occasion, job, fits).await {
+                Ok(shaped) => shaped,
+                Err(failure) => {
+                    plugin.excuse(failure)?;
+                    (text, *skipped) = (before.split_off(given_from), true);
+                    continue;
+                }
+            };
+            if last || shaped.end {
+                plugin.succeeded();
             }
             *returned += &shaped.text;
             text = shaped.text;

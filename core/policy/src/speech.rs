@@ -2,33 +2,35 @@
 
 use std::sync::Arc;
 
-use greenroom_domain::ports::{Call, Shaper, SpeechChain};
+use greenroom_domain::{
+    BotKey,
+    ports::{Call, Shaper, SpeechChain},
+};
 use wasmtime::component::InstancePre;
 
 use crate::{
     bindings::{SpeechPre, types},
-    convert,
-    plugin::{Answer, Kind, Plugin, World},
-    sandbox::{Meter, Sandbox},
+    plugin::{Answer, Kind, Occasion, Plugin, World},
+    sandbox::{Context, Sandbox},
     shaper::{Reply, ShapesReplies},
 };
 
-pub(crate) struct Speakers(pub(crate) Arc<[Plugin<SpeechPre<Meter>>]>);
+pub(crate) struct Speakers(pub(crate) Arc<[Plugin<SpeechPre<Context>>]>);
 
 impl SpeechChain for Speakers {
     fn needs_whole_reply(&self) -> bool {
         self.0.iter().any(|plugin| plugin.whole_reply)
     }
 
-    fn begin_speech(&self, call: Call) -> Box<dyn Shaper> {
-        Box::new(Reply::new(self.0.clone(), convert::call(&call), ()))
+    fn begin_speech(&self, call: Call, bot: BotKey) -> Box<dyn Shaper> {
+        Box::new(Reply::new(self.0.clone(), Occasion::new(call, vec![bot]), ()))
     }
 }
 
-impl World for SpeechPre<Meter> {
+impl World for SpeechPre<Context> {
     const KIND: Kind = Kind { world: "speech", builtin: include_bytes!("../../../plugins/dist/speech.wasm") };
 
-    fn bind(pre: InstancePre<Meter>) -> wasmtime::Result<Self> {
+    fn bind(pre: InstancePre<Context>) -> wasmtime::Result<Self> {
         Self::new(pre)
     }
 
@@ -37,7 +39,7 @@ impl World for SpeechPre<Meter> {
     }
 }
 
-impl ShapesReplies for SpeechPre<Meter> {
+impl ShapesReplies for SpeechPre<Context> {
     type Context = ();
 
     fn shape(

@@ -134,6 +134,7 @@ impl Control for FleetControl {
         let _turn = shared.changing_holds.lock().await;
         let records = shared.store.restore(shared.epoch, from, replace, now()).await?;
         shared.holds.send_replace(shared.store.holds().await?);
+        shared.rosters.forget();
         // A running turn whose row is gone ends here.
         shared.rechecks.send_replace(());
         shared.store.busy_places().await?.into_iter().for_each(|place| shared.channels.wake(place));
@@ -147,6 +148,10 @@ impl Control for FleetControl {
 
     async fn report(&self, message: MessageId) -> Result<Option<MessageReport>, StoreError> {
         self.0.store.report(message).await
+    }
+
+    async fn traffic(&self, before: Option<TrafficCursor>) -> Result<TrafficPage, StoreError> {
+        self.0.store.traffic(before).await
     }
 }
 

@@ -8,7 +8,7 @@ use std::{
 use greenroom_conversation::{Addressee, serves, stop_targets};
 use greenroom_domain::{
     BotKey, Keep, Message, ModelKey, Place, UserId,
-    ports::{Call, ChatModel, Member, PersonaChain, RouterChain},
+    ports::{Call, ChatModel, Member, PersonaChain, PluginState, RouterChain},
     spec::{BotSpec, Fleet, ModelSpec},
 };
 use greenroom_output::Redactor;
@@ -76,8 +76,12 @@ impl Generation {
         stop_targets(&message.text, &self.fleet.summons, bots)
     }
 
-    pub(crate) fn call(&self) -> Call {
-        Call { now: jiff::Timestamp::now().to_zoned_datetime(self.fleet.timezone.clone()), seed: rand::random() }
+    pub(crate) fn now(&self) -> jiff::ZonedDateTime {
+        jiff::Timestamp::now().to_zoned_datetime(self.fleet.timezone.clone())
+    }
+
+    pub(crate) fn call(&self, state: Arc<dyn PluginState>) -> Call {
+        Call { now: self.now(), seed: rand::random(), state }
     }
 }
 

@@ -22,6 +22,7 @@ mod generation;
 mod janitor;
 mod limiter;
 mod outbox;
+mod plugin_state;
 mod reload;
 mod root;
 mod shared;

@@ -55,6 +55,7 @@ impl Runtime {
         }
         let shared =
             Arc::new(Shared::new(store, epoch, holds, generation, reload::Reloads::new(loader, sources.clone())));
+        watchdogs::quarantine::resume(&shared).await?;
         shared.reloads.keep(sources).await;
         let root = ChildSpec::unaddressed("root", "root", {
             let shared = shared.clone();

@@ -24,7 +24,7 @@ use tokio_util::task::TaskTracker;
 use crate::{
     Generation,
     bots::{self, Arrivals},
-    channels::Directory,
+    channels::{Directory, Rosters},
     reload::Reloads,
     turns::Working,
     watchdogs::{Concern, Watchdogs},
@@ -47,6 +47,9 @@ pub struct Shared {
     pub monitor: Monitor,
     pub arrivals: Arrivals,
     pub channels: Directory,
+    pub rosters: Rosters,
+    /// Held by a decision that is made again, so that those do not keep undoing each other.
+    pub redeciding: tokio::sync::Mutex<()>,
     pub reloads: Reloads,
     pub watchdogs: Watchdogs,
     /// Sent when a turn may have lost its right to go on: a stop, a deletion, a reload, a parked bot.
@@ -73,6 +76,8 @@ impl Shared {
             monitor: Monitor::default(),
             arrivals: Arrivals::default(),
             channels: Directory::default(),
+            rosters: Rosters::default(),
+            redeciding: ().into(),
             reloads,
             watchdogs: Watchdogs::default(),
             rechecks: watch::Sender::new(()),

@@ -40,6 +40,11 @@ pub fn spend(allowance: &Allowance) -> Key<u64> {
     Key::of(b'b').text(&allowance.account).text(" ").text(&allowance.key)
 }
 
+/// Followed by a message id, and the number of the pass over it.
+pub fn traffic() -> Key<Traffic> {
+    Key::of(b'c')
+}
+
 pub fn exchange(id: MessageId) -> Key<Exchange> {
     Key::of(b'e').id(id.0)
 }
@@ -73,6 +78,19 @@ pub fn message(id: MessageId) -> Key<MessageRecord> {
 
 pub fn send_intent(nonce: &str) -> Key<Intent> {
     Key::of(b'n').text(nonce)
+}
+
+/// Followed by a server id, or 0.
+pub fn rosters() -> Key<Roster> {
+    Key::of(b'o')
+}
+
+pub fn spaces() -> Key<(SpaceKey, Space)> {
+    Key::of(b'p')
+}
+
+pub fn space(key: &SpaceKey) -> Key<(SpaceKey, Space)> {
+    spaces().text(&key.plugin).text("/").text(key.bot.as_str())
 }
 
 /// When an author's latest turns with a bot were asked for. Its time is when it stops mattering.

@@ -14,7 +14,7 @@ use async_trait::async_trait;
 use greenroom_domain::{ports::*, *};
 
 use crate::{
-    ops::{history, inbox, owner, posts, reserve, turns},
+    ops::{history, inbox, owner, plugin_state, posts, reserve, turns},
     txn::Txn,
     writer::Writer,
 };
@@ -100,6 +100,27 @@ impl Store for SledStore {
 
     async fn report(&self, message: MessageId) -> StoreResult<Option<MessageReport>> {
         self.0.run(move |txn| Ok(txn.get(&keys::message(message))?.map(records::MessageRecord::report))).await
+    }
+
+    async fn spaces(&self, keys: Vec<SpaceKey>) -> StoreResult<Vec<Space>> {
+        self.0.run(move |txn| keys.iter().map(|key| plugin_state::read(txn, key)).collect()).await
+    }
+
+    async fn write_spaces(&self, epoch: Epoch, changes: Vec<SpaceChange>) -> StoreResult<bool> {
+        self.write(epoch, move |txn| match plugin_state::is_current(txn, &changes)? {
+            true => plugin_state::write(txn, changes).map(|()| true),
+            false => Ok(false),
+        })
+        .await
+    }
+
+    async fn write_roster(&self, epoch: Epoch, roster: Roster) -> StoreResult<()> {
+        let key = keys::rosters().id(roster.server.map_or(0, |server| server.0));
+        self.write(epoch, move |txn| txn.put(key, &roster, txn::KEPT)).await
+    }
+
+    async fn traffic(&self, before: Option<TrafficCursor>) -> StoreResult<TrafficPage> {
+        self.0.run(move |txn| ops::traffic::page(txn, before)).await
     }
 
     async fn holds(&self) -> StoreResult<Holds> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::{
     Json, Router,
     body::HttpBody,
-    extract::{Path, Request, State},
+    extract::{Path, Query, Request, State},
     http::{StatusCode, header},
     middleware::{self, Next},
     response::{IntoResponse, Response},
@@ -13,7 +13,7 @@ use axum::{
 };
 use greenroom_domain::{
     BotKey, FleetStatus, HoldChange, Holds, MessageId, Secret,
-    ports::{Control, MessageReport},
+    ports::{Control, MessageReport, TrafficCursor, TrafficPage},
 };
 use serde_json::{Value, json};
 use subtle::ConstantTimeEq;
@@ -36,6 +36,7 @@ pub fn routes(control: Arc<dyn Control>, admin: Admin) -> Router {
         .route("/reload", post(reload))
         .route("/rollback", post(roll_back))
         .route("/messages/{id}", get(message))
+        .route("/traffic", get(traffic))
         .route("/bots/{bot}/pause", post(async |fleet, Path(bot)| hold(fleet, HoldChange::Pause { bot }).await))
         .route("/bots/{bot}/resume", post(async |fleet, Path(bot)| hold(fleet, HoldChange::Resume { bot }).await))
         .route("/bots/{bot}/restart", post(restart))
@@ -88,6 +89,17 @@ async fn roll_back(State(fleet): Fleet) -> Answer {
 async fn message(State(fleet): Fleet, Path(id): Path<u64>) -> Answer<MessageReport> {
     let report = fleet.report(MessageId(id)).await?;
     report.map(Json).ok_or_else(|| Refusal::not_found("no bot has seen this message, or its record has been pruned"))
+}
+
+#[derive(serde::Deserialize)]
+struct Before {
+    message: Option<MessageId>,
+    #[serde(default)]
+    pass: u32,
+}
+
+async fn traffic(State(fleet): Fleet, Query(Before { message, pass }): Query<Before>) -> Answer<TrafficPage> {
+    Ok(Json(fleet.traffic(message.map(|message| TrafficCursor(message, pass))).await?))
 }
 
 async fn hold(State(fleet): Fleet, change: HoldChange) -> Answer<Holds> {

@@ -86,7 +86,7 @@ impl Rig {
 
     /// Does `change`, and returns the log entry of the reload that follows, whether adopted or rejected.
     pub async fn reloading(&self, change: impl FnOnce(&Self)) -> Value {
-        let before = self.process().log().len();
+        let before = self.process().log_length();
         change(self);
         let is_reload = |entry: &Value| {
             entry["message"] == "reloaded" || entry["message"].to_string().contains("change was rejected")

@@ -80,6 +80,10 @@ impl Process {
         self.log.borrow().clone()
     }
 
+    pub(crate) fn log_length(&self) -> usize {
+        self.log.borrow().len()
+    }
+
     pub async fn logged(&self, holds: impl Fn(&Value) -> bool) -> Value {
         self.logged_after(0, holds).await
     }

@@ -126,7 +126,7 @@ impl Case<'_> {
             PluginFailed => {
                 let chain = key(if self.in_turn { "plugins.persona" } else { "plugins.router" });
                 format!(
-                    "mend the plugin, raise its `limits` or take it out of {chain}; \
+                    "mend the plugin, raise its `limits`, give it `on_error: skip` or take it out of {chain}; \
                      `greenroom rollback` undoes a change"
                 )
             }

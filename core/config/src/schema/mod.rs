@@ -50,6 +50,7 @@ fn retention() -> Vec<Key> {
         ("decisions", "For each bot's decision on each message. Default: 30d.", duration()),
         ("max_messages", "The most messages whose decisions are kept. Default: 200000.", count()),
         ("history", "For what bots remember. Default: until newer messages push it out.", duration()),
+        ("traffic", "For the messages that `replay` reads. Default: 3d.", any_of([duration(), words(&["off"])])),
     ]
 }
 
@@ -197,12 +198,16 @@ fn plugin() -> Value {
         ("timeout", "Default: 1s.", duration()),
         ("memory", "Default: 64MiB.", types(["string", "integer"])),
         ("output", "Default: 4MiB.", types(["string", "integer"])),
+        ("state", "What it keeps for one bot. Default: 64KiB.", types(["string", "integer"])),
     ];
     let keys = vec![
         ("path", "A .wasm component.", text()),
         ("builtin", "The built-in plugin, in place of a path.", flag()),
         ("settings", "Handed to the plugin.", types(["object"])),
-        ("limits", "For one call.", object(limits, &[])),
+        ("limits", "For one call, and for its state.", object(limits, &[])),
+        ("on_error", "What the chain does when it fails. Default: silent.", words(&["silent", "skip"])),
+        ("quarantine_after", "The failures that take it out. Default: 5.", any_of([count(), words(&["never"])])),
+        ("sha256", "The file must have this hash.", text()),
     ];
     any_of([text(), object(keys, &[])])
 }

@@ -9,7 +9,7 @@ mod expansion;
 mod model_settings;
 mod models;
 mod names;
-mod plugins;
+pub(crate) mod plugins;
 mod providers;
 mod reactions;
 mod tokens;

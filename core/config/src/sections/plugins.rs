@@ -1,6 +1,8 @@
 //! A bot's `plugins`: three chains, with each file read once.
 
-use greenroom_domain::spec::{PluginSource, PluginSpec};
+use greenroom_domain::spec::{OnError, PluginLimits, PluginSource, PluginSpec};
+use serde_json::{Map, Value};
+use sha2::{Digest, Sha256};
 
 use crate::{
     PluginKind, limits,
@@ -11,6 +13,9 @@ use crate::{
 
 /// Above this, JSON readers round a number.
 const LARGEST_EXACT: u64 = 1 << 53;
+/// A space is read and written whole.
+const LARGEST_STATE: usize = 1 << 20;
+const MOST_FAILURES: u64 = 32;
 
 #[derive(Clone)]
 pub struct Chain {
@@ -52,12 +57,45 @@ fn plugin(entry: &Field) -> Option<PluginSpec> {
     let table = entry.table();
     let mut spec = PluginSpec::new(PluginSource::Builtin);
     table.set("settings", &mut spec.settings, settings);
-    if let Some(limits) = table.get("limits").map(Field::table) {
-        limits.set("timeout", &mut spec.limits.timeout, Field::duration);
-        limits.set("memory", &mut spec.limits.memory_bytes, Field::size);
-        limits.set("output", &mut spec.limits.output_bytes, Field::size);
+    if let Some(field) = table.get("limits") {
+        limits(field, &mut spec.limits);
     }
-    Some(PluginSpec { source: source_in(entry, &table)?, ..spec })
+    table.set("on_error", &mut spec.on_error, |it| it.choice(&[("silent", OnError::Silent), ("skip", OnError::Skip)]));
+    table.set("quarantine_after", &mut spec.quarantine_after, |field| match field.is_word("never") {
+        true => Some(None),
+        false => field.whole(1..=MOST_FAILURES).map(Some),
+    });
+    let pin = table.get("sha256");
+    let source = source_in(entry, &table)?;
+    pin.map_or(Some(()), |pin| check_pin(pin, &source))?;
+    Some(PluginSpec { source, ..spec })
+}
+
+pub(crate) fn limits(field: &Field, limits: &mut PluginLimits) {
+    let table = field.table();
+    table.set("timeout", &mut limits.timeout, Field::duration);
+    table.set("memory", &mut limits.memory_bytes, Field::size);
+    table.set("output", &mut limits.output_bytes, Field::size);
+    table.set("state", &mut limits.state_bytes, |field| match field.size()? {
+        size if size > LARGEST_STATE => field.refuse("is over the limit of 1MiB", "have the plugin keep less"),
+        size => Some(size),
+    });
+}
+
+fn check_pin(field: &Field, source: &PluginSource) -> Option<()> {
+    let PluginSource::File { bytes, .. } = source else {
+        return field.refuse("cannot pin the built-in plugin", "remove it");
+    };
+    let pin = field.word()?.to_ascii_lowercase();
+    let (pin, actual) = (pin.strip_prefix("sha256:").unwrap_or(&pin), format!("{:x}", Sha256::digest(bytes)));
+    if pin.len() != actual.len() || !pin.bytes().all(|digit| digit.is_ascii_hexdigit()) {
+        return field.refuse("must be 64 hexadecimal digits", "`greenroom plugin inspect FILE` prints them");
+    }
+    if pin != actual {
+        let remedy = "put the pinned file back or, if you trust this one, pin the hash that `greenroom plugin inspect` prints";
+        return field.refuse("does not match the file", remedy);
+    }
+    Some(())
 }
 
 fn source_in(entry: &Field, table: &Table) -> Option<PluginSource> {
@@ -85,13 +123,32 @@ fn source(field: &Field) -> Option<PluginSource> {
     }
 }
 
-/// A Discord id reaches a plugin as a string, whether or not it was written in quotes.
-fn settings(field: &Field) -> Option<String> {
-    let id_as_text = |value: serde_json::Value| match value.as_u64() {
-        Some(id) if id > LARGEST_EXACT => id.to_string().into(),
-        _ => value,
-    };
-    let mut settings = serde_json::Value::from(field.json_object(id_as_text));
+pub(crate) fn settings(field: &Field) -> Option<String> {
+    let mut settings = Value::from(field.json_object(id_as_text));
     settings.sort_all_objects();
     field.is_map().then(|| settings.to_string())
+}
+
+/// Settings that were typed as JSON, as a plugin would get them from the file. The error follows their name.
+pub fn plugin_settings(json: &str) -> Result<String, String> {
+    fn convert(value: Value) -> Value {
+        match value {
+            Value::Array(items) => items.into_iter().map(convert).collect(),
+            Value::Object(entries) => entries.into_iter().map(|(key, value)| (key, convert(value))).collect(),
+            scalar => id_as_text(scalar),
+        }
+    }
+    let example = r#"must be a JSON object, such as '{"from": "22:00"}'"#;
+    let parsed: Map<String, Value> = serde_json::from_str(json).map_err(|error| format!("{example}: {error}"))?;
+    let mut settings = convert(parsed.into());
+    settings.sort_all_objects();
+    Ok(settings.to_string())
+}
+
+/// A Discord id reaches a plugin as a string, whether or not it was written in quotes.
+fn id_as_text(value: Value) -> Value {
+    match value.as_u64() {
+        Some(id) if id > LARGEST_EXACT => id.to_string().into(),
+        _ => value,
+    }
 }

@@ -22,6 +22,10 @@ pub fn apply(table: &Table, fleet: &mut Fleet) {
         });
         retention.set("max_messages", &mut fleet.retention.max_messages, Field::count);
         retention.set_some("history", &mut fleet.retention.history, Field::age);
+        retention.set("traffic", &mut fleet.retention.traffic, |field| match field.is_word("off") {
+            true => Some(None),
+            false => field.age().map(Some),
+        });
     }
     if let Some(watchdogs) = table.get("watchdogs").map(Field::table) {
         watchdogs.set("probe_every", &mut fleet.watchdogs.probe_every, Field::duration);

@@ -7,7 +7,7 @@ timezone: Europe/Berlin
 summons: [everybot]
 backfill: 15m
 budget: { tokens_per_day: 900000, cost_per_day: 12.5, per_user: { tokens_per_day: 50000, cost_per_day: 0.75 } }
-retention: { decisions: 90d, max_messages: 5000, history: 10y }
+retention: { decisions: 90d, max_messages: 5000, history: 10y, traffic: off }
 watchdogs: { probe_every: 20s, stuck_after: 5m, cooldown: 1h }
 turn_log: logs/turns.jsonl
 discord:
@@ -84,7 +84,9 @@ bots:
         - builtin
         - path: quiet.wasm
           settings: { from: "22:00", user: "100000000000000002", days: 5 }
-          limits: { timeout: 50ms, memory: 8MiB, output: 64KiB }
+          limits: { timeout: 50ms, memory: 8MiB, output: 64KiB, state: 1KiB }
+          on_error: skip
+          quarantine_after: never
       persona: [{ builtin: true, settings: { clock: false } }]
       speech: quiet.wasm
     history: { scope: user, messages: 20, bystanders: true }

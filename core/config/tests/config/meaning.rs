@@ -45,7 +45,7 @@ fn every_key_outside_the_bots_reaches_the_fleet() {
     assert_eq!(fleet.budget, Budget { total: limits(900_000, 12_500_000_000), per_user: limits(50_000, 750_000_000) });
     let [backfill, stuck_after, cooldown] = [15, 5, 60].map(Duration::from_mins);
     let [decisions, history] = [90 * 24, 87_660].map(Duration::from_hours);
-    assert_eq!(fleet.retention, Retention { decisions, max_messages: 5000, history: Some(history) });
+    assert_eq!(fleet.retention, Retention { decisions, max_messages: 5000, history: Some(history), traffic: None });
     assert_eq!(fleet.watchdogs, WatchdogSettings { probe_every: Duration::from_secs(20), stuck_after, cooldown });
     assert_eq!((fleet.backfill, &fleet.turn_log), (backfill, &Some(folder.path("logs/turns.jsonl"))));
 
@@ -108,7 +108,8 @@ fn every_key_of_a_bot_reaches_the_fleet() {
     let builtin = PluginSpec::new(PluginSource::Builtin);
     let tuned = PluginSpec {
         settings: r#"{"days":5,"from":"22:00","user":"100000000000000002"}"#.into(),
-        limits: PluginLimits { timeout: Duration::from_millis(50), memory_bytes: 8 << 20, output_bytes: 64 << 10 },
+        limits: PluginLimits { timeout: Duration::from_millis(50), memory_bytes: 8 << 20, output_bytes: 64 << 10, state_bytes: 1 << 10 },
+ on_error: OnError::Skip, quarantine_after: None,
         ..quiet.clone()
     };
     let (friend, server) = (UserId(100000000000000002), ServerId(400000000000000001));

@@ -5,7 +5,7 @@ use std::{fs::File, sync::Arc};
 use async_trait::async_trait;
 use futures::stream::BoxStream;
 
-use super::{MessageReport, StoreError};
+use super::{MessageReport, StoreError, TrafficCursor, TrafficPage};
 use crate::{Activity, BotKey, FleetStatus, HoldChange, MessageId};
 
 #[async_trait]
@@ -44,6 +44,9 @@ pub trait Control: Send + Sync {
 
     /// Absent for a message that no bot has seen.
     async fn report(&self, message: MessageId) -> Result<Option<MessageReport>, StoreError>;
+
+    /// As [`super::Store::traffic`].
+    async fn traffic(&self, before: Option<TrafficCursor>) -> Result<TrafficPage, StoreError>;
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -7,6 +7,7 @@ mod model;
 mod plugin_state;
 mod plugins;
 mod store;
+mod traffic;
 
 pub use archive::*;
 pub use control::*;
@@ -15,3 +16,4 @@ pub use model::*;
 pub use plugin_state::*;
 pub use plugins::*;
 pub use store::*;
+pub use traffic::*;

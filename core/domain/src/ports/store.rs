@@ -4,6 +4,7 @@
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
+use super::{Roster, Space, SpaceChange, SpaceKey, Traffic, TrafficCursor, TrafficPage};
 use crate::{
     Allowance, Author, BotKey, ChannelId, Decision, HistoryRow, HoldChange, Holds, Keep, Lane, LastAnswer, Message,
     MessageId, Nonce, Outcome, Place, Reason, SentChunk, TextReply, Trigger, Turn, TurnKey, UnixMs, Usage, UserId,
@@ -66,6 +67,17 @@ pub trait Store: Send + Sync {
     async fn history(&self, place: Place, lane: Lane, limit: usize) -> StoreResult<Vec<HistoryRow>>;
 
     async fn report(&self, message: MessageId) -> StoreResult<Option<MessageReport>>;
+
+    /// As [`super::PluginState::read`].
+    async fn spaces(&self, keys: Vec<SpaceKey>) -> StoreResult<Vec<Space>>;
+
+    /// As [`super::PluginState::write`].
+    async fn write_spaces(&self, epoch: Epoch, changes: Vec<SpaceChange>) -> StoreResult<bool>;
+
+    async fn write_roster(&self, epoch: Epoch, roster: Roster) -> StoreResult<()>;
+
+    /// With no cursor, the newest.
+    async fn traffic(&self, before: Option<TrafficCursor>) -> StoreResult<TrafficPage>;
 
     async fn holds(&self) -> StoreResult<Holds>;
 
@@ -170,6 +182,9 @@ pub struct Reservation {
     pub caps: Caps,
     pub reply_place: Place,
     pub keep: Keep,
+    /// What the routers read and wrote.
+    pub spaces: Vec<SpaceChange>,
+    pub traffic: Option<Traffic>,
     pub now: UnixMs,
 }
 
@@ -209,6 +224,8 @@ pub struct Reserved {
     /// As recorded: a refused answer has become a silence, and bots that already had a turn are left out.
     pub decisions: Vec<Decision>,
     pub turns: Vec<Turn>,
+    /// Nothing was stored, because the routers' state has changed since they read it.
+    pub is_outdated: bool,
 }
 
 #[derive(Clone, Debug)]

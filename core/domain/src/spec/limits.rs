@@ -47,11 +47,14 @@ pub struct Retention {
     pub max_messages: u64,
     /// Absent: history leaves only when newer messages push it out.
     pub history: Option<Duration>,
+    /// For what `replay` reads, which also leaves with decisions and history. Absent: none is recorded.
+    pub traffic: Option<Duration>,
 }
 
 impl Default for Retention {
     fn default() -> Self {
-        Self { decisions: Duration::from_secs(30 * 24 * 60 * 60), max_messages: 200_000, history: None }
+        let days = |count: u64| Duration::from_secs(count * 24 * 60 * 60);
+        Self { decisions: days(30), max_messages: 200_000, history: None, traffic: Some(days(3)) }
     }
 }
 

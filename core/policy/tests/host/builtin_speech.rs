@@ -7,8 +7,8 @@ use crate::support::*;
 /// What is said for `reply`, sent whole and sent line by line.
 async fn say(speech: &dyn SpeechChain, reply: &str) -> [String; 2] {
     let lines: Vec<_> = reply.split_inclusive('\n').collect();
-    let whole = stream(speech.begin_speech(call()), &[reply]).await.unwrap();
-    [whole.concat(), stream(speech.begin_speech(call()), &lines).await.unwrap().concat()]
+    let whole = stream(speech.begin_speech(call(), "ada".into()), &[reply]).await.unwrap();
+    [whole.concat(), stream(speech.begin_speech(call(), "ada".into()), &lines).await.unwrap().concat()]
 }
 
 #[tokio::test]

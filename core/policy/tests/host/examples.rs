@@ -25,7 +25,7 @@ async fn quiet_hours_refuse_a_time_that_is_none() {
     let errors = host().router(&[example("quiet-hours", json!({"from": "10pm"}))]).await.err().unwrap();
     assert_eq!(
         errors[0].cause,
-        "the plugin refuses its settings: `10pm` is not a time of day; write it like \"22:00\""
+        "the plugin refuses its settings: `from`: `10pm` is not a time of day; write it like \"22:00\""
     );
 }
 

@@ -35,13 +35,20 @@ async fn check(act: &str, limit: impl Fn(&mut PluginLimits), cause: &str) {
     assert_eq!(stream(persona.begin_reply(call(), scene()), &["fine"]).await.unwrap(), ["fine"]);
 
     let speech = host.speech(&chain("speech", "call")).await.unwrap();
-    assert_eq!(stream(speech.begin_speech(call()), &["boom"]).await, Err(failure(cause)));
-    assert_eq!(stream(speech.begin_speech(call()), &["fine"]).await.unwrap(), ["fine"]);
+    assert_eq!(stream(speech.begin_speech(call(), "ada".into()), &["boom"]).await, Err(failure(cause)));
+    assert_eq!(stream(speech.begin_speech(call(), "ada".into()), &["fine"]).await.unwrap(), ["fine"]);
 }
 
 #[tokio::test]
 async fn a_trap() {
     check("trap", |_| {}, "crashed: it panicked or aborted").await;
+}
+
+#[tokio::test]
+async fn a_panic_is_quoted() {
+    let router = host().router(&[fixture("router", "bad", json!({"do": "panic", "text": "no luck"}))]).await.unwrap();
+    let cause = router.route(call(), request("hi")).await.unwrap_err().cause;
+    assert!(cause.starts_with("crashed: ") && cause.contains("no luck"), "{cause}");
 }
 
 #[tokio::test]
@@ -80,7 +87,8 @@ async fn the_wrong_number_of_verdicts() {
 #[tokio::test]
 async fn limits_can_be_raised_as_far_as_they_go() {
     let mut spec = fixture("speech", "big", json!({"do": "huge_output"}));
-    spec.limits = PluginLimits { timeout: Duration::MAX, memory_bytes: usize::MAX, output_bytes: usize::MAX };
+    let most = usize::MAX;
+    spec.limits = PluginLimits { timeout: Duration::MAX, memory_bytes: most, output_bytes: most, state_bytes: most };
     assert_eq!(stream(shaper(&host(), "speech", &[spec]).await, &[""]).await.unwrap()[0].len(), 8 << 20);
 }
 

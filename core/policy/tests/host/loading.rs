@@ -69,7 +69,8 @@ async fn the_wrong_world() {
 
 #[tokio::test]
 async fn the_wrong_version() {
-    check(renamed("@0.1.0", "@0.9.0"), "version 0.9.0 of greenroom:policy, not 0.1.0", "build it again").await;
+    check(renamed("@0.1.1", "@0.9.0"), "version 0.9.0 of greenroom:policy, and this", "build it again").await;
+    check(renamed("@0.1.1", "@0.1.9"), "has 0.1.0 and 0.1.1", "upgrade Greenroom").await;
 }
 
 #[tokio::test]
@@ -79,12 +80,13 @@ async fn the_right_version_with_other_functions_or_types() {
 }
 
 #[tokio::test]
-async fn an_import() {
-    let name = "wasi:cli/environment@0.2.0";
-    // An instance type that exports one function, `f`, and an import of that type.
-    let types = section(7, b"\x01\x42\x02\x01\x40\0\x01\0\x04\0\x01f\x01\0");
-    let imports = section(10, &[&[1, 0, name.len() as u8], name.as_bytes(), &[5, 0]].concat());
-    check(bytes(&[COMPONENT, &types, &imports].concat()), &format!("imports `{name}`"), "no WASI").await;
+async fn an_unknown_import() {
+    for name in ["acme:shell/run@1.0.0", "wasi:cli/environment@0.3.0", "greenroom:policy/secrets@0.1.1"] {
+        // An instance type that exports one function, `f`, and an import of that type.
+        let types = section(7, b"\x01\x42\x02\x01\x40\0\x01\0\x04\0\x01f\x01\0");
+        let imports = section(10, &[&[1, 0, name.len() as u8], name.as_bytes(), &[5, 0]].concat());
+        check(bytes(&[COMPONENT, &types, &imports].concat()), &format!("imports `{name}`"), "remove that").await;
+    }
 }
 
 #[tokio::test]

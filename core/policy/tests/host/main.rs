@@ -12,4 +12,7 @@ mod failures;
 mod isolation;
 mod loading;
 mod metrics;
+mod quarantine;
+mod released;
+mod state;
 mod support;

@@ -42,6 +42,7 @@ pub fn file(stem: &str, bytes: &[u8], settings: Value) -> PluginSpec {
         source: PluginSource::File { path: format!("plugins/{stem}.wasm").into(), bytes: bytes.into() },
         settings: settings.to_string(),
         limits: PluginLimits { timeout: PATIENCE, ..PluginLimits::default() },
+        ..PluginSpec::new(PluginSource::Builtin)
     }
 }
 
@@ -64,12 +65,17 @@ pub fn fixture(world: &str, stem: &str, settings: Value) -> PluginSpec {
     file(stem, &built(&format!("fixtures/misbehaving-{world}")), settings)
 }
 
+/// The plugin for `world` that counts its calls in its state.
+pub fn remembering(world: &str, stem: &str, settings: Value) -> PluginSpec {
+    file(stem, &built(&format!("fixtures/remembering-{world}")), settings)
+}
+
 pub fn call() -> Call {
     call_at("2026-03-14T15:09[Europe/Oslo]")
 }
 
 pub fn call_at(time: &str) -> Call {
-    Call { now: time.parse().unwrap(), seed: 7 }
+    Call::scratch(time.parse().unwrap(), 7)
 }
 
 /// The bots' user ids are 101 to 103, and their roles' are 201 to 203.
@@ -133,7 +139,7 @@ pub fn prompt(text: &str) -> Prompt {
 pub async fn shaper(host: &WasmHost, world: &str, chain: &[PluginSpec]) -> Box<dyn Shaper> {
     match world {
         "persona" => host.persona(chain).await.unwrap().begin_reply(call(), scene()),
-        _ => host.speech(chain).await.unwrap().begin_speech(call()),
+        _ => host.speech(chain).await.unwrap().begin_speech(call(), "ada".into()),
     }
 }
 

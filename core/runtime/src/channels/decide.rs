@@ -2,38 +2,36 @@
 
 use std::sync::Arc;
 
-use greenroom_conversation::{Access, allowances, serves};
+use greenroom_conversation::allowances;
 use greenroom_domain::{ports::*, *};
+use greenroom_routing::{Hearing, Listener, Ruling, Standing};
 
-use super::route::route;
-use crate::{Generation, generation::Bot, shared::Shared};
+use super::recording;
+use crate::{Generation, generation::Bot, plugin_state::Deferred, shared::Shared};
+
+/// Each time that a decision is made again, another channel's has got through.
+const MOST_REDECISIONS: usize = 100;
 
 /// `parts` are one message, or the chunks of one. Without `has_room`, answers are shed.
 pub async fn decide(shared: &Shared, parts: Vec<Inbound>, has_room: bool) -> StoreResult<Vec<Turn>> {
     let generation = shared.generation();
     let Some(case) = Case::new(&generation, parts) else { return Ok(Vec::new()) };
-    let is_stop = generation.stop_targets(&case.message).is_some();
-    let from_fleet = !case.message.author.is_human() && generation.is_fleet_account(case.message.author.id());
-    let holds = shared.holds.borrow().clone();
-    let gated: Vec<_> = case.undecided().map(|bot| (bot, case.gate(bot, &holds, is_stop, from_fleet))).collect();
-
-    let candidates: Vec<&Bot> = gated.iter().filter(|(_, gate)| gate.is_ok()).map(|(bot, _)| *bot).collect();
-    let mut routed = route(&generation, &case.message, case.last_answer.as_ref(), &candidates).await;
-    let verdicts = gated.into_iter().map(|(bot, gate)| {
-        let verdict = gate.and_then(|()| routed.remove(bot.key()).ok_or(Reason::PluginFailed));
-        let verdict =
-            verdict.and_then(|said| if said.answer && !has_room { Err(Reason::Overloaded) } else { Ok(said) });
-        (bot, verdict.unwrap_or_else(Verdict::silent))
-    });
-    case.reserve(shared, case.origin(!candidates.is_empty()), verdicts.collect()).await
+    let mut turn = None;
+    for _ in 0..=MOST_REDECISIONS {
+        match case.hear(shared, has_room).await? {
+            Some(turns) => return Ok(turns),
+            None if turn.is_none() => turn = Some(shared.redeciding.lock().await),
+            None => {}
+        }
+    }
+    case.set_aside(shared, Reason::Overloaded).await.map(|()| Vec::new())
 }
 
 /// Records one reason for every bot, without reading the message.
 pub async fn set_aside(shared: &Shared, inbound: Inbound, reason: Reason) -> StoreResult<()> {
     let generation = shared.generation();
     let Some(case) = Case::new(&generation, vec![inbound]) else { return Ok(()) };
-    let verdicts = case.undecided().map(|bot| (bot, Verdict::silent(reason))).collect();
-    case.reserve(shared, case.origin(false), verdicts).await.map(drop)
+    case.set_aside(shared, reason).await
 }
 
 /// A message with its chunks joined, and what the store knows of it.
@@ -69,11 +67,45 @@ impl<'a> Case<'a> {
         Some(Self { generation, message: Arc::new(message), row, receipts, seen_by, decided, handoff, last_answer })
     }
 
-    /// A DM concerns only the bot that it was sent to, and a server's message only the bots in that server.
-    fn undecided(&self) -> impl Iterator<Item = &'a Bot> {
-        let place = &self.message.place;
-        let concerns = move |bot: &&Bot| if place.is_dm() { self.sees(bot) } else { !bot.seat.is_stranger_to(place) };
-        self.generation.bots.iter().filter(concerns).filter(|bot| !self.decided.contains(bot.key()))
+    /// Absent if another channel changed the routers' state meanwhile, so that their verdicts may no longer hold.
+    async fn hear(&self, shared: &Shared, has_room: bool) -> StoreResult<Option<Vec<Turn>>> {
+        let (holds, place) = (shared.holds.borrow().clone(), &self.message.place);
+        let bots: Vec<&Bot> = self.present().collect();
+        let listener = |bot: &&'a Bot| Listener { member: bot.member(place), router: &bot.router, standing: self.standing(bot, &holds) };
+        let hearing = Hearing {
+            fleet: &self.generation.fleet,
+            message: &self.message,
+            on_behalf_of: self.on_behalf_of(),
+            last_answer: self.last_answer.as_ref(),
+            listeners: &bots.iter().map(listener).collect::<Vec<_>>(),
+        };
+        let state = Arc::new(Deferred::new(shared.store.clone()));
+        let call = self.generation.call(state.clone());
+        let Ruling { verdicts, is_admitted } = hearing.rule(&call).await;
+
+        let mut traffic = None;
+        if hearing.fleet.retention.traffic.is_some() {
+            recording::keep_roster(shared, &hearing).await?;
+            traffic = Some(recording::traffic(&hearing, &call, self.handoff.is_some(), &verdicts));
+        }
+        let shed = |said: Verdict| if said.answer && !has_room { Verdict::silent(Reason::Overloaded) } else { said };
+        let verdicts = bots.iter().zip(verdicts).filter_map(|(bot, verdict)| Some((*bot, shed(verdict?))));
+        let reservation = self.reservation(self.origin(is_admitted), verdicts.collect());
+        self.reserve(shared, Reservation { spaces: state.take(), traffic, ..reservation }).await
+    }
+
+    async fn set_aside(&self, shared: &Shared, reason: Reason) -> StoreResult<()> {
+        let verdicts = self.present().filter(|bot| self.concerns(bot)).map(|bot| (bot, Verdict::silent(reason)));
+        self.reserve(shared, self.reservation(self.origin(false), verdicts.collect())).await.map(drop)
+    }
+
+    fn present(&self) -> impl Iterator<Item = &'a Bot> {
+        self.generation.bots.iter().filter(|bot| !bot.seat.is_stranger_to(&self.message.place))
+    }
+
+    /// A DM concerns only the bot that it was sent to.
+    fn concerns(&self, bot: &Bot) -> bool {
+        (!self.message.place.is_dm() || self.sees(bot)) && !self.decided.contains(bot.key())
     }
 
     fn sees(&self, bot: &Bot) -> bool {
@@ -83,21 +115,18 @@ impl<'a> Case<'a> {
         }
     }
 
-    fn gate(&self, bot: &Bot, holds: &Holds, is_stop: bool, from_fleet: bool) -> Result<(), Reason> {
-        let Message { place, author, system, .. } = &*self.message;
-        let on_behalf_of = self.handoff.as_ref().and_then(|handoff| handoff.on_behalf_of.as_ref());
+    fn standing(&self, bot: &Bot, holds: &Holds) -> Standing {
         match bot.user() {
-            Some(user) if user == author.id() => Err(Reason::OwnMessage),
-            _ if *system => Err(Reason::SystemMessage),
-            _ if !serves(&bot.spec, place) => Err(Reason::OtherChannel),
-            _ if holds.out => Err(Reason::Out),
-            _ if holds.paused.contains(bot.key()) => Err(Reason::Paused),
-            Some(_) if self.sees(bot) && is_stop => Err(Reason::StopCommand),
-            Some(_) if self.sees(bot) => {
-                Access { place, author, from_fleet, on_behalf_of }.check(&self.generation.fleet, &bot.spec)
-            }
-            _ => Err(Reason::CannotSee),
+            _ if !self.concerns(bot) => Standing::Unconcerned,
+            _ if holds.out => Standing::Prevented(Reason::Out),
+            _ if holds.paused.contains(bot.key()) => Standing::Prevented(Reason::Paused),
+            Some(_) if self.sees(bot) => Standing::Hears,
+            _ => Standing::Prevented(Reason::CannotSee),
         }
+    }
+
+    fn on_behalf_of(&self) -> Option<&Author> {
+        self.handoff.as_ref().and_then(|handoff| handoff.on_behalf_of.as_ref())
     }
 
     fn origin(&self, is_admitted: bool) -> Origin {
@@ -116,19 +145,18 @@ impl<'a> Case<'a> {
         }
     }
 
-    async fn reserve(&self, shared: &Shared, origin: Origin, verdicts: Vec<(&Bot, Verdict)>) -> StoreResult<Vec<Turn>> {
+    fn reservation(&self, origin: Origin, verdicts: Vec<(&Bot, Verdict)>) -> Reservation {
         let (Message { id, place, .. }, generation) = (&*self.message, self.generation);
         let settings = generation.fleet.settings_at(place);
         let opens_thread = settings.auto_thread && place.parent.is_none() && self.message.author.is_human();
-        let now = generation.call().now;
-        let on_behalf_of = self.handoff.as_ref().and_then(|handoff| handoff.on_behalf_of.as_ref());
-        let (payer, day) = (on_behalf_of.unwrap_or(&self.message.author).id(), now.date().to_string());
+        let now = generation.now();
+        let (payer, day) = (self.on_behalf_of().unwrap_or(&self.message.author).id(), now.date().to_string());
         let proposal = |(bot, verdict): (&Bot, Verdict)| Proposal {
             allowances: if verdict.answer { allowances(&generation.fleet, &bot.spec, payer, &day) } else { Vec::new() },
             rate_limit: bot.spec.rate_limit,
             decision: Decision { bot: bot.key().clone(), verdict },
         };
-        let request = Reservation {
+        Reservation {
             trigger: self.trigger(),
             receipts: self.receipts.clone(),
             origin,
@@ -136,12 +164,17 @@ impl<'a> Case<'a> {
             caps: Caps { max_bot_turns: settings.max_bot_turns, replies_per_bot: settings.replies_per_bot },
             reply_place: if opens_thread { place.thread_from(*id) } else { *place },
             keep: generation.keep(place),
+            spaces: Vec::new(),
+            traffic: None,
             now: now.timestamp().as_millisecond(),
-        };
-        let Reserved { decisions, turns } = shared.store.reserve(shared.epoch, request).await?;
+        }
+    }
+
+    async fn reserve(&self, shared: &Shared, request: Reservation) -> StoreResult<Option<Vec<Turn>>> {
+        let Reserved { decisions, turns, is_outdated } = shared.store.reserve(shared.epoch, request).await?;
         turns.iter().flat_map(|turn| &turn.held).for_each(|held| shared.observe_budget(&held.key, false));
-        shared.announce(*id, decisions);
-        Ok(turns)
+        shared.announce(self.message.id, decisions);
+        Ok((!is_outdated).then_some(turns))
     }
 
     fn trigger(&self) -> Trigger {

@@ -3,7 +3,7 @@
 mod channel;
 mod decide;
 mod directory;
-mod route;
+mod recording;
 
 use std::{sync::Arc, time::Duration};
 
@@ -15,6 +15,7 @@ use greenroom_domain::{
 };
 use greenroom_supervise::{ChildSpec, Context, Exit, Intensity, Restart, Step, Undelivered, Worker};
 
+pub use self::recording::Rosters;
 use self::channel::Channel;
 use crate::shared::Shared;
 

@@ -14,6 +14,7 @@ use super::{MOST_ATTEMPTS, MOST_CRASHES, progress::Progress};
 use crate::{
     Generation,
     outbox::{self, Delivery, Draft, DraftState, Indicator, Order, Phase},
+    plugin_state::Immediate,
     shared::{Shared, now},
 };
 
@@ -83,7 +84,7 @@ fn brief(shared: &Shared, turn: Turn) -> Option<Brief> {
         persona: bot.persona.clone(),
         models: bot.spec.models.iter().filter_map(option).collect(),
         redactor: generation.redactor.clone(),
-        call: generation.call(),
+        call: generation.call(Arc::new(Immediate(shared.store.clone(), shared.epoch))),
         turn,
     })
 }

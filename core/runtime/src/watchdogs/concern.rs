@@ -15,15 +15,16 @@ pub enum Concern {
     Stuck,
     Budgets,
     Files,
+    Plugins,
     Restarts,
     Mailboxes,
     Store,
 }
 
 impl Concern {
-    pub const ALL: [Self; 11] = {
+    pub const ALL: [Self; 12] = {
         use Concern::*;
-        [Connections, Gateways, Models, Decisions, Turns, Stuck, Budgets, Files, Restarts, Mailboxes, Store]
+        [Connections, Gateways, Models, Decisions, Turns, Stuck, Budgets, Files, Plugins, Restarts, Mailboxes, Store]
     };
 
     pub fn name(self) -> &'static str {
@@ -33,6 +34,11 @@ impl Concern {
     /// How its notice of recovery goes on after the subject.
     pub fn recovery(self) -> &'static str {
         self.words().1
+    }
+
+    /// A spent budget or a quarantine outlasts a restart, and so must the memory of having said so.
+    pub fn memo(self) -> Option<String> {
+        matches!(self, Self::Budgets | Self::Plugins).then(|| format!("alarms/{}", self.name()))
     }
 
     fn words(self) -> (&'static str, &'static str) {
@@ -45,6 +51,7 @@ impl Concern {
             Self::Stuck => ("stuck", "has no stuck turn any more"),
             Self::Budgets => ("budgets", "has room again"),
             Self::Files => ("files", "has been reloaded"),
+            Self::Plugins => ("plugins", "is out of quarantine"),
             Self::Restarts => ("restarts", "is steady again"),
             Self::Mailboxes => ("mailboxes", "has caught up"),
             Self::Store => ("store", "works again"),
@@ -62,7 +69,7 @@ impl Concern {
             Self::Budgets => {
                 fleet.bots.iter().flat_map(|bot| allowances(fleet, bot, UserId(0), "")).any(|held| held.key == subject)
             }
-            Self::Files | Self::Restarts | Self::Mailboxes | Self::Store => true,
+            Self::Files | Self::Plugins | Self::Restarts | Self::Mailboxes | Self::Store => true,
         }
     }
 }

@@ -4,6 +4,7 @@ mod alarms;
 mod concern;
 mod deafness;
 mod patrols;
+pub mod quarantine;
 mod watchdog;
 
 use std::{

@@ -4,14 +4,11 @@ use std::sync::{Arc, atomic::Ordering};
 
 use greenroom_supervise::{ChildSpec, Context, Intensity, Step, Worker};
 
-use super::{Concern, Observation, alarms::Alarms, deafness, patrols};
+use super::{Concern, Observation, alarms::Alarms, deafness, patrols, quarantine};
 use crate::{
     outbox::Order,
     shared::{Shared, now},
 };
-
-/// A spent budget outlasts a restart, and so must the memory of having said so.
-const BUDGET_ALARMS: &str = "alarms/budgets";
 
 pub fn spec(shared: &Arc<Shared>) -> ChildSpec {
     let shared = shared.clone();
@@ -46,6 +43,14 @@ impl Worker for Watchdog {
 
     async fn start(&mut self, cx: &mut Context) -> Step {
         let shared = self.shared.clone();
+        if let Some(memo) = self.concern.memo()
+            && let Ok(Some(alarms)) = shared.recall::<Alarms>(memo).await
+        {
+            let post = shared.watchdogs.post(self.concern);
+            *post.alarms.lock() = alarms;
+            post.has_seen_trouble.store(true, Ordering::Relaxed);
+            shared.watchdogs.forget_departed(&shared.generation());
+        }
         match self.concern {
             Concern::Connections => cx.spawn(async move { patrols::connections(&shared).await }),
             Concern::Gateways => cx.spawn(async move { deafness::patrol(&shared).await }),
@@ -53,15 +58,8 @@ impl Worker for Watchdog {
             Concern::Stuck => cx.spawn(async move { patrols::stuck_turns(&shared).await }),
             Concern::Restarts => cx.spawn(async move { patrols::restarts(&shared).await }),
             Concern::Mailboxes => cx.spawn(async move { patrols::mailboxes(&shared).await }),
-            Concern::Budgets => {
-                if let Ok(Some(alarms)) = shared.recall::<Alarms>(BUDGET_ALARMS.into()).await {
-                    let post = shared.watchdogs.post(self.concern);
-                    *post.alarms.lock() = alarms;
-                    post.has_seen_trouble.store(true, Ordering::Relaxed);
-                    shared.watchdogs.forget_departed(&shared.generation());
-                }
-            }
-            Concern::Decisions | Concern::Turns | Concern::Files | Concern::Store => {}
+            Concern::Plugins => cx.spawn(async move { quarantine::patrol(&shared).await }),
+            Concern::Budgets | Concern::Decisions | Concern::Turns | Concern::Files | Concern::Store => {}
         }
         Ok(())
     }
@@ -73,9 +71,9 @@ impl Worker for Watchdog {
         if !alarms.lock().observe(&subject, trouble.as_deref(), now(), cooldown_ms) {
             return Ok(());
         }
-        if self.concern == Concern::Budgets {
+        if let Some(memo) = self.concern.memo() {
             let alarms = alarms.lock().clone();
-            self.shared.watchdogs.observe_store(&self.shared.remember(BUDGET_ALARMS.into(), &alarms).await);
+            self.shared.watchdogs.observe_store(&self.shared.remember(memo, &alarms).await);
         }
         let (watchdog, recovery) = (self.concern.name(), self.concern.recovery());
         match trouble {

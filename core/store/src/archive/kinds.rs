@@ -20,12 +20,15 @@ pub struct Kind(u8);
 
 const FLEET: Kind = Kind(b'!');
 pub const SPENDING: Kind = Kind(b'b');
+pub const TRAFFIC: Kind = Kind(b'c');
 pub const EXCHANGE: Kind = Kind(b'e');
 pub const HISTORY: Kind = Kind(b'h');
 pub const INBOX: Kind = Kind(b'i');
 const LAST_ANSWER: Kind = Kind(b'l');
 pub const MESSAGE: Kind = Kind(b'm');
 pub const INTENT: Kind = Kind(b'n');
+pub const ROSTER: Kind = Kind(b'o');
+pub const PLUGIN_STATE: Kind = Kind(b'p');
 pub const RATE: Kind = Kind(b'r');
 pub const STOP: Kind = Kind(b's');
 pub const TURN: Kind = Kind(b't');
@@ -43,12 +46,15 @@ struct Shape {
 const SHAPES: &[Shape] = &[
     shape::<serde_json::Value>(FLEET, "fleet", 0),
     shape::<u64>(SPENDING, "spending", 0),
+    shape::<Traffic>(TRAFFIC, "traffic", 2),
     shape::<Exchange>(EXCHANGE, "exchange", 1),
     shape::<HistoryRow>(HISTORY, "history", 3),
     shape::<Inbound>(INBOX, "inbox", 2),
     shape::<LastAnswer>(LAST_ANSWER, "last_answer", 2),
     shape::<MessageRecord>(MESSAGE, "message", 1),
     shape::<Intent>(INTENT, "send_intent", 0),
+    shape::<Roster>(ROSTER, "roster", 1),
+    shape::<(SpaceKey, Space)>(PLUGIN_STATE, "plugin_state", 0),
     shape::<Vec<UnixMs>>(RATE, "rate_limit", 1),
     shape::<StopMarks>(STOP, "stop", 2),
     shape::<Turn>(TURN, "turn", 2),

@@ -27,6 +27,8 @@ pub struct Sweep {
     /// When the last one began, and under which retention.
     began: UnixMs,
     under: (Duration, u64, Option<Duration>),
+    #[serde(default)]
+    traffic: Option<Duration>,
     messages_dropped_since: u64,
     /// Present while one is under way.
     next_key: Option<Vec<u8>>,
@@ -53,14 +55,15 @@ pub fn step(txn: &mut Txn, retention: Retention, now: UnixMs) -> StoreResult<boo
 }
 
 impl Sweep {
-    fn begin_if_due(&mut self, Retention { decisions, max_messages, history }: Retention, now: UnixMs) {
+    fn begin_if_due(&mut self, Retention { decisions, max_messages, history, traffic }: Retention, now: UnixMs) {
         let under = (decisions, max_messages, history);
-        let every = HOUR.min(decisions.min(history.unwrap_or(decisions)) / 4);
-        let is_due = under != self.under
+        let every = [history, traffic].into_iter().flatten().fold(decisions, Duration::min);
+        let every = HOUR.min(every / 4);
+        let is_due = (under, traffic) != (self.under, self.traffic)
             || Duration::from_millis(now.abs_diff(self.began)) >= every
             || self.messages_dropped_since > max_messages / SWEEP_SHARE;
         if is_due && self.next_key.is_none() {
-            *self = Self { began: now, under, messages_dropped_since: 0, next_key: Some(vec![b'!']) };
+            *self = Self { began: now, under, traffic, messages_dropped_since: 0, next_key: Some(vec![b'!']) };
         }
     }
 }
@@ -126,7 +129,11 @@ impl Pruner<'_, '_> {
     /// The time before which records of this kind go.
     fn expiry(&mut self, kind: Kind, cutoff: UnixMs) -> StoreResult<Option<UnixMs>> {
         Ok(match kind {
-            MESSAGE | INBOX | TURN => None,
+            MESSAGE | INBOX | TURN | ROSTER | PLUGIN_STATE => None,
+            TRAFFIC => {
+                let ages = [Some(self.retention.traffic.unwrap_or_default()), self.retention.history];
+                Some(ages.into_iter().flatten().map(|age| self.ago(age)).fold(cutoff, UnixMs::max))
+            }
             HISTORY => self.retention.history.map(|age| self.ago(age)),
             MEMO => Some(self.ago(MEMOS_LIVE)),
             SPENDING => Some(self.ago(SPENDING_LIVES)),

@@ -3,7 +3,7 @@
 use greenroom_conversation::{Freshness, Revision};
 use greenroom_domain::{ports::*, *};
 
-use super::{history, posts};
+use super::{history, posts, traffic};
 use crate::{
     keys,
     records::MessageRecord,
@@ -29,6 +29,9 @@ pub fn admit(txn: &mut Txn, copy: MessageCopy) -> StoreResult<Admission> {
     record.about = Some(About::of(&message));
     if record.deleted || freshness == Freshness::Stale {
         return Ok(Admission::NothingToDecide);
+    }
+    if freshness == Freshness::New && record.serial > 0 {
+        traffic::forget(txn, id)?;
     }
     if freshness == Freshness::New && !message.system {
         history::write(txn, channel, author, std::slice::from_ref(&row), keep)?;
@@ -82,6 +85,7 @@ pub fn delete(txn: &mut Txn, channel: ChannelId, messages: Vec<MessageId>) -> St
         let mut record = MessageRecord::load(txn, id)?;
         if !std::mem::replace(&mut record.deleted, true) {
             is_news = true;
+            traffic::forget(txn, id)?;
             record.save(txn, id)?;
         }
     }

@@ -5,6 +5,8 @@ pub mod exchanges;
 pub mod history;
 pub mod inbox;
 pub mod owner;
+pub mod plugin_state;
 pub mod posts;
 pub mod reserve;
+pub mod traffic;
 pub mod turns;

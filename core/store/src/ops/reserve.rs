@@ -3,7 +3,7 @@
 use greenroom_conversation::{Exchange, Membership, membership, take_turn};
 use greenroom_domain::{ports::*, *};
 
-use super::{budgets, exchanges};
+use super::{budgets, exchanges, plugin_state, traffic};
 use crate::{
     keys,
     records::MessageRecord,
@@ -11,6 +11,9 @@ use crate::{
 };
 
 pub fn reserve(txn: &mut Txn, mut request: Reservation) -> StoreResult<Reserved> {
+    if !plugin_state::is_current(txn, &request.spaces)? {
+        return Ok(Reserved { is_outdated: true, ..Reserved::default() });
+    }
     let mut records = Vec::new();
     for &receipt in &request.receipts {
         let record = MessageRecord::load(txn, receipt.message)?;
@@ -35,6 +38,17 @@ pub fn reserve(txn: &mut Txn, mut request: Reservation) -> StoreResult<Reserved>
     }
 
     let is_deleted = records.iter().any(|(_, record)| record.deleted);
+    // A verdict that is dropped as a repeat must not be counted by its plugin either.
+    let mut spaces = std::mem::take(&mut request.spaces);
+    spaces.retain(|space| proposals.iter().any(|proposal| proposal.decision.bot == space.key.bot));
+    if let (Some(heard), Some((receipt, record))) = (request.traffic.take(), records.first())
+        && !is_deleted
+        && record.revision.as_ref().is_none_or(|newest| heard.is_reply || newest.fingerprint == receipt.fingerprint)
+    {
+        traffic::record(txn, receipt.serial, heard, &spaces)?;
+    }
+    plugin_state::write(txn, spaces)?;
+
     let wakes_a_bot = !is_deleted && proposals.iter().any(|proposal| proposal.decision.verdict.answer);
     let mut exchange = find_exchange(txn, &request, wakes_a_bot)?;
     let mut reserved = Reserved::default();

@@ -71,7 +71,21 @@ async fn furnished() -> Desk {
         allowances: desk.allowances.clone(),
         rate_limit: Some(RateLimit { turns: 5, per: std::time::Duration::from_millis(10 * DAY as u64) }),
     };
+    store.write_roster(epoch, Roster { server: LOBBY.server, bots: vec![("ada".into(), None, None)] }).await.unwrap();
+    let key = SpaceKey { plugin: "router/a%/é".into(), bot: "ada".into() };
+    let traffic = Traffic {
+        message: inbound.message.clone(),
+        is_reply: false,
+        on_behalf_of: None,
+        last_answer: None,
+        at: NOW,
+        seed: [1, 2],
+        verdicts: vec![(proposal.decision.verdict.clone(), vec!["ada".into()])],
+        overwritten: Vec::new(),
+    };
     let request = Reservation {
+        spaces: vec![SpaceChange { key, before: Space::new(), after: [("count".into(), "1".into())].into() }],
+        traffic: Some(traffic),
         trigger: Trigger { place: LOBBY, row: inbound.row, parts: vec![id(10)], quoted: None, attachments: vec![] },
         receipts: vec![inbound.receipt],
         origin: Origin::AllowedHuman { calls_a_bot: false },

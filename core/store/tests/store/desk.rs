@@ -76,6 +76,7 @@ impl Desk {
             }
         };
         let request = Reservation {
+ spaces: Vec::new(), traffic: None,
             trigger: Trigger {
                 place: LOBBY,
                 row: inbound.row.clone(),

@@ -14,7 +14,7 @@ async fn restore(desk: &Desk, text: impl AsRef<[u8]>, replace: bool) -> StoreRes
 #[tokio::test]
 async fn into_an_empty_store_the_round_trip_is_exact() {
     let original = furnished().await;
-    assert_eq!(census(&original.store).await.len(), 13);
+    assert_eq!(census(&original.store).await.len(), 16);
     let text = export(&original.store).await;
     for written in [text.clone(), format!("\u{feff}{}\r\n", text.replace('\n', "\r\n")), text.trim_end().into()] {
         let mut desk = Desk::new().await;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::*;
 
-const NOTHING: Retention = Retention { decisions: Duration::ZERO, max_messages: 0, history: None };
+const NOTHING: Retention = Retention { decisions: Duration::ZERO, max_messages: 0, history: None, traffic: None };
 
 async fn is_known(desk: &Desk, n: u64) -> bool {
     desk.store.report(id(n)).await.unwrap().is_some()
@@ -48,6 +48,23 @@ async fn each_kind_lives_its_own_time_whatever_the_retention() {
 }
 
 #[tokio::test]
+async fn traffic_goes_at_the_first_of_its_own_age_the_historys_and_the_decisions() {
+    let (two_days, usual) = (Duration::from_millis(2 * DAY as u64), Retention::default());
+    for (retention, days) in [
+        (usual, 3),
+        (Retention { history: Some(two_days), ..usual }, 2),
+        (Retention { decisions: two_days, ..usual }, 2),
+        (Retention { traffic: None, ..usual }, 0),
+    ] {
+        let desk = furnished().await;
+        for (now, is_kept) in [(NOW + (days - 1) * DAY, true), (NOW + days * DAY + 100, false)] {
+            prune(&desk, retention, now).await;
+            assert_eq!(census(&desk.store).await.contains_key("traffic"), is_kept, "{retention:?}");
+        }
+    }
+}
+
+#[tokio::test]
 async fn open_work_keeps_its_records_and_exchange_until_it_ends() {
     let desk = furnished().await;
     prune(&desk, NOTHING, NOW + 100 * DAY).await;
@@ -63,7 +80,7 @@ async fn open_work_keeps_its_records_and_exchange_until_it_ends() {
     for day in [110, 111] {
         prune(&desk, NOTHING, NOW + day * DAY).await;
     }
-    assert_eq!(Vec::from_iter(census(&desk.store).await.into_keys()), ["fleet", "history"]);
+    assert_eq!(Vec::from_iter(census(&desk.store).await.into_keys()), ["fleet", "history", "plugin_state", "roster"]);
 }
 
 #[tokio::test]

@@ -1,0 +1,29 @@
+//! All that a plugin can call. Nothing here has an effect outside the call's own sandbox.
+
+mod journal;
+mod spaces;
+mod wasi;
+
+use wasmtime::component::{Component, HasSelf, Linker};
+
+pub(crate) use self::{journal::Journal, spaces::Spaces, wasi::Wasi};
+use crate::{
+    bindings::{log, state},
+    sandbox::Context,
+};
+
+pub(crate) fn link(component: &Component) -> wasmtime::Result<Linker<Context>> {
+    let mut linker = Linker::new(component.engine());
+    log::add_to_linker::<Context, HasSelf<Journal>>(&mut linker, |context| &mut context.journal)?;
+    state::add_to_linker::<Context, HasSelf<Spaces>>(&mut linker, |context| &mut context.spaces)?;
+    wasi::add_to_linker(&mut linker, component)?;
+    Ok(linker)
+}
+
+pub(crate) fn is_offered(import: &str) -> bool {
+    is_state(import) || import.starts_with("greenroom:policy/log@0.1.") || wasi::is_offered(import)
+}
+
+pub(crate) fn is_state(import: &str) -> bool {
+    import.starts_with("greenroom:policy/state@0.1.")
+}
