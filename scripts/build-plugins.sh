@@ -4,9 +4,10 @@ set -eu
 
 usage() {
     cat <<'END'
-usage: scripts/build-plugins.sh [--check] [--out DIR]
+usage: scripts/build-plugins.sh [--check | --toolchain] [--out DIR]
 
   --check     build nothing; fail if the sources or a .wasm have changed since the last build
+  --toolchain build nothing; install a Rust for WASM if need be, and print a PATH that has it
   --out DIR   use DIR in place of plugins/dist
 
 GREENROOM_CACHE               holds a Rust for WASM, if one must be installed (default ~/.cache/greenroom)
@@ -94,8 +95,12 @@ build_guest() (
     fi
 )
 
+toolchain() {
+    find_toolchain >&2
+    printf '%s\n' "$guest_path"
+}
+
 build() {
-    cache=$(absolute "${GREENROOM_CACHE:-$HOME/.cache/greenroom}")
     cargo_home=$(absolute "${CARGO_HOME:-$HOME/.cargo}")
     CARGO_TARGET_DIR=$(absolute "${GREENROOM_PLUGIN_TARGET_DIR:-$root/plugins/target}")
     export CARGO_TARGET_DIR
@@ -131,6 +136,7 @@ build() {
 target=wasm32-unknown-unknown
 conda_version=1.96.0
 record=hashes.txt
+cache=$(absolute "${GREENROOM_CACHE:-$HOME/.cache/greenroom}")
 root=$(CDPATH='' cd -- "$(dirname -- "$0")/.." && pwd -P)
 out=$root/plugins/dist
 action=build
@@ -138,6 +144,7 @@ action=build
 while [ $# -gt 0 ]; do
     case $1 in
         --check) action=check ;;
+        --toolchain) action=toolchain ;;
         --out) [ -n "${2:-}" ] || { usage >&2; exit 2; }; out=$(absolute "$2"); shift ;;
         -h | --help) usage; exit ;;
         *) usage >&2; exit 2 ;;

@@ -80,14 +80,26 @@ async fn js_plugins_are_scaffolded_built_tested_and_hot_loaded() {
 #[tokio::test]
 #[ignore = "run by make test-interop"]
 async fn the_python_and_js_examples_build_and_pass_their_cases() {
-    let program = Program::new(BINARY);
     for example in [examples(&["plugin.py"]), examples(&["plugin.js"])].concat() {
-        let copy = program.folder.path().join(name_of(&example));
-        fs::create_dir(&copy).unwrap();
-        let files = fs::read_dir(&example).unwrap().map(|entry| entry.unwrap().path());
-        for file in files.filter(|file| file.is_file() && !name_of(file).ends_with(".wasm")) {
-            fs::copy(&file, copy.join(name_of(&file))).unwrap();
-        }
-        assert!(author(&program, &["test", name_of(&example)]).await.contains(" 0 failed"));
+        a_copy_passes_its_cases(&example).await;
     }
+}
+
+#[tokio::test]
+#[ignore = "run by make test-interop"]
+async fn the_python_and_js_sdks_pass_their_probes() {
+    for sdk in ["sdk-python", "sdk-js"] {
+        a_copy_passes_its_cases(&Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../../plugins/{sdk}/tests/probe"))).await;
+    }
+}
+
+async fn a_copy_passes_its_cases(folder: &Path) {
+    let program = Program::new(BINARY);
+    let copy = program.folder.path().join(name_of(folder));
+    fs::create_dir(&copy).unwrap();
+    let files = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    for file in files.filter(|file| file.is_file() && !name_of(file).ends_with(".wasm")) {
+        fs::copy(&file, copy.join(name_of(&file))).unwrap();
+    }
+    assert!(author(&program, &["test", name_of(folder)]).await.contains(" 0 failed"));
 }

@@ -32,6 +32,8 @@ impl Program {
         let mut command = Command::new(&self.binary);
         // All runs share one cache, so that each plugin is compiled once.
         command.env("GREENROOM_CACHE", self.binary.with_file_name("rig-cache")).env_remove("GREENROOM_LOG");
+        // Not on the tests' own PATH, where another Rust would build the whole workspace again.
+        command.envs(std::env::var_os("GREENROOM_GUEST_PATH").map(|path| ("PATH", path)));
         command.args(arguments).current_dir(self.folder.path()).stdin(Stdio::null()).kill_on_drop(true);
         command
     }

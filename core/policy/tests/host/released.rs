@@ -1,8 +1,8 @@
 //! Components that were built once, and must load for ever.
 
-use std::{collections::BTreeSet, fs};
+use std::{collections::BTreeSet, fs, net::TcpListener};
 
-use greenroom_domain::{ports::PluginHost, spec::PluginSpec};
+use greenroom_domain::{ports::{Call, PluginHost}, spec::PluginSpec};
 
 use crate::support::*;
 
@@ -37,4 +37,21 @@ fn the_current_version_is_among_them() {
     };
     let packages: BTreeSet<_> = fs::read_dir(repository().join("wit")).unwrap().map(first_line).collect();
     assert_eq!(packages, [format!("package greenroom:policy@{};", releases().last().unwrap().0)].into());
+}
+
+#[tokio::test]
+async fn wasi_grants_nothing_and_follows_the_calls_time_and_seed() {
+    let (listener, folder) = (TcpListener::bind("127.0.0.1:0").unwrap(), tempfile::tempdir().unwrap());
+    listener.set_nonblocking(true).unwrap();
+    let settings = json!({ "port": listener.local_addr().unwrap().port(), "file": folder.path().join("written") });
+    let probe = host().router(&[frozen("wasip2", "router", settings)]).await.unwrap();
+    let report = async |seed| {
+        let call = Call { seed, ..call_at("1970-01-01T00:00:05[UTC]") };
+        probe.route(call, request("hi")).await.unwrap().remove(0).detail
+    };
+    let (first, again, reseeded) = (report(1).await, report(1).await, report(2).await);
+    let denied = "env=0 args=0 read=failed list=failed write=failed connect=failed bind=failed now=5000 slept=10000 hash=";
+    assert!(first.starts_with(denied), "{first}");
+    assert!(first == again && first != reseeded, "{first}\n{again}\n{reseeded}");
+    assert!(listener.accept().is_err() && fs::read_dir(folder.path()).unwrap().next().is_none());
 }
