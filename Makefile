@@ -36,8 +36,9 @@ test-interop: toolchain venv
 	@scripts/need.sh namespaces
 	scripts/llama-server.sh install
 	cargo test --locked --workspace --test stage --test store --no-run
-	cargo run --locked --release -p greenroom-cli -p greenroom-models --example fetch -- HuggingFaceTB/SmolLM2-135M-Instruct
 	$(REAL_MODEL_TESTS) --no-run
+	cargo build --locked --release -p greenroom-cli -p greenroom-models --example fetch
+	"$(TARGET)/release/examples/fetch" HuggingFaceTB/SmolLM2-135M-Instruct
 	GREENROOM_PYTHON="$(VENV)/bin/python" scripts/loopback-only.sh cargo test --locked --workspace --test stage --test store -- --ignored
 	scripts/loopback-only.sh $(REAL_MODEL_TESTS) -- --ignored --test-threads 1
 

@@ -50,7 +50,8 @@ async fn the_bot_that_is_addressed_answers() {
 
     let reply_to_ada = |request: &mut RouteRequest| {
         let author = person(101, "Ada", AccountKind::Bot);
-        message(request).reply_to = Some(Replied { id: MessageId(8), author, text: "Hello.".into() });
+        message(request).reply_to =
+            Some(Replied { id: MessageId(8), author, text: "Hello.".into(), attachments: vec![] });
     };
     router.check("how so?", reply_to_ada, &["ada"], Reason::Reply).await;
 }
@@ -80,7 +81,7 @@ async fn a_message_with_nothing_to_answer_gets_silence() {
 
     let with_a_file = |request: &mut RouteRequest| {
         at_home(request);
-        message(request).attachments.push(Attachment { name: "plan.png".into() });
+        message(request).attachments.push(Attachment { name: "plan.png".into(), ..Attachment::default() });
     };
     router.check("", with_a_file, &["ada"], Reason::Home).await;
 }
