@@ -8,7 +8,10 @@ VENV := $(GREENROOM_CACHE)/python
 PLUGINS := --manifest-path plugins/Cargo.toml --workspace
 # The two workspaces have their own build folders, or each would rebuild what the other built.
 IN_PLUGINS := CARGO_TARGET_DIR="$(abspath $(or $(GREENROOM_PLUGIN_TARGET_DIR),plugins/target))"
-# Real models are too slow unoptimised.
+# Lets the program under test build plugins in all three languages, with no network.
+WITH_GUESTS = tools=$$(scripts/plugin-toolchains.sh) && rust=$$(scripts/build-plugins.sh --toolchain) && \
+	GREENROOM_GUEST_PATH="$$tools:$$rust" CARGO_NET_OFFLINE=true
+# Real models, and the compiling of large plugins, are too slow unoptimised.
 REAL_MODEL_TESTS := cargo test --locked --release -p greenroom-cli -p greenroom-models --test program --test models
 BENCH := cargo bench --locked -p greenroom-cli --bench targets
 
@@ -17,7 +20,7 @@ SEED ?= 1
 MESSAGES ?= 10000
 KILLS ?= 200
 
-.PHONY: build demo test test-interop test-plugins-fresh chaos chaos-mutants lint bench plugins toolchain venv
+.PHONY: build demo test test-interop test-plugins-fresh chaos chaos-mutants lint bench plugins toolchain venv guests
 .NOTPARALLEL:
 
 build: toolchain
@@ -32,7 +35,7 @@ test: toolchain
 	$(IN_PLUGINS) cargo test --locked $(PLUGINS)
 
 # Third-party programs and real models. They are fetched first, and then run with no network.
-test-interop: toolchain venv
+test-interop: toolchain venv guests
 	@scripts/need.sh namespaces
 	scripts/llama-server.sh install
 	cargo test --locked --workspace --test stage --test store --no-run
@@ -40,7 +43,7 @@ test-interop: toolchain venv
 	cargo build --locked --release -p greenroom-cli -p greenroom-models --example fetch
 	"$(TARGET)/release/examples/fetch" HuggingFaceTB/SmolLM2-135M-Instruct
 	GREENROOM_PYTHON="$(VENV)/bin/python" scripts/loopback-only.sh cargo test --locked --workspace --test stage --test store -- --ignored
-	scripts/loopback-only.sh $(REAL_MODEL_TESTS) -- --ignored --test-threads 1
+	$(WITH_GUESTS) scripts/loopback-only.sh $(REAL_MODEL_TESTS) -- --ignored --test-threads 1
 
 # The host's tests, on plugins built from today's sources in place of plugins/dist.
 test-plugins-fresh: toolchain
@@ -54,26 +57,35 @@ chaos: toolchain
 chaos-mutants: toolchain
 	scripts/chaos-mutants.sh
 
-lint: toolchain venv
+lint: toolchain venv guests
 	cargo fmt --all --check
 	cargo fmt --all --check --manifest-path plugins/Cargo.toml
+	cargo fmt --all --check --manifest-path fuzz/Cargo.toml
+	cargo fmt --check --manifest-path plugins/fixtures/wasi-probe/Cargo.toml
 	scripts/build-plugins.sh --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	$(IN_PLUGINS) cargo clippy --locked $(PLUGINS) --all-targets -- -D warnings
 	"$(VENV)/bin/ruff" check --no-cache .
 	"$(VENV)/bin/mypy" --strict --cache-dir /dev/null scripts tests/bench
+	PATH="$(VENV)/bin:$$PATH" scripts/lint-guests.sh
 
 # ONLY=latency,load picks parts. The baseline is third-party code, so the run has no network.
-bench: toolchain venv
+bench: toolchain venv guests
 	@scripts/need.sh namespaces
 	$(BENCH) --no-run
-	ulimit -n "$$(ulimit -Hn)" && GREENROOM_PYTHON="$(VENV)/bin/python" scripts/loopback-only.sh $(BENCH) -- $(ONLY)
+	ulimit -n "$$(ulimit -Hn)" && $(WITH_GUESTS) GREENROOM_PYTHON="$(VENV)/bin/python" \
+		scripts/loopback-only.sh $(BENCH) -- $(ONLY)
 
 plugins: toolchain
 	scripts/build-plugins.sh
 
 toolchain:
 	@scripts/need.sh build
+
+guests: toolchain
+	@scripts/need.sh node
+	@$(WITH_GUESTS) true
+	cargo fetch --quiet --locked --manifest-path plugins/Cargo.toml
 
 venv:
 	@scripts/need.sh python

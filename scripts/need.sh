@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the system packages that a task lacks, saying so first.
-# usage: scripts/need.sh build|python|namespaces...
+# usage: scripts/need.sh build|python|node|namespaces...
 set -eu
 
 have() { command -v "$1" >/dev/null 2>&1; }
@@ -24,13 +24,14 @@ for need in "$@"; do
             fi
             ;;
         python) python3 -c 'import ensurepip, venv' 2>/dev/null || lack python3-venv python ;;
+        node) { have node && have npm; } || lack npm node ;;
         namespaces)
             if [ "$(uname)" = Linux ]; then
                 have unshare || lack util-linux util-linux
                 have ip || lack iproute2 iproute2
             fi
             ;;
-        *) fail "usage: $0 build|python|namespaces..." ;;
+        *) fail "usage: $0 build|python|node|namespaces..." ;;
     esac
 done
 [ -n "$apt" ] || exit 0

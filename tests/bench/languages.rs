@@ -18,7 +18,9 @@ pub async fn measure() {
     let (host, program) = (WasmHost::new(None).unwrap(), Program::new(BINARY));
     for (language, name) in [("rust", "Rust"), ("js", "JavaScript"), ("python", "Python")] {
         let folder = format!("in-{language}");
-        for command in [&["plugin", "new", &folder, "--kind", "router", "--lang", language][..], &["plugin", "build", &folder]] {
+        for command in
+            [&["plugin", "new", &folder, "--kind", "router", "--lang", language][..], &["plugin", "build", &folder]]
+        {
             let (code, _, errors) = program.output(command).await;
             assert_eq!(code, 0, "{errors}");
         }
@@ -30,7 +32,8 @@ pub async fn measure() {
 
         let mut times = Vec::new();
         for _ in 0..RUNS {
-            let (call, request, began) = (Call::scratch(Default::default(), 0), request("Ada, any news?"), Instant::now());
+            let (call, request, began) =
+                (Call::scratch(Default::default(), 0), request("Ada, any news?"), Instant::now());
             assert_eq!(chain.route(call, request).await.unwrap().len(), 3);
             times.push(began.elapsed());
         }

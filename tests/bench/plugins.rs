@@ -50,12 +50,17 @@ pub async fn measure() {
     let ((times, before, after), asked) = tokio::join!(reloads, ask_until(&rig, &is_done));
     rig.rest_after(asked[asked.len() - 1]).await;
     row("Reload of a new component, under traffic", times, Target::None);
-    let mut answered: Vec<u64> = [LOBBY, STUDY].iter().flat_map(|it| rig.stage.messages(*it)).filter_map(|post| post.reply_to()).collect();
+    let mut answered: Vec<u64> =
+        [LOBBY, STUDY].iter().flat_map(|it| rig.stage.messages(*it)).filter_map(|post| post.reply_to()).collect();
     answered.sort_unstable();
     let verdict = judged("each once", answered == asked);
     println!("| Messages answered in those reloads | {} | {} | | {verdict} |", asked.len(), answered.len());
     let (growth, verdict) = ((after / before - 1.0) * 100.0, judged("under 10%", after < before * 1.1));
-    println!("| PSS before and after them | | {} | {} ({growth:+.1}%) | {verdict} |", megabytes(before), megabytes(after));
+    println!(
+        "| PSS before and after them | | {} | {} ({growth:+.1}%) | {verdict} |",
+        megabytes(before),
+        megabytes(after)
+    );
 
     replay(&rig).await;
 }

@@ -42,9 +42,7 @@ async fn channels_that_decide_at_once_each_count_once() {
 #[tokio::test]
 async fn a_crash_in_mid_decision_does_not_turn_a_cooldown_on_the_message_that_began_it() {
     let cooldown = json!({ "path": plugin("examples/cooldown"), "settings": { "seconds": 3600 } });
-    let fixture = |settings| {
-        json!({ "path": plugin("fixtures/misbehaving-router"), "settings": settings, "limits": { "timeout": "60s" } })
-    };
+    let fixture = |settings| json!({ "path": plugin("fixtures/misbehaving-router"), "settings": settings, "limits": { "timeout": "60s" } });
     let (herald, spinner) = (fixture(json!({ "do": "log", "text": "halfway" })), fixture(json!({ "do": "spin" })));
     let chain = |chain: Value| json!({ "defaults": { "plugins": { "router": chain } } });
     let mut rig = fleet(chain(json!(["builtin", cooldown, herald, spinner]))).await;

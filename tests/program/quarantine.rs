@@ -34,7 +34,8 @@ async fn it_is_taken_out_with_one_alert_until_its_file_changes() {
     assert_eq!(rig.reason(asked, "ada").await, "plugin_failed");
     assert_eq!(rig.process().metric(r#"greenroom_plugin_failures_total{plugin="mine"}"#).await, Some(0.0));
 
-    rig.reloading(|rig| rig.save("mine.wasm", [&bytes_of("fixtures/misbehaving-router")[..], b"\0\x02\x01x"].concat())).await;
+    rig.reloading(|rig| rig.save("mine.wasm", [&bytes_of("fixtures/misbehaving-router")[..], b"\0\x02\x01x"].concat()))
+        .await;
     assert_eq!(rig.ask("Ada, apple?").await, ["ada: hello"]);
     alert(&rig, "plugin mine is out of quarantine").await;
     let alerts = ever_shown(&rig, OPS);

@@ -14,7 +14,9 @@ async fn replay(rig: &Rig, arguments: &[&str]) -> Value {
 
 /// Each as "text: bot was -> would be".
 async fn changes(rig: &Rig, arguments: &[&str]) -> Vec<String> {
-    let side = |side: &Value| [&side["reason"], &side["text"]].into_iter().find_map(Value::as_str).unwrap_or("absent").to_owned();
+    let side = |side: &Value| {
+        [&side["reason"], &side["text"]].into_iter().find_map(Value::as_str).unwrap_or("absent").to_owned()
+    };
     let change = |it: &Value| {
         let [text, bot] = ["text", "bot"].map(|key| it[key].as_str().unwrap());
         format!("{text}: {bot} {} -> {}", side(&it["was"]), side(&it["would_be"]))
@@ -31,7 +33,9 @@ fn save_candidate(rig: &Rig, edit: impl FnOnce(&mut Value)) {
 #[tokio::test]
 async fn a_candidate_file_shows_what_would_change_and_nothing_is_asked_sent_or_written() {
     let mut rig = plain_fleet().await;
-    for (author, text) in [(OPERATOR, "Countess, hi"), (STRANGER, "Ada, hi"), (MEMBER, "Bram, hi"), (MEMBER, "Cleo, hi")] {
+    for (author, text) in
+        [(OPERATOR, "Countess, hi"), (STRANGER, "Ada, hi"), (MEMBER, "Bram, hi"), (MEMBER, "Cleo, hi")]
+    {
         rig.ask_as(LOBBY, author, text).await;
     }
     rig.ask(format!("<@{ADA}> hi")).await;
@@ -55,7 +59,8 @@ async fn a_candidate_file_shows_what_would_change_and_nothing_is_asked_sent_or_w
 
     rig.process().signal(Signal::TERM);
     rig.take_process().wait().await;
-    let traces = async || (printed(&rig, &["export"]).await, rig.stage.all_messages(LOBBY).len(), rig.model.requests().len());
+    let traces =
+        async || (printed(&rig, &["export"]).await, rig.stage.all_messages(LOBBY).len(), rig.model.requests().len());
     let before = traces().await;
     assert_eq!(changes(&rig, &["candidate.yaml"]).await, expected);
     assert_eq!(traces().await, before);
@@ -125,5 +130,7 @@ async fn text_leaves_the_recording_when_it_leaves_discord_and_none_is_kept_when_
 
     rig.reconfigure(json!({ "retention": { "traffic": "off" } })).await;
     rig.ask("unrecorded").await;
-    assert!(!printed(&rig, &["export"]).await.lines().any(|line| line.contains("traffic") && line.contains("unrecorded")));
+    assert!(
+        !printed(&rig, &["export"]).await.lines().any(|line| line.contains("traffic") && line.contains("unrecorded"))
+    );
 }

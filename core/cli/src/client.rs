@@ -9,7 +9,10 @@ use std::{
 };
 
 use anyhow::{Context, anyhow, bail};
-use greenroom_domain::{FleetStatus, HoldChange, Holds, MessageId, Secret, ports::{MessageReport, TrafficCursor, TrafficPage}};
+use greenroom_domain::{
+    FleetStatus, HoldChange, Holds, MessageId, Secret,
+    ports::{MessageReport, TrafficCursor, TrafficPage},
+};
 use reqwest::{Method, RequestBuilder, Response, StatusCode, Url, header, redirect};
 use serde::de::DeserializeOwned;
 use serde_json::Value;

@@ -60,7 +60,10 @@ pub(crate) fn demands(component: &Component) -> Result<(), Refusal> {
     if let Some((_, version)) = worlds(component).into_iter().find(|(_, version)| !VERSIONS.contains(&&**version)) {
         let known = VERSIONS.join(" and ");
         return Err(Refusal::new(
-            format!("the plugin is for version {} of greenroom:policy, and this Greenroom has {known}", brief(&version)),
+            format!(
+                "the plugin is for version {} of greenroom:policy, and this Greenroom has {known}",
+                brief(&version)
+            ),
             format!("upgrade Greenroom, or {REBUILD}"),
         ));
     }
@@ -103,7 +106,11 @@ pub(crate) fn describe(compiled: &Compiled) -> Result<PluginDescription, Refusal
 
 fn callable_imports(component: &Component) -> Vec<String> {
     let (engine, shape) = (component.engine(), component.component_type());
-    shape.imports(engine).filter(|(_, import)| !is_only_types(&import.ty, engine)).map(|(name, _)| name.into()).collect()
+    shape
+        .imports(engine)
+        .filter(|(_, import)| !is_only_types(&import.ty, engine))
+        .map(|(name, _)| name.into())
+        .collect()
 }
 
 /// Every plugin imports the contract's `types`, which gives it nothing to call.
@@ -133,7 +140,9 @@ pub(crate) fn mismatch(component: &Component, wanted: &str, error: &wasmtime::Er
 fn not_a_plugin(wanted: &str) -> Refusal {
     Refusal::new(
         "the component is not a Greenroom plugin: it exports nothing from greenroom:policy",
-        format!("start from `greenroom plugin new DIR --kind {wanted}`; in Rust, name the plugin in `export_{wanted}!`"),
+        format!(
+            "start from `greenroom plugin new DIR --kind {wanted}`; in Rust, name the plugin in `export_{wanted}!`"
+        ),
     )
 }
 

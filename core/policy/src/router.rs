@@ -55,7 +55,12 @@ impl RouterChain for Routers {
                 candidate.previous = verdict;
             }
         }
-        Ok(request.candidates.iter().zip(deciders).map(|(candidate, by)| lift(&candidate.previous, by, &skipped)).collect())
+        Ok(request
+            .candidates
+            .iter()
+            .zip(deciders)
+            .map(|(candidate, by)| lift(&candidate.previous, by, &skipped))
+            .collect())
     }
 }
 

@@ -38,7 +38,8 @@ pub(crate) fn open(
     heavy_above: usize,
     mut on_tick: impl FnMut() -> Result<(), Fault> + Send + Sync + 'static,
 ) -> Sandbox {
-    let (meter, (journal, spaces, wasi)) = (Meter { used: 0, limit: limits.memory_bytes, heavy_above }, Default::default());
+    let (meter, (journal, spaces, wasi)) =
+        (Meter { used: 0, limit: limits.memory_bytes, heavy_above }, Default::default());
     let mut store = Store::new(engine, Context { meter, journal, spaces, wasi });
     store.limiter(|context| &mut context.meter);
     // Checked before anything is copied out of the plugin.

@@ -78,7 +78,9 @@ impl<W: ShapesReplies> Reply<W> {
             let job = move |world: &W, sandbox: &mut _, call: &_| world.shape(sandbox, call, &context, &segment);
             // The limit holds for the reply as a whole, or many segments could add up to any size.
             let (limit, so_far) = (plugin.output_limit(), returned.len());
-            let fits = |shaped: &types::Shaped| (so_far + shaped.text.len() <= limit).then_some(()).ok_or(Fault::Output(limit));
+            let fits = |shaped: &types::Shaped| {
+                (so_far + shaped.text.len() <= limit).then_some(()).ok_or(Fault::Output(limit))
+            };
             let shaped = match plugin.call(&self.occasion, job, fits).await {
                 Ok(shaped) => shaped,
                 Err(failure) => {

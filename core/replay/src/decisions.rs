@@ -72,7 +72,12 @@ pub async fn decide_again(
         departed.sort_by_key(|(bot, _)| *bot);
         compared += departed.len();
         for (bot, was) in departed.into_iter().filter(|(_, was)| was.answer) {
-            changed(DecisionChange { message: message.clone(), bot: bot.clone(), was: Some(was.clone()), would_be: None });
+            changed(DecisionChange {
+                message: message.clone(),
+                bot: bot.clone(),
+                was: Some(was.clone()),
+                would_be: None,
+            });
         }
     }
     Ok(compared)

@@ -36,7 +36,8 @@ pub async fn shape_again(
 ) -> Result<usize, Vec<PluginLoadError>> {
     let pairs: Vec<_> = candidate.bots.iter().filter_map(|new| Some((current.bot(&new.key)?, new))).collect();
     let added = |(old, new): &(&Arc<BotSpec>, &Arc<BotSpec>)| {
-        let added: Vec<_> = new.plugins.persona.iter().filter(|it| !old.plugins.persona.contains(it)).cloned().collect();
+        let added: Vec<_> =
+            new.plugins.persona.iter().filter(|it| !old.plugins.persona.contains(it)).cloned().collect();
         (!added.is_empty()).then(|| (new.key.clone(), added))
     };
     let (reshaped, added): (Vec<BotKey>, Vec<Vec<PluginSpec>>) = pairs.iter().filter_map(added).unzip();
@@ -89,5 +90,13 @@ fn scene(fleet: &Fleet, recording: &Recording, Traffic { message, on_behalf_of, 
     let bot = others.remove(others.iter().position(|bot| bot.user == Some(message.author.id()))?);
     let speaker = on_behalf_of.as_ref().unwrap_or(&message.author).person.clone();
     let channel_name = fleet.channel_at(&message.place).map(|channel| channel.name.clone());
-    Some(Scene { bot, others, people: vec![speaker.clone()], speaker, labels: Vec::new(), place: message.place, channel_name })
+    Some(Scene {
+        bot,
+        others,
+        people: vec![speaker.clone()],
+        speaker,
+        labels: Vec::new(),
+        place: message.place,
+        channel_name,
+    })
 }

@@ -50,7 +50,9 @@ impl Hearing<'_> {
         let Message { author, .. } = &**self.message;
         let (is_stop, from_fleet) = (self.is_stop(), !author.is_human() && self.is_fleet_account(author.id()));
         let (mut verdicts, mut candidates) = (vec![None; self.listeners.len()], Vec::new());
-        for (index, listener) in self.listeners.iter().enumerate().filter(|(_, it)| it.standing != Standing::Unconcerned) {
+        for (index, listener) in
+            self.listeners.iter().enumerate().filter(|(_, it)| it.standing != Standing::Unconcerned)
+        {
             match self.gate(listener, is_stop, from_fleet) {
                 Ok(()) => candidates.push(index),
                 Err(reason) => verdicts[index] = Some(Verdict::silent(reason)),
@@ -62,7 +64,12 @@ impl Hearing<'_> {
         Ruling { verdicts, is_admitted: !candidates.is_empty() }
     }
 
-    fn gate(&self, Listener { member, standing, .. }: &Listener, is_stop: bool, from_fleet: bool) -> Result<(), Reason> {
+    fn gate(
+        &self,
+        Listener { member, standing, .. }: &Listener,
+        is_stop: bool,
+        from_fleet: bool,
+    ) -> Result<(), Reason> {
         let Message { place, author, system, .. } = &**self.message;
         match standing {
             _ if member.user == Some(author.id()) => Err(Reason::OwnMessage),

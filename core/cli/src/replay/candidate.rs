@@ -40,7 +40,10 @@ async fn fleet(host: &dyn PluginHost, path: &Path) -> anyhow::Result<Fleet> {
     let mut errors = check_plugins(host, &loaded).await;
     errors.extend(loaded.diagnostics.into_iter().filter(Diagnostic::is_error));
     report(&errors);
-    loaded.fleet.filter(|_| errors.is_empty()).with_context(|| format!("{} has {}", path.display(), counted(errors.len(), "error")))
+    loaded
+        .fleet
+        .filter(|_| errors.is_empty())
+        .with_context(|| format!("{} has {}", path.display(), counted(errors.len(), "error")))
 }
 
 /// It takes the place of a plugin of the same name, and else goes last.
@@ -57,9 +60,7 @@ async fn with_plugin(host: &dyn PluginHost, mut fleet: Fleet, path: &Path, optio
         bail!("the fleet has no bot `{unknown}`");
     }
 
-    let is_namesake = |entry: &&mut PluginSpec| {
-        matches!(&entry.source, PluginSource::File { path: other, .. } if other.file_stem() == path.file_stem())
-    };
+    let is_namesake = |entry: &&mut PluginSpec| matches!(&entry.source, PluginSource::File { path: other, .. } if other.file_stem() == path.file_stem());
     let is_chosen = |key: &str| options.bot.is_empty() || options.bot.iter().any(|chosen| chosen == key);
     for bot in fleet.bots.iter_mut().filter(|bot| is_chosen(bot.key.as_str())) {
         let plugins = &mut Arc::make_mut(bot).plugins;

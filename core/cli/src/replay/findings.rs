@@ -38,7 +38,18 @@ struct Tally {
 impl<'a> Findings<'a> {
     pub fn new(fleet: &'a Fleet, recording: &'a Recording, all: bool, as_json: bool) -> Self {
         let (decisions, replies, reasons_changed, bots, listed_as_text, listed_as_json) = Default::default();
-        Self { fleet, recording, all, as_json, decisions, replies, reasons_changed, bots, listed_as_text, listed_as_json }
+        Self {
+            fleet,
+            recording,
+            all,
+            as_json,
+            decisions,
+            replies,
+            reasons_changed,
+            bots,
+            listed_as_text,
+            listed_as_json,
+        }
     }
 
     pub fn decision(&mut self, change: DecisionChange) {
@@ -94,15 +105,21 @@ impl<'a> Findings<'a> {
             let _ = writeln!(out, "{shaped} of {} would change.", counted(self.replies, "reply text"));
         }
         for (bot, Tally { more_answers, fewer_answers, replies_changed }) in &self.bots {
-            let parts = [(more_answers, "new answer"), (fewer_answers, "lost answer"), (replies_changed, "changed text")];
-            let parts: Vec<_> = parts.iter().filter(|(count, _)| **count > 0).map(|(count, what)| counted(**count, what)).collect();
+            let parts =
+                [(more_answers, "new answer"), (fewer_answers, "lost answer"), (replies_changed, "changed text")];
+            let parts: Vec<_> =
+                parts.iter().filter(|(count, _)| **count > 0).map(|(count, what)| counted(**count, what)).collect();
             let _ = writeln!(out, "  {bot}: {}", parts.join(", "));
         }
         if self.reasons_changed > 0 {
             let _ = writeln!(out, "{} would stand, for another reason.", counted(self.reasons_changed, "decision"));
         }
         for bot in self.fleet.bots.iter().filter(|bot| self.recording.is_new(&bot.key)) {
-            let _ = writeln!(out, "{} is new: it was taken to see each of its channels, and nobody could mention it.", bot.key);
+            let _ = writeln!(
+                out,
+                "{} is new: it was taken to see each of its channels, and nobody could mention it.",
+                bot.key
+            );
         }
         out
     }

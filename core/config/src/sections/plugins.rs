@@ -92,7 +92,8 @@ fn check_pin(field: &Field, source: &PluginSource) -> Option<()> {
         return field.refuse("must be 64 hexadecimal digits", "`greenroom plugin inspect FILE` prints them");
     }
     if pin != actual {
-        let remedy = "put the pinned file back or, if you trust this one, pin the hash that `greenroom plugin inspect` prints";
+        let remedy =
+            "put the pinned file back or, if you trust this one, pin the hash that `greenroom plugin inspect` prints";
         return field.refuse("does not match the file", remedy);
     }
     Some(())

@@ -108,8 +108,14 @@ fn every_key_of_a_bot_reaches_the_fleet() {
     let builtin = PluginSpec::new(PluginSource::Builtin);
     let tuned = PluginSpec {
         settings: r#"{"days":5,"from":"22:00","user":"100000000000000002"}"#.into(),
-        limits: PluginLimits { timeout: Duration::from_millis(50), memory_bytes: 8 << 20, output_bytes: 64 << 10, state_bytes: 1 << 10 },
- on_error: OnError::Skip, quarantine_after: None,
+        limits: PluginLimits {
+            timeout: Duration::from_millis(50),
+            memory_bytes: 8 << 20,
+            output_bytes: 64 << 10,
+            state_bytes: 1 << 10,
+        },
+        on_error: OnError::Skip,
+        quarantine_after: None,
         ..quiet.clone()
     };
     let (friend, server) = (UserId(100000000000000002), ServerId(400000000000000001));

@@ -22,7 +22,14 @@ fn hash(content: impl AsRef<[u8]>) -> String {
 fn check(edited: &str, expected: Result<(), &str>) {
     let tree = tempfile::Builder::new().prefix("with space").tempdir().unwrap();
     let (root, script) = (tree.path(), fs::read_to_string(repository().join(SCRIPT)).unwrap());
-    let sources = [("plugins/Cargo.lock", ""), ("plugins/Cargo.toml", ""), ("plugins/a/Cargo.toml", ""), ("plugins/a/src/lib.rs", ""), (SCRIPT, &script), ("wit/a.wit", "")];
+    let sources = [
+        ("plugins/Cargo.lock", ""),
+        ("plugins/Cargo.toml", ""),
+        ("plugins/a/Cargo.toml", ""),
+        ("plugins/a/src/lib.rs", ""),
+        (SCRIPT, &script),
+        ("wit/a.wit", ""),
+    ];
     let mut listing = String::new();
     for (path, content) in sources {
         write(root, path, content);

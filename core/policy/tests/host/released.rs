@@ -2,7 +2,10 @@
 
 use std::{collections::BTreeSet, fs, net::TcpListener};
 
-use greenroom_domain::{ports::{Call, PluginHost}, spec::PluginSpec};
+use greenroom_domain::{
+    ports::{Call, PluginHost},
+    spec::PluginSpec,
+};
 
 use crate::support::*;
 
@@ -50,7 +53,8 @@ async fn wasi_grants_nothing_and_follows_the_calls_time_and_seed() {
         probe.route(call, request("hi")).await.unwrap().remove(0).detail
     };
     let (first, again, reseeded) = (report(1).await, report(1).await, report(2).await);
-    let denied = "env=0 args=0 read=failed list=failed write=failed connect=failed bind=failed now=5000 slept=10000 hash=";
+    let denied =
+        "env=0 args=0 read=failed list=failed write=failed connect=failed bind=failed now=5000 slept=10000 hash=";
     assert!(first.starts_with(denied), "{first}");
     assert!(first == again && first != reseeded, "{first}\n{again}\n{reseeded}");
     assert!(listener.accept().is_err() && fs::read_dir(folder.path()).unwrap().next().is_none());

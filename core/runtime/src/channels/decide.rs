@@ -71,7 +71,11 @@ impl<'a> Case<'a> {
     async fn hear(&self, shared: &Shared, has_room: bool) -> StoreResult<Option<Vec<Turn>>> {
         let (holds, place) = (shared.holds.borrow().clone(), &self.message.place);
         let bots: Vec<&Bot> = self.present().collect();
-        let listener = |bot: &&'a Bot| Listener { member: bot.member(place), router: &bot.router, standing: self.standing(bot, &holds) };
+        let listener = |bot: &&'a Bot| Listener {
+            member: bot.member(place),
+            router: &bot.router,
+            standing: self.standing(bot, &holds),
+        };
         let hearing = Hearing {
             fleet: &self.generation.fleet,
             message: &self.message,

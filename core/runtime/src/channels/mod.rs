@@ -15,8 +15,8 @@ use greenroom_domain::{
 };
 use greenroom_supervise::{ChildSpec, Context, Exit, Intensity, Restart, Step, Undelivered, Worker};
 
-pub use self::recording::Rosters;
 use self::channel::Channel;
+pub use self::recording::Rosters;
 use crate::shared::Shared;
 
 /// How often the store is searched for work that no actor knows of.

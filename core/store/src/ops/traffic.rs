@@ -11,8 +11,10 @@ const PAGE: usize = 500;
 
 pub fn record(txn: &mut Txn, pass: u32, mut traffic: Traffic, changes: &[SpaceChange]) -> StoreResult<()> {
     for SpaceChange { key: space, before, after } in changes {
-        let changed: BTreeSet<_> = before.keys().chain(after.keys()).filter(|key| before.get(*key) != after.get(*key)).collect();
-        let overwritten = |key: &String| Overwritten { space: space.clone(), key: key.clone(), value: before.get(key).cloned() };
+        let changed: BTreeSet<_> =
+            before.keys().chain(after.keys()).filter(|key| before.get(*key) != after.get(*key)).collect();
+        let overwritten =
+            |key: &String| Overwritten { space: space.clone(), key: key.clone(), value: before.get(key).cloned() };
         traffic.overwritten.extend(changed.into_iter().map(overwritten));
     }
     txn.put(keys::traffic().id(traffic.message.id.0).id(pass.into()), &traffic, traffic.at)
@@ -28,7 +30,9 @@ pub fn forget(txn: &mut Txn, message: MessageId) -> StoreResult<()> {
 pub fn page(txn: &Txn, before: Option<TrafficCursor>) -> StoreResult<TrafficPage> {
     let mut page = TrafficPage::default();
     let end = match before {
-        Some(TrafficCursor(message, pass)) => Bound::Excluded(keys::traffic().id(message.0).id(pass.into()).into_bytes()),
+        Some(TrafficCursor(message, pass)) => {
+            Bound::Excluded(keys::traffic().id(message.0).id(pass.into()).into_bytes())
+        }
         None => {
             (page.rosters, page.spaces) = (txn.values(&keys::rosters())?, txn.values(&keys::spaces())?);
             keys::traffic().end()

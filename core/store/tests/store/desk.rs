@@ -76,7 +76,8 @@ impl Desk {
             }
         };
         let request = Reservation {
- spaces: Vec::new(), traffic: None,
+            spaces: Vec::new(),
+            traffic: None,
             trigger: Trigger {
                 place: LOBBY,
                 row: inbound.row.clone(),
