@@ -167,7 +167,9 @@ impl Shared {
             tracing::debug!(%bot, id = %message, verdict = label, reason, detail = verdict.detail, "decided");
             if matches!(verdict.reason, Reason::PluginFailed | Reason::Crashed | Reason::Overloaded) {
                 let trouble = format!("{bot} could not consider a message: {}", verdict.explanation());
-                self.watchdogs.observe(Concern::Decisions, bot.as_str(), Some(trouble));
+                if !self.tells_of_quarantine(&verdict.detail) {
+                    self.watchdogs.observe(Concern::Decisions, bot.as_str(), Some(trouble));
+                }
             } else if verdict.reason == Reason::OverBudget {
                 self.observe_budget(&verdict.detail, true);
             } else if verdict.answer {
@@ -177,6 +179,12 @@ impl Shared {
         if !decisions.is_empty() {
             self.publish(|| Activity::Decided { message, decisions });
         }
+    }
+
+    /// Whether this is the failure of a quarantined plugin, which has had its one alert.
+    pub fn tells_of_quarantine(&self, failure: &str) -> bool {
+        let quarantined = self.reloads.loader.adapters.plugins.quarantined();
+        quarantined.iter().any(|taken_out| failure.starts_with(&format!("plugin {} ", taken_out.plugin)))
     }
 }
 

@@ -123,7 +123,9 @@ fn report(shared: &Shared, turn: &TurnKey, outcome: &Outcome, stats: TurnStats) 
         Outcome::Failed { detail, .. } => {
             tracing::warn!(%bot, %channel, %cause, reason, detail, "failed to answer");
             let trouble = format!("{bot} failed to answer message {cause} in <#{channel}>: {detail}");
-            shared.watchdogs.observe(Concern::Turns, bot.as_str(), Some(trouble));
+            if !shared.tells_of_quarantine(detail) {
+                shared.watchdogs.observe(Concern::Turns, bot.as_str(), Some(trouble));
+            }
         }
     }
     shared.publish(|| Activity::TurnEnded { turn: turn.clone(), outcome: outcome.clone(), stats });
