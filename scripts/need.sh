@@ -22,6 +22,8 @@ for need in "$@"; do
                 [ -d /usr/share/zoneinfo ] || lack tzdata tzdata
                 [ -n "$(ls /etc/ssl/certs 2>/dev/null)" ] || lack ca-certificates ca-certificates
             fi
+            have pkg-config || lack pkg-config pkgconf
+            pkg-config --exists opus 2>/dev/null || lack libopus-dev opus
             ;;
         python) python3 -c 'import ensurepip, venv' 2>/dev/null || lack python3-venv python ;;
         node) { have node && have npm; } || lack npm node ;;

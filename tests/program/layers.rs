@@ -2,13 +2,15 @@
 
 use super::*;
 
-const RULES: &[&str] = &["domain", "conversation", "output", "config"];
+const RULES: &[&str] = &["domain", "audio", "conversation", "output", "config"];
 /// Each of these is known to one crate alone.
-const CONFINED: [(&str, &str); 6] = [
+const CONFINED: [(&str, &str); 8] = [
     ("ractor", "supervise"),
     ("wasmtime", "policy"),
     ("sled", "store"),
     ("serenity", "discord"),
+    ("songbird", "voice"),
+    ("webrtc-vad", "voice"),
     ("serde_yaml", "config"),
     ("candle-core", "models"),
 ];
@@ -16,8 +18,8 @@ const CONFINED: [(&str, &str); 6] = [
 fn may_use(user: &str, used: &str) -> bool {
     match user {
         "domain" | "supervise" | "stage" => false,
-        "conversation" | "output" | "config" | "web" => used == "domain",
-        "routing" | "turn" | "workshop" | "policy" | "store" | "discord" | "models" => RULES.contains(&used),
+        "audio" | "conversation" | "output" | "config" | "web" => used == "domain",
+        "routing" | "turn" | "workshop" | "policy" | "store" | "discord" | "models" | "voice" => RULES.contains(&used),
         "runtime" => RULES.contains(&used) || ["routing", "supervise", "turn"].contains(&used),
         "replay" => RULES.contains(&used) || used == "routing",
         "rig" => used == "stage",

@@ -1,0 +1,1 @@
+//! Reads, writes and reshapes sound. Nothing here does I/O.

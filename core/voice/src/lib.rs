@@ -1,0 +1,1 @@
+//! Voice calls on songbird, and hearing people in them.
