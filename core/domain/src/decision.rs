@@ -100,6 +100,14 @@ reasons! {
     BotsNotAllowed "bots_not_allowed" "its `allow.bots` does not admit this bot",
     DmsClosed "dms_closed" "the author may not write to it directly",
     OpenerNotAllowed "opener_not_allowed" "the person who began the exchange may not use it",
+    // From a voice room.
+    NotInRoom "not_in_room" "it is not in the call",
+    NoGroup "no_group" "bots answer each other aloud only in a group conversation",
+    VoiceCommand "voice_command" "the message is a voice command",
+    OperatorsOnly "operators_only" "only an operator may give this voice command",
+    NotTranscribed "not_transcribed" "the speech was not transcribed",
+    Filler "filler" "nothing was said but filler or noise",
+    Interrupted "interrupted" "someone spoke over it",
     // From the exchange.
     StopCommand "stop_command" "the message is a stop",
     Stopped "stopped" "the exchange was stopped",

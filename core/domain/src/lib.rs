@@ -1,11 +1,13 @@
 //! The vocabulary that every other crate shares, and the ports through which the engine reaches the world.
 //! Nothing here does I/O or reads a clock.
 
+mod audio;
 mod decision;
 mod history;
 mod ids;
 mod message;
 pub mod ports;
+mod room;
 mod secret;
 pub mod spec;
 mod spending;
@@ -13,10 +15,12 @@ mod status;
 mod text;
 mod turn;
 
+pub use audio::*;
 pub use decision::*;
 pub use history::*;
 pub use ids::*;
 pub use message::*;
+pub use room::*;
 pub use secret::*;
 pub use spending::*;
 pub use status::*;

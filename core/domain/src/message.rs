@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::{ChannelId, MessageId, RoleId, ServerId, UnixMs, UserId};
+use crate::{BotKey, ChannelId, MessageId, RoleId, ServerId, UnixMs, UserId};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Message {
@@ -25,6 +25,44 @@ pub struct Message {
     pub mentions: Vec<Person>,
     pub nonce: Option<String>,
     pub edited_at: Option<UnixMs>,
+    #[serde(default, skip_serializing_if = "Medium::is_typed")]
+    pub medium: Medium,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Medium {
+    #[default]
+    Typed,
+    /// A voice message. Once it has been transcribed, that is its text.
+    Recorded,
+    /// Said in a voice room. Discord knows nothing of it, and its id is the fleet's own.
+    Aloud(Cue),
+}
+
+/// How a voice room stood when something was said in it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Cue {
+    /// The bots that were there to answer.
+    pub present: Vec<BotKey>,
+    /// Those that need no address, as with an open mic.
+    pub open_to: Vec<BotKey>,
+    /// Those that the speaker has in focus, or whose turn it is in a group conversation.
+    pub focus: Vec<BotKey>,
+    pub in_group: bool,
+}
+
+impl Medium {
+    pub fn is_typed(&self) -> bool {
+        *self == Self::Typed
+    }
+
+    pub fn cue(&self) -> Option<&Cue> {
+        match self {
+            Self::Aloud(cue) => Some(cue),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -93,6 +131,7 @@ impl Message {
             mentions: Vec::new(),
             nonce: None,
             edited_at: None,
+            medium: Medium::Typed,
         }
     }
 

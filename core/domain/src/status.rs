@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{BotKey, Decision, MessageId, ModelKey, Outcome, TurnKey, UnixMs, Usage};
+use crate::{BotKey, Decision, MessageId, ModelKey, Outcome, Person, RoomStatus, TurnKey, UnixMs, Usage};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FleetStatus {
@@ -21,6 +21,8 @@ pub struct FleetStatus {
     /// Changed keys that take effect at the next start.
     pub needs_restart: Vec<String>,
     pub bots: Vec<BotStatus>,
+    #[serde(default)]
+    pub rooms: Vec<RoomStatus>,
     /// Absent in the moments of starting and stopping.
     pub tree: Option<ActorStatus>,
     /// Restarts since start-up, including those of actors that have since retired.
@@ -126,6 +128,8 @@ pub struct TurnStats {
 /// Something that the fleet just did.
 #[derive(Clone, Debug)]
 pub enum Activity {
+    /// Something was said in a voice room: a person's transcript, or what was played of a bot's speech.
+    Spoken { message: MessageId, speaker: Person, text: String },
     Decided { message: MessageId, decisions: Vec<Decision> },
     TurnEnded { turn: TurnKey, outcome: Outcome, stats: TurnStats },
     Reloaded { generation: u64, changes: Vec<String>, needs_restart: Vec<String> },

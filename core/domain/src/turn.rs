@@ -57,6 +57,9 @@ pub struct Trigger {
     pub quoted: Option<HistoryRow>,
     /// Its own, then those of the message that it replies to.
     pub attachments: Vec<Attachment>,
+    /// It was said in a voice room, and is answered there.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub aloud: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use futures::stream::BoxStream;
 
 use super::{MessageReport, StoreError, TrafficCursor, TrafficPage};
-use crate::{Activity, BotKey, FleetStatus, HoldChange, MessageId};
+use crate::{Activity, BotKey, FleetStatus, HoldChange, MessageId, VoiceOrder};
 
 #[async_trait]
 pub trait Control: Send + Sync {
@@ -29,6 +29,9 @@ pub trait Control: Send + Sync {
 
     /// Restarts a bot's actors, parked or not. Returns once it has connected again.
     async fn restart(&self, bot: BotKey) -> Result<(), ControlError>;
+
+    /// Returns what was done, once it is done: a bot has joined, left, or finished speaking.
+    async fn voice(&self, order: VoiceOrder) -> Result<String, ControlError>;
 
     /// Returns to the good generation before the running one. Returns what that changed.
     async fn roll_back(&self) -> Result<Vec<String>, ControlError>;

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
-use super::StoreError;
-use crate::{ChannelId, Message, MessageId, Nonce, Person, Place, RoleId, Secret, ServerId, TextReply, UnixMs, UserId};
+use super::{StoreError, VoiceTicket};
+use crate::{Author, ChannelId, Message, MessageId, Nonce, Person, Place, RoleId, Secret, ServerId, TextReply, UnixMs, UserId};
 
 pub trait DiscordLinks: Send + Sync {
     /// Does no I/O.
@@ -66,6 +66,22 @@ pub trait DiscordLink: Send + Sync {
 
     fn is_in(&self, server: ServerId) -> bool;
 
+    /// Where a server's channel is, if the bot is in that server.
+    fn place_of(&self, channel: ChannelId) -> Option<Place>;
+
+    /// Everyone in a voice channel, bots included.
+    fn occupants(&self, channel: ChannelId) -> Vec<Author>;
+
+    /// Enters a voice channel, leaving any other in that server, and waits a bounded time for a new ticket. It names
+    /// a missing permission.
+    async fn join_voice(&self, server: ServerId, channel: ChannelId) -> Result<VoiceTicket, SendError>;
+
+    /// Does not wait.
+    fn leave_voice(&self, server: ServerId);
+
+    /// The ticket that holds now. Discord may replace it, or move or remove the bot, at any time.
+    fn voice_ticket(&self, server: ServerId) -> Option<VoiceTicket>;
+
     /// Asks Discord for a server's channels and active threads, whether or not this bot can see them.
     async fn channels_of(&self, server: ServerId) -> Result<Vec<Latest>, SendError>;
 
@@ -124,6 +140,8 @@ pub enum DiscordEvent {
     /// A new session has begun and its servers have arrived, so events from before it are lost. The link does not
     /// count as connected, and does not save the session, until this has been taken. That may take minutes.
     NewSession,
+    /// `occupants` or `voice_ticket` has changed.
+    Voice,
     /// A message was created or updated.
     Message(Box<Message>),
     Deleted {

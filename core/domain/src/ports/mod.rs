@@ -6,8 +6,10 @@ mod discord;
 mod model;
 mod plugin_state;
 mod plugins;
+mod speech;
 mod store;
 mod traffic;
+mod voice;
 
 pub use archive::*;
 pub use control::*;
@@ -15,5 +17,7 @@ pub use discord::*;
 pub use model::*;
 pub use plugin_state::*;
 pub use plugins::*;
+pub use speech::*;
 pub use store::*;
 pub use traffic::*;
+pub use voice::*;

@@ -185,6 +185,8 @@ pub struct Reservation {
     /// What the routers read and wrote.
     pub spaces: Vec<SpaceChange>,
     pub traffic: Option<Traffic>,
+    /// The trigger's row is a voice message's transcript, which replaces its row in the history.
+    pub is_transcript: bool,
     pub now: UnixMs,
 }
 
@@ -246,6 +248,9 @@ pub struct Settlement {
     /// The reply before splitting.
     pub whole: TextReply,
     pub asks_question: bool,
+    /// For a turn in a voice room: what reached the room, under an id of the fleet's own. It is all that the history
+    /// and the other bots get.
+    pub said: Option<SentChunk>,
     pub usage: Usage,
     pub now: UnixMs,
 }

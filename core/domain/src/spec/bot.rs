@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Budget, ModelChoice, PluginChains, RateLimit};
+use super::{Budget, ModelChoice, PluginChains, RateLimit, VoiceSpec};
 use crate::{BotKey, ChannelId, RoleId, Secret, ServerId, UserId};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -31,6 +31,8 @@ pub struct BotSpec {
     pub budget: Budget,
     pub rate_limit: Option<RateLimit>,
     pub restart: RestartSettings,
+    /// Absent: it never joins a call.
+    pub voice: Option<VoiceSpec>,
 }
 
 impl BotSpec {
@@ -57,6 +59,7 @@ impl BotSpec {
             budget: Budget::default(),
             rate_limit: None,
             restart: RestartSettings::default(),
+            voice: None,
         }
     }
 }

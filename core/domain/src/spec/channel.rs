@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::RoomSettings;
 use crate::{BotKey, ChannelId};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,6 +20,17 @@ pub enum ChannelMode {
     Home(Vec<BotKey>),
     /// Gets the alerts, and is otherwise shared.
     Ops,
+    /// `voice` or `private_voice`. Its text chat is shared.
+    Voice(RoomSettings),
+}
+
+impl ChannelSpec {
+    pub fn room(&self) -> Option<&RoomSettings> {
+        match &self.mode {
+            ChannelMode::Voice(room) => Some(room),
+            _ => None,
+        }
+    }
 }
 
 /// The defaults also govern DMs and undeclared channels.

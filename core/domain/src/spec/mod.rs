@@ -5,6 +5,7 @@ mod channel;
 mod limits;
 mod model;
 mod plugin;
+mod voice;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -20,6 +21,7 @@ use jiff::tz::TimeZone;
 pub use limits::*;
 pub use model::*;
 pub use plugin::*;
+pub use voice::*;
 
 use crate::{BotKey, ChannelId, ModelKey, Place, Secret, UserId};
 
@@ -42,6 +44,7 @@ pub struct Fleet {
     pub turn_log: Option<PathBuf>,
     /// Only those that a bot uses.
     pub models: BTreeMap<ModelKey, ModelSpec>,
+    pub speech: SpeechSpec,
     /// In the file's order.
     pub channels: Vec<ChannelSpec>,
     /// In the file's order, which is also the order of answers to one message.
@@ -65,6 +68,7 @@ impl Default for Fleet {
             watchdogs: WatchdogSettings::default(),
             turn_log: None,
             models: BTreeMap::new(),
+            speech: SpeechSpec::default(),
             channels: Vec::new(),
             bots: Vec::new(),
             secrets: Vec::new(),
@@ -85,6 +89,10 @@ impl Fleet {
 
     pub fn settings_at(&self, place: &Place) -> ChannelSettings {
         self.channel_at(place).map(|channel| channel.settings).unwrap_or_default()
+    }
+
+    pub fn rooms(&self) -> impl Iterator<Item = (&ChannelSpec, &RoomSettings)> {
+        self.channels.iter().filter_map(|channel| Some((channel, channel.room()?)))
     }
 
     pub fn ops_channel(&self) -> Option<&ChannelSpec> {
