@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use greenroom_domain::spec::{BotSpec, ChannelSpec, Fleet, ModelSpec, Provider};
+use greenroom_domain::spec::{
+    BotSpec, ChannelSpec, Fleet, HearingSettings, ModelChoice, ModelSpec, Provider, RoomSettings, SpeechSpec,
+    TtsProvider, TtsSpec, VoiceSpec, VoiceStyle,
+};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Diff {
@@ -28,6 +31,7 @@ pub fn diff(old: &Fleet, new: &Fleet) -> Diff {
         watchdogs,
         turn_log,
         models,
+        speech: SpeechSpec { stt, tts, hearing: HearingSettings { end_of_utterance, longest_utterance } },
         channels,
         bots,
         secrets,
@@ -46,11 +50,16 @@ pub fn diff(old: &Fleet, new: &Fleet) -> Diff {
         ("budget", *budget != old.budget),
         ("retention", *retention != old.retention),
         ("watchdogs", *watchdogs != old.watchdogs),
+        ("speech.stt", *stt != old.speech.stt),
+        ("speech.end_of_utterance", *end_of_utterance != old.speech.hearing.end_of_utterance),
+        ("speech.longest_utterance", *longest_utterance != old.speech.hearing.longest_utterance),
     ]);
     let mut changes: Vec<_> = top.iter().map(|key| format!("{key} changed")).collect();
 
     let both = [&old.models, models].map(|all| all.iter().map(|(key, spec)| (key.as_str(), spec)).collect());
     changes.extend(section("models", "model ", both, model));
+    let both = [&old.speech.tts, tts].map(|all| all.iter().map(|(name, spec)| (name.as_str(), spec)).collect());
+    changes.extend(section("speech.tts", "tts ", both, synthesizer));
     let both = [&old.channels, channels].map(|all| all.iter().map(|spec| (spec.name.as_str(), spec)).collect());
     changes.extend(section("channels", "channel ", both, channel));
     let both = [&old.bots, bots].map(|all| all.iter().map(|spec| (spec.key.as_str(), spec.as_ref())).collect());
@@ -104,8 +113,44 @@ fn model(old: &ModelSpec, ModelSpec { provider, concurrency }: &ModelSpec) -> Ke
     keys
 }
 
-fn channel(old: &ChannelSpec, ChannelSpec { name: _, id, mode, settings }: &ChannelSpec) -> Keys {
-    differing([("id", *id != old.id), ("mode", *mode != old.mode), ("settings", *settings != old.settings)])
+fn synthesizer(old: &TtsSpec, TtsSpec { provider, timeout }: &TtsSpec) -> Keys {
+    let mut keys = match (&old.provider, provider) {
+        (TtsProvider::OpenAi(old), TtsProvider::OpenAi(new)) => {
+            differing([("url", old.url != new.url), ("model", old.model != new.model), ("key", old.key != new.key)])
+        }
+        (TtsProvider::PiperServer { url: old }, TtsProvider::PiperServer { url }) => differing([("url", url != old)]),
+        (
+            TtsProvider::Piper { command: old_command, voices: old_voices, folder: old_folder },
+            TtsProvider::Piper { command, voices, folder },
+        ) => differing([("command", command != old_command || folder != old_folder), ("voices", voices != old_voices)]),
+        (
+            TtsProvider::Command { command: old_command, raw_rate: old_rate, folder: old_folder },
+            TtsProvider::Command { command, raw_rate, folder },
+        ) => {
+            differing([("command", command != old_command || folder != old_folder), ("raw_rate", raw_rate != old_rate)])
+        }
+        _ => vec!["provider"],
+    };
+    keys.extend(differing([("timeout", *timeout != old.timeout)]));
+    keys
+}
+
+fn channel(old: &ChannelSpec, new: &ChannelSpec) -> Keys {
+    let ChannelSpec { name: _, id, mode, settings } = new;
+    let mode = old.room().zip(new.room()).map_or_else(|| differing([("mode", *mode != old.mode)]), room);
+    [differing([("id", *id != old.id)]), mode, differing([("settings", *settings != old.settings)])].concat()
+}
+
+fn room((old, new): (&RoomSettings, &RoomSettings)) -> Keys {
+    let RoomSettings { private, echo, listen, focus_for, auditor, pause_notice } = new;
+    differing([
+        ("mode", *private != old.private),
+        ("echo", *echo != old.echo),
+        ("listen", *listen != old.listen),
+        ("focus_for", *focus_for != old.focus_for),
+        ("auditor", *auditor != old.auditor),
+        ("pause_notice", *pause_notice != old.pause_notice),
+    ])
 }
 
 fn bot(old: &BotSpec, new: &BotSpec) -> Keys {
@@ -129,9 +174,10 @@ fn bot(old: &BotSpec, new: &BotSpec) -> Keys {
         budget,
         rate_limit,
         restart,
+        voice,
     } = new;
-    let same_models = models.iter().map(|it| &it.model).eq(old.models.iter().map(|it| &it.model));
-    differing([
+    let same_models = same_models(&old.models, models);
+    let mut keys = differing([
         ("name", *name != old.name),
         ("aliases", *names != old.names && *name == old.name),
         ("token_env", *token_env != old.token_env),
@@ -153,7 +199,32 @@ fn bot(old: &BotSpec, new: &BotSpec) -> Keys {
         ("budget", *budget != old.budget),
         ("rate_limit", *rate_limit != old.rate_limit),
         ("restart", *restart != old.restart),
+    ]);
+    keys.extend(match (&old.voice, voice) {
+        (Some(old), Some(new)) => bot_voice(old, new),
+        (old, new) => differing([("voice", old != new)]),
+    });
+    keys
+}
+
+fn bot_voice(old: &VoiceSpec, new: &VoiceSpec) -> Keys {
+    let VoiceSpec { room, tts, style: VoiceStyle { voice, speed, pitch }, wake, models, intro } = new;
+    let same_models = same_models(&old.models, models);
+    differing([
+        ("voice.room", *room != old.room),
+        ("voice.tts", *tts != old.tts),
+        ("voice.voice", *voice != old.style.voice),
+        ("voice.speed", *speed != old.style.speed),
+        ("voice.pitch", *pitch != old.style.pitch),
+        ("voice.wake", *wake != old.wake),
+        ("voice.model", !same_models),
+        ("voice model settings", same_models && *models != old.models),
+        ("voice.intro", *intro != old.intro),
     ])
+}
+
+fn same_models(old: &[ModelChoice], new: &[ModelChoice]) -> bool {
+    old.iter().map(|it| &it.model).eq(new.iter().map(|it| &it.model))
 }
 
 fn differing<const N: usize>(keys: [(&'static str, bool); N]) -> Keys {
