@@ -96,7 +96,16 @@ impl<'a> Secrets<'a> {
         None
     }
 
-    pub fn find(&self, variable: &Variable, own: Option<&EnvFile>) -> Option<Found> {
+    /// A service's key, which joins `known`. It may be missing if the service is not in use.
+    pub fn key(&self, variable: &Variable, used: bool, known: &mut Vec<Secret>) -> Option<Secret> {
+        let secret = if used { self.require(variable, None) } else { self.find(variable, None) }?.secret;
+        if !known.contains(&secret) {
+            known.push(secret.clone());
+        }
+        Some(secret)
+    }
+
+    fn find(&self, variable: &Variable, own: Option<&EnvFile>) -> Option<Found> {
         let in_file = |file: &EnvFile, own| {
             let found = file.dotenv.get(&variable.name)?;
             let line = Site { key: variable.site.key.clone(), ..Site::line(&file.path, found.line) };

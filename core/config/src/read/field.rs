@@ -58,6 +58,12 @@ impl<'a> Field<'a> {
         matches!(&self.node.value, Value::Map(entries) if entries.is_empty())
     }
 
+    /// Whether this is a map with a single value under `key`. Reports nothing.
+    pub fn has_word_under(&self, key: &str) -> bool {
+        let Value::Map(entries) = &self.node.value else { return false };
+        entries.iter().any(|entry| entry.key == key && matches!(entry.node.value, Value::Scalar { .. }))
+    }
+
     /// The text, if this is a single value. Reports nothing.
     pub fn scalar(&self) -> Option<&'a str> {
         if let Value::Scalar { text, .. } = &self.node.value { Some(text) } else { None }

@@ -28,7 +28,21 @@ impl YamlFile {
         Self::parse(report, Arc::new(Document { path: path.into(), text: text.ok()? }))
     }
 
+    /// A file that may be absent or empty. A container's mount of a file that was absent leaves a folder.
+    pub fn open_optional(report: &Report, path: &Path) -> Option<Self> {
+        match report.files.text(path, limits::YAML_BYTES) {
+            Ok(text) => return Self::parse_as(report, Arc::new(Document { path: path.into(), text }), true),
+            Err(ReadError::Missing | ReadError::Folder) => {}
+            Err(error) => report.unreadable(path, &error),
+        }
+        None
+    }
+
     pub fn parse(report: &Report, document: Arc<Document>) -> Option<Self> {
+        Self::parse_as(report, document, false)
+    }
+
+    fn parse_as(report: &Report, document: Arc<Document>, may_be_empty: bool) -> Option<Self> {
         match yaml::parse(&document.text) {
             Ok(Some(node @ Node { value: Value::Map(_), .. })) => return Some(Self { document, node }),
             // Not quoted, because the wrong file may well be one full of secrets.
@@ -37,6 +51,7 @@ impl YamlFile {
                 "the file must hold keys and values",
                 "make sure that it is the right file, and write each line as `key: value`",
             ),
+            Ok(None) if may_be_empty => {}
             Ok(None) => report.unreadable(&document.path, &ReadError::Empty),
             Err(fault) => {
                 report.error(

@@ -11,7 +11,7 @@ use url::Url;
 use super::Field;
 use crate::{
     limits::{self, MIB},
-    sources::ReadError,
+    sources::{ReadError, absolute},
     wording::{either, quoted, suggest},
 };
 
@@ -136,6 +136,17 @@ impl<'a> Field<'a> {
         self.duration_up_to(limits::DURATION, "30 days")
     }
 
+    pub fn duration_within(&self, range: RangeInclusive<Duration>) -> Option<Duration> {
+        let [least, most] = [range.start(), range.end()].map(|limit| format!("{limit:?}"));
+        let unit = |number: u32| if range.contains(&Duration::from_secs(number.into())) { "s" } else { "ms" };
+        match self.word()?.parse() {
+            Ok(number) => self.refuse("needs a unit", format!("write one, as in `{number}{}`", unit(number))),
+            Err(_) => Some(self.duration_or_zero()?).filter(|duration| range.contains(duration)).or_else(|| {
+                self.refuse(format!("must be from {least} to {most}"), "change it, or remove the key for the default")
+            }),
+        }
+    }
+
     /// How long something is kept.
     pub fn age(&self) -> Option<Duration> {
         self.above_zero(self.duration_up_to(limits::AGE, "10 years")?)
@@ -212,6 +223,13 @@ impl<'a> Field<'a> {
 
     pub fn beside(&self, path: impl AsRef<Path>) -> PathBuf {
         self.document.path.parent().unwrap_or(Path::new("")).join(path)
+    }
+
+    /// Of the file that holds this value, in full.
+    pub fn folder(&self) -> PathBuf {
+        let mut path = absolute(&self.document.path);
+        path.pop();
+        path
     }
 
     /// Reports that the file which this value names cannot be used.

@@ -16,6 +16,8 @@ const SYNONYMS: &[(&str, &str)] = &[
     ("api_base", "url"),
     ("prompt", "persona"),
     ("system_prompt", "persona"),
+    ("channel", "room"),
+    ("sample_rate", "raw_rate"),
 ];
 
 pub struct Table<'a> {
@@ -88,9 +90,13 @@ impl<'a> Table<'a> {
 
     /// Refuses keys that are planned, so that they do not read as misspellings.
     pub fn refuse_unsupported(&mut self, keys: &[&str]) {
+        self.refuse_keys(keys, "is not supported by this version of Greenroom", "remove it, or comment it out");
+    }
+
+    /// Refuses keys for a reason of their own, without making them known.
+    pub fn refuse_keys(&mut self, keys: &[&str], complaint: &str, remedy: &str) {
         for (_, field) in self.entries.extract_if(.., |(name, _)| keys.contains(name)) {
-            let message = format!("{} is not supported by this version of Greenroom", field.key);
-            field.report.error(field.key_site(), message, "remove it, or comment it out");
+            field.report.error(field.key_site(), format!("{} {complaint}", field.key), remedy);
         }
     }
 

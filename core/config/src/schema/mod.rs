@@ -1,6 +1,7 @@
 //! The JSON Schema of `fleet.yaml`, for editors. It describes the usual spelling of each value; `load` is the judge.
 
 mod shapes;
+mod voice;
 
 use serde_json::{Map, Value, json};
 
@@ -39,6 +40,7 @@ fn top_level() -> Vec<Key> {
         ("turn_log", "A file that gets one line of JSON for each turn.", text()),
         ("discord", "The connection to Discord.", object(vec![api_url], &[])),
         ("models", "Models, by a name of your choice.", named(object(model(), &["provider", "model"]))),
+        ("speech", "The services that hear and speak.", voice::speech()),
         ("channels", "Channels, by a name of your choice.", named(any_of([id(), object(channel(), &["id"])]))),
         ("defaults", "Keys that every bot inherits.", object(bot_keys().collect(), &[])),
         ("bots", "Bots, by name. Each is its keys, or the path of its folder.", bots),
@@ -115,9 +117,10 @@ fn model_settings() -> Vec<Key> {
 }
 
 fn channel() -> Vec<Key> {
-    vec![
+    let modes = words(&["shared", "home", "ops", "voice", "private_voice"]);
+    let own = [
         ("id", "The channel's Discord id.", id()),
-        ("mode", "Default: shared, where a bot must be addressed.", words(&["shared", "home", "ops"])),
+        ("mode", "Default: shared, where a bot must be addressed.", modes),
         ("bot", "For home: the bots that need no address here.", list(text())),
         ("max_bot_turns", "Turns that bots may trigger in one exchange. Default: 8.", count()),
         ("replies_per_bot", "How many of those one bot may take. Default: 1.", count()),
@@ -126,7 +129,8 @@ fn channel() -> Vec<Key> {
         ("reopen_after", "The quiet spell after which an outside bot may open an exchange.", duration()),
         ("settle", "How long an outside bot must be still before it is answered. Default: 1500ms.", duration()),
         ("auto_thread", "Answer in a new thread. Default: false.", flag()),
-    ]
+    ];
+    own.into_iter().chain(voice::room()).collect()
 }
 
 fn bot() -> Vec<Key> {
@@ -162,6 +166,7 @@ fn bot() -> Vec<Key> {
         ("deny", "Who may not, whatever allow says.", object(deny, &[])),
         ("rules", "The first that matches a message decides.", list(object(rule(), &["action"]))),
         ("plugins", "Chains of plugins. Default: builtin.", object(plugins, &[])),
+        ("voice", "How it takes part in calls. Default: it joins none.", voice::voice()),
         ("history", "What it remembers of a conversation.", object(history, &[])),
         ("reactions", "The emoji that show a turn's state.", reactions),
         ("typing", "Show that it is typing. Default: true.", flag()),

@@ -15,6 +15,8 @@ use super::{
     names,
     plugins::{self, Chain},
     reactions,
+    speech::Speech,
+    voice_keys::VoiceDraft,
 };
 use crate::{
     limits,
@@ -29,6 +31,7 @@ use crate::{
 pub struct Context<'a> {
     pub models: &'a Models<'a>,
     pub channels: &'a Channels<'a>,
+    pub speech: &'a Speech<'a>,
     pub secrets: &'a Secrets<'a>,
     pub fleet_budget: &'a budgets::Declared,
 }
@@ -46,12 +49,14 @@ pub struct Draft<'a> {
     pub aliases: Vec<(String, Site)>,
     pub plugins: [Chain; 3],
     pub budget: budgets::Declared,
+    pub voice: VoiceDraft,
     /// Whether `spec.channels` lacks one that was named, because of an error.
     pub lost_channel: bool,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub enum Required<T> {
+    #[default]
     Absent,
     /// An error says why.
     Faulty,
@@ -59,7 +64,7 @@ pub enum Required<T> {
 }
 
 impl<T> Required<T> {
-    fn apply<'a>(&mut self, table: &Table<'a>, key: &'static str, read: impl FnOnce(&Field<'a>) -> Option<T>) {
+    pub fn apply<'a>(&mut self, table: &Table<'a>, key: &'static str, read: impl FnOnce(&Field<'a>) -> Option<T>) {
         match table.get(key) {
             Some(field) => *self = read(field).map_or(Self::Faulty, Self::Given),
             None if table.accounts_for(key) => self.excuse(),
@@ -95,12 +100,14 @@ impl<'a> Draft<'a> {
             aliases: Vec::new(),
             plugins: plugins::builtin(),
             budget: budgets::Declared::default(),
+            voice: VoiceDraft::default(),
             lost_channel: false,
         }
     }
 
-    pub fn apply(&mut self, mut table: Table<'a>, Context { models, channels, secrets, .. }: Context) {
-        table.refuse_unsupported(&["card", "voice", "tools"]);
+    pub fn apply(&mut self, mut table: Table<'a>, context: Context) {
+        let Context { models, channels, secrets, .. } = context;
+        table.refuse_unsupported(&["card", "tools"]);
         self.token.apply(&table, "token_env", |field| secrets.variable(field));
         table.set_some("name", &mut self.name, |field| Some((names::name(field)?, field.site())));
         table.set_list("aliases", &mut self.aliases, |item| Some((names::listed_name(item)?, item.site())));
@@ -122,6 +129,7 @@ impl<'a> Draft<'a> {
         table.get("plugins").inspect(|field| plugins::apply(field, &mut self.plugins));
         table.get("budget").inspect(|field| self.budget.apply(field));
         behaviour(&table, &mut self.spec);
+        self.voice.apply(&table, context);
     }
 }
 

@@ -21,12 +21,14 @@ use super::{
     names::{self, Names},
     plugins::Chain,
     tokens::Tokens,
+    wake,
 };
 use crate::{
     PluginUse,
     load::Landmarks,
+    mishearings,
     read::{Field, Table, YamlFile},
-    report::Report,
+    report::{Report, Site},
     secrets::EnvFile,
     sources::ReadError,
     wording::quoted,
@@ -48,7 +50,11 @@ pub struct Bots<'a> {
     operators: BTreeSet<UserId>,
     names: Names,
     tokens: Tokens,
-    specs: Vec<Arc<BotSpec>>,
+    specs: Vec<BotSpec>,
+    /// In the order of `specs`: each bot's `voice.wake`, which waits until all names are known.
+    wake: Vec<Vec<(String, Site)>>,
+    /// Whether an error leaves it open that some bot has a voice.
+    lost_voice: bool,
     secrets: Vec<Secret>,
     plugins: &'a mut Vec<PluginUse>,
     landmarks: &'a mut Landmarks,
@@ -79,6 +85,8 @@ impl<'a> Bots<'a> {
             names,
             tokens,
             specs: Vec::new(),
+            wake: Vec::new(),
+            lost_voice: false,
             secrets: Vec::new(),
             plugins,
             landmarks,
@@ -103,6 +111,10 @@ impl<'a> Bots<'a> {
         if folder_field.is_some() && own.is_none() {
             draft.token.excuse();
             draft.model.excuse();
+            draft.voice.excuse();
+        }
+        if self.context.channels.rooms.audits.contains_key(&BotKey::from(key)) {
+            draft.voice.forget_room();
         }
         let has_persona = |table: &Table| table.get("persona").or(table.get("persona_file")).is_some();
         if let Some(folder) = folder.filter(|_| !own.iter().chain(&inline).any(has_persona)) {
@@ -126,8 +138,15 @@ impl<'a> Bots<'a> {
         }
     }
 
-    pub fn finish(self, fleet: &mut Fleet) {
-        (fleet.bots, fleet.secrets) = (self.specs, self.secrets);
+    pub fn finish(mut self, learned: Vec<mishearings::Entry>, fleet: &mut Fleet) {
+        for (spec, phrases) in self.specs.iter_mut().zip(self.wake) {
+            wake::declare(self.report, &mut self.names, spec, phrases);
+        }
+        wake::learn(self.report, &mut self.names, &mut self.specs, learned);
+        let any_voice = self.specs.iter().any(|spec| spec.voice.is_some());
+        let any_voice = (any_voice || !self.lost_voice).then_some(any_voice);
+        self.context.channels.rooms.check(self.report, self.context.speech, any_voice);
+        (fleet.bots, fleet.secrets) = (self.specs.into_iter().map(Arc::new).collect(), self.secrets);
     }
 
     fn open(&mut self, path: PathBuf) -> Option<Rc<YamlFile>> {
@@ -135,8 +154,19 @@ impl<'a> Bots<'a> {
     }
 
     fn build(&mut self, key: &str, entry: &Field, draft: Draft, env: Option<&EnvFile>) {
-        let Draft { mut spec, token, model, fallbacks, model_settings, name, aliases, plugins, budget, lost_channel } =
-            draft;
+        let Draft {
+            mut spec,
+            token,
+            model,
+            fallbacks,
+            model_settings,
+            name,
+            aliases,
+            plugins,
+            budget,
+            voice,
+            lost_channel,
+        } = draft;
         spec.budget = budget.spec();
         spec.key = key.into();
         spec.name = name.as_ref().map_or_else(|| bare_spec(key).name, |(name, _)| name.clone());
@@ -150,10 +180,22 @@ impl<'a> Bots<'a> {
             }
             spec.token_env = variable.name;
         }
-        if let Some(model) = model.take(entry, "model", "name an entry of `models`, here or under `defaults`") {
-            let chain = self.context.models.engage(model, fallbacks.as_deref());
-            spec.models = self.choices(entry, &chain, &model_settings, &budget);
+        let models = self.context.models;
+        let model = model.take(entry, "model", "name an entry of `models`, here or under `defaults`");
+        let chain = model.map(|model| models.engage(model, fallbacks.as_deref())).unwrap_or_default();
+        spec.models = self.choices(entry, &chain, &model_settings, usize::MAX);
+        self.check_budgets(&budget, chain.iter().zip(&spec.models));
+
+        spec.voice = voice.build(self.report, &spec, lost_channel, self.context);
+        if let Some(spoken) = &mut spec.voice {
+            let chain = voice.model.map_or(chain, |model| models.engage(model, None));
+            spoken.models = self.choices(entry, &chain, &model_settings, voice.max_tokens());
+            let is_checked = |choice: &ModelChoice| spec.models.iter().any(|own| own.model == choice.model);
+            self.check_budgets(&budget, chain.iter().zip(&spoken.models).filter(|(_, choice)| !is_checked(choice)));
         }
+        self.lost_voice |= voice.is_on().is_none();
+        self.wake.push(voice.wake);
+
         let [router, persona, speech] = plugins.map(|chain| self.record(&spec.key, chain));
         spec.plugins = PluginChains { router, persona, speech };
 
@@ -161,11 +203,11 @@ impl<'a> Bots<'a> {
             self.context.channels.check_homes(self.report, &spec);
         }
         self.warn(entry, &spec, budget.has_total() || self.context.fleet_budget.has_total());
-        self.specs.push(Arc::new(spec));
+        self.specs.push(spec);
     }
 
-    /// Each model of the chain, with the bot's `layers` of settings over its own.
-    fn choices(&mut self, entry: &Field, chain: &[Engaged], layers: &[Field], budget: &Declared) -> Vec<ModelChoice> {
+    /// Each model of the chain, with the bot's `layers` of settings over its own, and a reply of at most `cap` tokens.
+    fn choices(&mut self, entry: &Field, chain: &[Engaged], layers: &[Field], cap: usize) -> Vec<ModelChoice> {
         let overrides: Size = layers.iter().map(Field::expanded_size).sum();
         if !self.expansion.admit(entry, chain.iter().map(|model| model.size + overrides).sum()) {
             return Vec::new();
@@ -175,12 +217,17 @@ impl<'a> Bots<'a> {
             for layer in layers {
                 blame = model_settings::apply(&layer.table(), &mut settings).or(blame);
             }
+            settings.max_tokens = settings.max_tokens.min(cap);
             blame.check(name, &settings, is_local);
-            let choice = ModelChoice { model: name.into(), settings };
-            [self.context.fleet_budget, budget].iter().for_each(|budget| budget.check(self.report, &choice, is_local));
-            choice
+            ModelChoice { model: name.into(), settings }
         };
         chain.iter().map(choice).collect()
+    }
+
+    fn check_budgets<'m>(&self, own: &Declared, models: impl Iterator<Item = (&'m Engaged<'m>, &'m ModelChoice)>) {
+        for (model, choice) in models {
+            [self.context.fleet_budget, own].iter().for_each(|it| it.check(self.report, choice, model.is_local));
+        }
     }
 
     fn record(&mut self, bot: &BotKey, Chain { kind, specs, sites }: Chain) -> Vec<PluginSpec> {
@@ -204,7 +251,8 @@ impl<'a> Bots<'a> {
         }
         let persona_tokens = spec.persona.chars().count() / CHARS_PER_TOKEN;
         let room = |choice: &ModelChoice| choice.settings.context_tokens.checked_sub(choice.settings.max_tokens);
-        if let Some(choice) = spec.models.iter().find(|choice| room(choice).is_some_and(|room| room < persona_tokens)) {
+        let mut models = spec.models.iter().chain(spec.voice.iter().flat_map(|voice| &voice.models));
+        if let Some(choice) = models.find(|choice| room(choice).is_some_and(|room| room < persona_tokens)) {
             let fault = format!("has a persona that is too long for the model {}", quoted(choice.model.as_str()));
             warn(&fault, "shorten the persona, or raise the model's `context_tokens`");
         }

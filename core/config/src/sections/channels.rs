@@ -7,10 +7,11 @@ use greenroom_domain::{
     spec::{BotSpec, ChannelMode, ChannelSettings, ChannelSpec},
 };
 
+use super::rooms::{self, Rooms};
 use crate::{
     read::{Field, Table},
     report::{Report, Site},
-    wording::{quoted, suggest_declared},
+    wording::{either, quoted, suggest_declared},
 };
 
 #[derive(Default)]
@@ -20,6 +21,9 @@ pub struct Channels<'a> {
     specs: Vec<ChannelSpec>,
     /// For each bot: the channels that call it their home, and where they do.
     homes: HashMap<BotKey, Vec<(ChannelId, Site)>>,
+    /// Those whose `mode` is faulty. Each passes for any kind of channel, so that a reference is not a second error.
+    unsure: BTreeSet<ChannelId>,
+    pub rooms: Rooms<'a>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -27,6 +31,7 @@ enum Mode {
     Shared,
     Home,
     Ops,
+    Voice { private: bool },
 }
 
 impl<'a> Channels<'a> {
@@ -36,6 +41,7 @@ impl<'a> Channels<'a> {
             channels.names.push(name);
             channels.add(name, &entry, bots);
         }
+        channels.link_echoes();
         channels
     }
 
@@ -51,6 +57,11 @@ impl<'a> Channels<'a> {
         }
         let remedy = suggest_declared(name, "channels", &self.names);
         field.refuse(format!("names {}, which is not a declared channel", quoted(written)), remedy)
+    }
+
+    /// A declared voice room, by name or id.
+    pub fn resolve_room(&self, field: &Field) -> Option<ChannelId> {
+        self.resolve_kind(field, true, "voice room", "declare one under `channels`, with `mode: voice`")
     }
 
     /// The channels of a bot that lists none.
@@ -71,19 +82,48 @@ impl<'a> Channels<'a> {
         self.specs
     }
 
-    fn add(&mut self, name: &str, entry: &Field, bots: &[&str]) {
+    fn resolve_kind(&self, field: &Field, is_room: bool, kind: &str, remedy: &str) -> Option<ChannelId> {
+        let id = self.resolve(field)?;
+        let fitting = || self.specs.iter().filter(|channel| channel.room().is_some() == is_room);
+        if self.unsure.contains(&id) || fitting().any(|channel| channel.id == id) {
+            return Some(id);
+        }
+        let others: Vec<_> = fitting().map(|channel| channel.name.as_str()).take(9).collect();
+        let remedy = if (1..=8).contains(&others.len()) { format!("use {}", either(&others)) } else { remedy.into() };
+        field.refuse(format!("names {}, which is not a declared {kind}", quoted(field.word()?)), remedy)
+    }
+
+    fn link_echoes(&mut self) {
+        for (id, field) in std::mem::take(&mut self.rooms.echoes) {
+            let echo = self.resolve_kind(&field, false, "text channel", "declare one under `channels`, and name it");
+            let channel = self.specs.iter_mut().find(|channel| Some(channel.id) == id);
+            if let Some(ChannelSpec { mode: ChannelMode::Voice(room), .. }) = channel {
+                room.echo = echo;
+            }
+        }
+    }
+
+    fn add(&mut self, name: &str, entry: &Field<'a>, bots: &[&str]) {
         if entry.scalar().is_some() {
             let (mode, settings) = (ChannelMode::Shared, ChannelSettings::default());
             let id = self.unique_id(entry);
             return self.specs.extend(id.map(|id| ChannelSpec { name: name.into(), id, mode, settings }));
         }
-        let mut table = entry.table();
-        table.refuse_unsupported(&["echo"]);
+        let table = entry.table();
         let id = table.require("id", "add the channel's Discord id").and_then(|field| self.unique_id(field));
-        let mode = match self.mode(&table) {
-            Mode::Shared => ChannelMode::Shared,
-            Mode::Ops => ChannelMode::Ops,
-            Mode::Home => ChannelMode::Home(self.residents(&table, id, bots)),
+        let mode = self.mode(&table);
+        match mode {
+            Some(Mode::Voice { .. }) => self.rooms.confirm(entry, &table),
+            Some(_) => rooms::refuse_keys(&table),
+            None => self.unsure.extend(id),
+        }
+        let mode = match mode {
+            Some(Mode::Shared) => ChannelMode::Shared,
+            Some(Mode::Ops) => ChannelMode::Ops,
+            Some(Mode::Home) => ChannelMode::Home(self.residents(&table, id, bots)),
+            Some(Mode::Voice { private }) => ChannelMode::Voice(self.rooms.read(&table, id, private, bots)),
+            // It may have been meant for a room, so the faults of a room's keys are shown too.
+            None => ChannelMode::Voice(self.rooms.read(&table, id, false, bots)),
         };
         let settings = settings(&table);
         self.specs.extend(id.map(|id| ChannelSpec { name: name.into(), id, mode, settings }));
@@ -99,19 +139,30 @@ impl<'a> Channels<'a> {
         }
     }
 
-    fn mode(&self, table: &Table) -> Mode {
-        let modes = [("shared", Mode::Shared), ("home", Mode::Home), ("ops", Mode::Ops)];
+    fn mode(&self, table: &Table) -> Option<Mode> {
+        let modes = [
+            ("shared", Mode::Shared),
+            ("home", Mode::Home),
+            ("ops", Mode::Ops),
+            ("voice", Mode::Voice { private: false }),
+            ("private_voice", Mode::Voice { private: true }),
+        ];
         let (field, bot) = (table.get("mode"), table.get("bot"));
-        let mode = field.map_or(Some(Mode::Shared), |field| field.choice_except(&modes, &["voice", "private_voice"]));
-        if let (Some(bot), Some(Mode::Shared | Mode::Ops)) = (bot, mode) {
-            bot.complain("applies only to a home channel", "add `mode: home`, or remove `bot`");
+        let mode = field.map_or((!table.accounts_for("mode")).then_some(Mode::Shared), |field| field.choice(&modes));
+        let remedy = match mode {
+            Some(Mode::Shared | Mode::Ops) => Some("add `mode: home`, or remove `bot`"),
+            Some(Mode::Voice { .. }) => Some("remove it, and name this channel as the bot's `voice.room`"),
+            Some(Mode::Home) | None => None,
+        };
+        if let Some((bot, remedy)) = bot.zip(remedy) {
+            bot.complain("applies only to a home channel", remedy);
         }
         if let (Some(field), Some(Mode::Ops)) = (field, mode)
             && let Some(other) = self.specs.iter().find(|other| other.mode == ChannelMode::Ops)
         {
             field.complain(format!("is `ops`, as is that of channels.{}", other.name), "keep one channel for alerts");
         }
-        mode.unwrap_or(Mode::Shared)
+        mode
     }
 
     fn residents(&mut self, table: &Table, id: Option<ChannelId>, bots: &[&str]) -> Vec<BotKey> {
@@ -121,15 +172,19 @@ impl<'a> Channels<'a> {
             field.complain("is empty", REMEDY);
         }
         field.list(|item| {
-            let name = item.word()?;
-            if !bots.contains(&name) {
-                let complaint = format!("names {}, which is not a declared bot", quoted(name));
-                return item.refuse(complaint, suggest_declared(name, "bots", bots));
-            }
-            self.homes.entry(name.into()).or_default().push((id?, item.site()));
-            Some(name.into())
+            let bot = declared_bot(item, bots)?;
+            self.homes.entry(bot.clone()).or_default().push((id?, item.site()));
+            Some(bot)
         })
     }
+}
+
+pub fn declared_bot(field: &Field, bots: &[&str]) -> Option<BotKey> {
+    let name = field.word()?;
+    if bots.contains(&name) {
+        return Some(name.into());
+    }
+    field.refuse(format!("names {}, which is not a declared bot", quoted(name)), suggest_declared(name, "bots", bots))
 }
 
 fn settings(table: &Table) -> ChannelSettings {

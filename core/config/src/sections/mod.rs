@@ -8,12 +8,17 @@ mod channels;
 mod expansion;
 mod model_settings;
 mod models;
-mod names;
+pub(crate) mod names;
 pub(crate) mod plugins;
 mod providers;
 mod reactions;
+mod rooms;
+mod speech;
+mod speech_providers;
 mod tokens;
 mod upkeep;
+mod voice_keys;
+mod wake;
 
 use std::{
     net::{Ipv4Addr, SocketAddr},
@@ -23,10 +28,11 @@ use std::{
 use greenroom_domain::{UserId, spec::Fleet};
 use jiff::tz::TimeZone;
 
-use self::{bots::Bots, channels::Channels, models::Models};
+use self::{bots::Bots, channels::Channels, models::Models, speech::Speech};
 use crate::{
     PluginUse,
     load::Landmarks,
+    mishearings,
     read::{Field, Table},
     secrets::Secrets,
     sources::absolute,
@@ -37,7 +43,7 @@ use crate::{
 pub fn fleet(root: &Field, secrets: &Secrets, plugins: &mut Vec<PluginUse>, landmarks: &mut Landmarks) -> Fleet {
     let mut table = root.table();
     table.ignore_extensions();
-    table.refuse_unsupported(&["speech", "sillytavern", "mcp_servers", "tool_rules", "cluster"]);
+    table.refuse_unsupported(&["sillytavern", "mcp_servers", "tool_rules", "cluster"]);
 
     let mut fleet = Fleet::default();
     table.read("version", version);
@@ -56,17 +62,20 @@ pub fn fleet(root: &Field, secrets: &Secrets, plugins: &mut Vec<PluginUse>, land
     fleet.budget = budget.spec();
 
     let models = Models::read(table.get("models"), secrets, landmarks);
+    let speech = Speech::read(&table, secrets);
     let bot_entries = table.require("bots", ONE_BOT).map(bot_entries).unwrap_or_default();
     let bot_keys: Vec<_> = bot_entries.iter().map(|(key, _)| *key).collect();
     let channels = Channels::read(table.get("channels"), &bot_keys);
 
-    let context = bot_keys::Context { models: &models, channels: &channels, secrets, fleet_budget: &budget };
+    let context =
+        bot_keys::Context { models: &models, channels: &channels, speech: &speech, secrets, fleet_budget: &budget };
     let mut bots = Bots::new(root.report, context, table.get("defaults"), &fleet, plugins, landmarks);
     for (key, entry) in &bot_entries {
         bots.add(key, entry);
     }
-    bots.finish(&mut fleet);
+    bots.finish(mishearings::read(root.report, &root.beside(mishearings::FILE)), &mut fleet);
     models.finish(secrets, &mut fleet);
+    speech.finish(secrets, &mut fleet);
     fleet.channels = channels.into_specs();
     fleet
 }

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use greenroom_domain::spec::{Fleet, LocalSource, ModelSettings, ModelSpec, Provider};
+use greenroom_domain::spec::{Fleet, ModelSettings, ModelSpec, Provider};
 
 use super::{model_settings, providers};
 use crate::{
@@ -93,18 +93,11 @@ impl<'a> Models<'a> {
     pub fn finish(self, secrets: &Secrets, fleet: &mut Fleet) {
         for (name, model) in self.names.into_iter().zip(self.declared) {
             let used = model.used.get();
-            let found =
-                model.key.and_then(|key| if used { secrets.require(&key, None) } else { secrets.find(&key, None) });
-            let secret = found.map(|found| found.secret);
-            fleet.secrets.extend(secret.clone().filter(|secret| !fleet.secrets.contains(secret)));
+            let secret = model.key.and_then(|key| secrets.key(&key, used, &mut fleet.secrets));
             let Some((mut spec, source)) = model.spec.zip(model.source).filter(|_| used) else { continue };
             match &mut spec.provider {
                 Provider::OpenAi { key, .. } | Provider::Anthropic { key, .. } => *key = secret,
-                Provider::Local(LocalSource::Folder(path)) if !source.report.files.is_folder(path) => source.complain(
-                    "names a folder that does not exist",
-                    "give the folder with the model's `config.json`, starting from this file's folder",
-                ),
-                Provider::Local(_) => {}
+                Provider::Local(local) => providers::check_folder(local, &source),
             }
             fleet.models.insert(name.into(), spec);
         }
@@ -123,15 +116,12 @@ impl<'a> Models<'a> {
                 (providers::anthropic(&table, source.as_ref()), 4, &["revision", "max_tokens_field"])
             }
             Some(Kind::Local) => {
-                (providers::local(&table, source.as_ref()), 1, &["url", "key_env", "max_tokens_field"])
+                let local = providers::local(&table, source.as_ref());
+                (local.map(Provider::Local), 1, &["url", "key_env", "max_tokens_field"])
             }
             None => (None, 1, &[]),
         };
-        for key in ["model", "url", "key_env", "max_tokens_field", "revision"] {
-            if let Some(field) = table.get(key).filter(|_| foreign.contains(&key)) {
-                field.complain("does not apply to this provider", "remove it, or change `provider`");
-            }
-        }
+        providers::refuse_foreign(&table, &["model", "url", "key_env", "max_tokens_field", "revision"], foreign);
         let concurrency = table.read("concurrency", |field| field.whole(1..=10_000)).unwrap_or(concurrency);
         let mut settings = ModelSettings { vision: kind == Some(Kind::Anthropic), ..ModelSettings::default() };
         model_settings::apply(&table, &mut settings).check(name, &settings, kind == Some(Kind::Local));

@@ -30,6 +30,12 @@ pub fn listed_name(field: &Field) -> Option<String> {
     }
 }
 
+/// What `listed_name` would accept of some transcribed words, if anything.
+pub fn from_transcript(words: &str) -> Option<String> {
+    let name = single_spaced(words.nfc().map(|c| if c == ',' || c.is_control() { ' ' } else { c }));
+    (!fold(&name).is_empty() && name.chars().count() <= limits::NAME_CHARS).then_some(name)
+}
+
 pub fn check_key(key: &str, entry: &Field) {
     if !key.chars().all(|c| c.is_alphanumeric() || is_combining_mark(c) || "-_.".contains(c)) {
         let remedy = "use letters, digits, `-`, `_` and `.`, and give the full name under `name`";
@@ -38,13 +44,19 @@ pub fn check_key(key: &str, entry: &Field) {
 }
 
 pub struct Names {
-    /// By folded name: the key of the bot that has it, or none for a summons.
-    owners: HashMap<String, Option<String>>,
+    /// By folded name.
+    owners: HashMap<String, Owner>,
+}
+
+#[derive(Clone)]
+pub enum Owner {
+    Bot(String),
+    Summons,
 }
 
 impl Names {
     pub fn new(summons: &[String]) -> Self {
-        Self { owners: summons.iter().map(|phrase| (fold(phrase), None)).collect() }
+        Self { owners: summons.iter().map(|phrase| (fold(phrase), Owner::Summons)).collect() }
     }
 
     /// Gives `bot` the names that are free, without repeats, and reports the rest.
@@ -56,25 +68,38 @@ impl Names {
     ) -> Vec<String> {
         let mut claimed = Vec::new();
         for (name, site) in names {
-            let folded = fold(name);
-            let taken = match self.owners.get(&folded) {
-                Some(Some(owner)) if owner == bot => continue,
-                Some(Some(owner)) => format!("bots.{owner} and bots.{bot} both answer to {}", quoted(name)),
-                Some(None) => format!("bots.{bot} answers to {}, which is a summons for every bot", quoted(name)),
-                None => {
-                    self.owners.insert(folded, Some(bot.into()));
-                    claimed.push(name.into());
+            let taken = match self.take(bot, name) {
+                Ok(is_new) => {
+                    claimed.extend(is_new.then(|| name.into()));
                     continue;
+                }
+                Err(Owner::Bot(owner)) => format!("bots.{owner} and bots.{bot} both answer to {}", quoted(name)),
+                Err(Owner::Summons) => {
+                    format!("bots.{bot} answers to {}, which is a summons for every bot", quoted(name))
                 }
             };
             report.error(site, taken, "give each bot names of its own; letter case and Unicode form do not count");
         }
         claimed
     }
+
+    /// Gives `bot` one name, and says whether it is new to it; or else says who has it.
+    pub fn take(&mut self, bot: &str, name: &str) -> Result<bool, Owner> {
+        let folded = fold(name);
+        match self.owners.get(&folded) {
+            Some(Owner::Bot(owner)) if owner == bot => Ok(false),
+            Some(owner) => Err(owner.clone()),
+            None => Ok(self.owners.insert(folded, Owner::Bot(bot.into())).is_none()),
+        }
+    }
+
+    pub fn is_free(&self, name: &str) -> bool {
+        !self.owners.contains_key(&fold(name))
+    }
 }
 
 /// Equal for names that read the same. The trip through upper case joins `ß` with `ss`, and `ς` with `σ`.
-fn fold(name: &str) -> String {
+pub fn fold(name: &str) -> String {
     let letters = name.nfkd().filter(|c| !is_invisible(*c)).flat_map(char::to_lowercase).flat_map(char::to_uppercase);
     single_spaced(letters.nfkc())
 }

@@ -11,12 +11,7 @@ const ANTHROPIC_URL: &str = "https://api.anthropic.com";
 
 pub fn openai(table: &Table, model: Option<&Field>) -> Option<Provider> {
     let url = table.require("url", "add the server's address, such as `url: http://127.0.0.1:11434/v1`");
-    let url = url.and_then(|field| match field.base_url()? {
-        url if url.ends_with("/chat/completions") => {
-            field.refuse("must stop before `/chat/completions`", "remove that part: Greenroom adds it itself")
-        }
-        url => Some(url),
-    });
+    let url = url.and_then(|field| url_before(field, "/chat/completions"));
     let fields = ["max_tokens", "max_completion_tokens"].map(|name| (name, name));
     let max_tokens_field = table.read("max_tokens_field", |field| field.choice(&fields)).unwrap_or("max_tokens").into();
     let model = model?.word()?.into();
@@ -25,12 +20,7 @@ pub fn openai(table: &Table, model: Option<&Field>) -> Option<Provider> {
 
 pub fn anthropic(table: &Table, model: Option<&Field>) -> Option<Provider> {
     let url = match table.get("url") {
-        Some(field) => field.base_url().and_then(|url| match url {
-            url if url.ends_with("/v1/messages") => {
-                field.refuse("must stop before `/v1/messages`", "remove that part: Greenroom adds it itself")
-            }
-            url => Some(url.strip_suffix("/v1").unwrap_or(&url).into()),
-        }),
+        Some(field) => url_before(field, "/v1/messages").map(|url| url.strip_suffix("/v1").unwrap_or(&url).into()),
         None => {
             table.require("key_env", "add the variable that holds the API key, as in `key_env: ANTHROPIC_API_KEY`");
             Some(ANTHROPIC_URL.into())
@@ -40,7 +30,7 @@ pub fn anthropic(table: &Table, model: Option<&Field>) -> Option<Provider> {
     Some(Provider::Anthropic { url: url?, model, key: None })
 }
 
-pub fn local(table: &Table, model: Option<&Field>) -> Option<Provider> {
+pub fn local(table: &Table, model: Option<&Field>) -> Option<LocalSource> {
     let (revision, model) = (table.get("revision"), model?);
     let (name, path) = (model.word()?, model.path()?);
     let is_hub_part = |part: &str| {
@@ -56,5 +46,32 @@ pub fn local(table: &Table, model: Option<&Field>) -> Option<Provider> {
         let remedy = "write `owner/name` for the Hugging Face hub, or a path such as `./models/tiny`";
         return model.refuse("is neither a hub name nor a folder", remedy);
     };
-    Some(Provider::Local(source))
+    Some(source)
+}
+
+/// For a model in use, which `field` names.
+pub fn check_folder(source: &LocalSource, field: &Field) {
+    if matches!(source, LocalSource::Folder(path) if !field.report.files.is_folder(path)) {
+        let remedy = "give the folder with the model's `config.json`, starting from this file's folder";
+        field.complain("names a folder that does not exist", remedy);
+    }
+}
+
+/// An address that Greenroom adds `route` to.
+pub fn url_before(field: &Field, route: &str) -> Option<String> {
+    match field.base_url()? {
+        url if url.ends_with(route) => {
+            field.refuse(format!("must stop before `{route}`"), "remove that part: Greenroom adds it itself")
+        }
+        url => Some(url),
+    }
+}
+
+/// Makes the `keys` of all providers known, and refuses those that are `foreign` to this one.
+pub fn refuse_foreign(table: &Table, keys: &[&'static str], foreign: &[&str]) {
+    for key in keys {
+        if let Some(field) = table.get(key).filter(|_| foreign.contains(key)) {
+            field.complain("does not apply to this provider", "remove it, or change `provider`");
+        }
+    }
 }

@@ -14,8 +14,18 @@ fn a_rejected_load_still_lists_what_it_named() {
     let text = ada_with("persona_file: gone.md\nplugins: { router: gone.wasm }") + "  bram: bram\n  eve: eve";
     let folder = Folder::new(text).with("bram/bot.yaml", "[");
     let sources = folder.load().sources;
-    let names =
-        [".env", "bram", "bram/.env", "bram/bot.yaml", "bram/persona.md", "eve", "fleet.yaml", "gone.md", "gone.wasm"];
+    let names = [
+        ".env",
+        "bram",
+        "bram/.env",
+        "bram/bot.yaml",
+        "bram/persona.md",
+        "eve",
+        "fleet.yaml",
+        "gone.md",
+        "gone.wasm",
+        "mishearings.yaml",
+    ];
     assert_eq!(sources.paths(), names.map(|name| folder.path(name)));
     assert_eq!(sources.current(), sources.as_loaded());
     for name in ["gone.md", "gone.wasm", "bram/.env", "bram/persona.md", "eve/bot.yaml"] {

@@ -8,6 +8,7 @@ use proptest::{prelude::*, test_runner::RngSeed};
 use crate::{
     fixture::{Folder, HEAD, ada_with, model_with, rendered},
     meaning::{FULL, full},
+    voice::{VOICE, voiced},
 };
 
 #[track_caller]
@@ -50,8 +51,7 @@ fn faults_in_a_bot() {
     for (keys, words) in [
         ("token_env: ADA_TOKEN", "repeated key `token_env` in bots.ada it is also on line 7"),
         ("system_prompt: Hi", "did you mean `persona`?"),
-        ("voice: { room: hall }", "bots.ada.voice is not supported by this version"),
-        ("card: Mira.png", "not supported by this version"),
+        ("card: Mira.png", "bots.ada.card is not supported by this version"),
         ("tools: [files]", "not supported by this version"),
         ("model: hom", "did you mean `home`?"),
         ("model: { provider: local }", "must be the name of a model"),
@@ -171,10 +171,8 @@ fn faults_in_channels_and_at_the_top() {
         ("turn_log: true", "must be a file's path"),
         ("turn_log: .", "names a folder"),
         ("cluster: {}", "not supported by this version"),
-        ("speech: {}", "not supported by this version"),
         ("channels: { a: { mode: shared } }", "has no `id`"),
         ("channels: { a: 5, b: { id: '5' } }", "also the id of channels.a"),
-        ("channels: { a: { id: 5, mode: voice } }", "`voice` is not supported by this version"),
         ("channels: { a: { id: 5, mode: home } }", "has no `bot`"),
         ("channels: { a: { id: 5, mode: home, bot: adda } }", "did you mean `ada`?"),
         ("channels: { a: { id: 5, bot: ada } }", "add `mode: home`"),
@@ -271,16 +269,17 @@ fn later_faults_point_at_their_lines_even_in_a_rejected_file() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 300, ..Default::default() })]
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 600, ..Default::default() })]
 
     #[test]
-    fn any_edit_gives_a_fleet_or_an_error(edits in prop::collection::vec((any::<usize>(), 0..12_usize, "[-:#&*!|>?,'\"\\[\\]{}\n\t a0é💥\u{85}\u{2028}\u{feff}]{0,4}"), 1..4)) {
-        let mut text: Vec<char> = FULL.chars().collect();
+    fn any_edit_gives_a_fleet_or_an_error(spoken: bool, edits in prop::collection::vec((any::<usize>(), 0..12_usize, "[-:#&*!|>?,'\"\\[\\]{}\n\t a0é💥\u{85}\u{2028}\u{feff}]{0,4}"), 1..4)) {
+        let (text, folder) = if spoken { (VOICE, voiced()) } else { (FULL, full()) };
+        let mut text: Vec<char> = text.chars().collect();
         for (at, length, insert) in edits {
             let at = at % text.len();
             text.splice(at..text.len().min(at + length), insert.chars());
         }
-        let loaded = full().with("fleet.yaml", String::from_iter(text)).load();
+        let loaded = folder.with("fleet.yaml", String::from_iter(text)).load();
         prop_assert_eq!(loaded.fleet.is_none(), rendered(&loaded.diagnostics).lines().any(|it| it.starts_with("error")));
     }
 }

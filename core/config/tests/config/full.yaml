@@ -1,4 +1,4 @@
-# Every key, each with a value that is not its default.
+# Every key but those of voice.yaml, each with a value that is not its default.
 version: 1
 operators: ["100000000000000001"]
 listen: 0.0.0.0:9000

@@ -166,6 +166,7 @@ fn every_key_of_a_bot_reaches_the_fleet() {
         },
         rate_limit: Some(RateLimit { turns: 3, per: Duration::from_secs(10) }),
         restart: RestartSettings { max: 2, within: Duration::from_secs(30) },
+        voice: None,
     };
     assert_eq!(*fleet.bots[0], ada);
 

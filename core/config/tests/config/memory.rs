@@ -51,7 +51,7 @@ fn defaults(keys: &str) -> String {
 fn an_oversized_file_is_refused() {
     under(CAP, || {
         let fleet = ada_with("persona_file: a.md\nplugins: { router: p.wasm }");
-        for (name, limit) in [("fleet.yaml", 4), (".env", 1), ("a.md", 1), ("p.wasm", 128)] {
+        for (name, limit) in [("fleet.yaml", 4), (".env", 1), ("a.md", 1), ("p.wasm", 128), ("mishearings.yaml", 4)] {
             let folder = Folder::new(&fleet).with("a.md", "Ada.").with("p.wasm", "wasm");
             check(with_hole(folder, name, 8 << 30), &format!("size limit of {limit} MiB"));
         }

@@ -3,25 +3,28 @@
 use crate::{
     fixture::{DOTENV, Folder, HEAD, ada_with},
     meaning::{FULL, full},
+    voice::{VOICE, voiced},
 };
+
+fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    format!("\u{feff}{text}").encode_utf16().flat_map(unit).collect()
+}
+
+pub const SAVERS: [fn(&str) -> Vec<u8>; 6] = [
+    |text| format!("\u{feff}{text}").into(),
+    |text| text.replace('\n', "\r\n").into(),
+    |text| text.replace('\n', "\r").into(),
+    |text| text.trim_end().into(),
+    |text| utf16(&text.replace('\n', "\r\n"), u16::to_le_bytes),
+    |text| utf16(text, u16::to_be_bytes),
+];
 
 #[test]
 fn encodings_and_line_endings_do_not_matter() {
-    fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
-        format!("\u{feff}{text}").encode_utf16().flat_map(unit).collect()
-    }
-    let savers: [fn(&str) -> Vec<u8>; 6] = [
-        |text| format!("\u{feff}{text}").into(),
-        |text| text.replace('\n', "\r\n").into(),
-        |text| text.replace('\n', "\r").into(),
-        |text| text.trim_end().into(),
-        |text| utf16(&text.replace('\n', "\r\n"), u16::to_le_bytes),
-        |text| utf16(text, u16::to_be_bytes),
-    ];
     let files = [("fleet.yaml", FULL), (".env", DOTENV), ("bram.md", "You are Bräm.\nBe brief.\n")];
     let folder = full().with("bram.md", files[2].1);
     let clean = folder.fleet();
-    for save in savers {
+    for save in SAVERS {
         files.iter().for_each(|(name, text)| folder.write(name, save(text)));
         assert_eq!(folder.fleet(), clean);
     }
@@ -59,6 +62,43 @@ fn values_can_be_written_in_several_ways() {
     for emoji in ["1️⃣", "❤️", "👩🏽‍💻", "🇩🇪", "ℹ️"] {
         let fleet = Folder::new(ada_with(&format!("reactions: {{ seen: {emoji} }}"))).fleet();
         assert_eq!(fleet.bots[0].reactions.seen.as_deref(), Some(emoji));
+    }
+}
+
+#[test]
+fn the_keys_of_voice_can_be_saved_and_written_in_several_ways() {
+    let folder = voiced();
+    let clean = folder.fleet();
+    let edits = [
+        ("\n", "  \n\n"),
+        ("\n", " # a note\n"),
+        ("mode: voice", "mode: Voice"),
+        ("listen: focus", "listen: ' FOCUS '"),
+        ("provider: piper", "provider: Piper"),
+        ("language: no", "language: 'NO'"),
+        ("700ms", "0.7s"),
+        ("45s", "45 seconds"),
+        ("22050", "22_050"),
+        ("22050", "22050.0"),
+        ("1.25", "'+1.250'"),
+        ("-2.5", "-25e-1"),
+        ("room: hall", "room: '#hall'"),
+        ("room: hall", "room: 200000000000000004"),
+        ("echo: lobby", "echo: '200000000000000001'"),
+        ("Eda Lovelace]", "\"Eda\u{a0} Lovelace \",]"),
+        ("intro: Ada here,", "intro: >\n        Ada here,\n       "),
+        ("voice: true", "voice: Yes"),
+        ("voice: true", "voice: { room: hall, wake: , intro: '' }"),
+    ];
+    let written = edits.map(|(from, to)| VOICE.replace(from, to).into_bytes());
+    for bytes in written.into_iter().chain(SAVERS.map(|save| save(VOICE))) {
+        assert_ne!(bytes, VOICE.as_bytes());
+        folder.write("fleet.yaml", &bytes);
+        assert_eq!(folder.fleet(), clean, "{}", String::from_utf8_lossy(&bytes));
+    }
+    for silence in ["''", "none", "off", "false"] {
+        folder.write("fleet.yaml", VOICE.replace("Über to you.", silence));
+        assert_eq!(folder.fleet().channels[0].room().unwrap().pause_notice, "");
     }
 }
 
