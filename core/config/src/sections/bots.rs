@@ -251,8 +251,7 @@ impl<'a> Bots<'a> {
         }
         let persona_tokens = spec.persona.chars().count() / CHARS_PER_TOKEN;
         let room = |choice: &ModelChoice| choice.settings.context_tokens.checked_sub(choice.settings.max_tokens);
-        let mut models = spec.models.iter().chain(spec.voice.iter().flat_map(|voice| &voice.models));
-        if let Some(choice) = models.find(|choice| room(choice).is_some_and(|room| room < persona_tokens)) {
+        if let Some(choice) = spec.all_models().find(|choice| room(choice).is_some_and(|room| room < persona_tokens)) {
             let fault = format!("has a persona that is too long for the model {}", quoted(choice.model.as_str()));
             warn(&fault, "shorten the persona, or raise the model's `context_tokens`");
         }

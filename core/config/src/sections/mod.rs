@@ -67,13 +67,15 @@ pub fn fleet(root: &Field, secrets: &Secrets, plugins: &mut Vec<PluginUse>, land
     let bot_keys: Vec<_> = bot_entries.iter().map(|(key, _)| *key).collect();
     let channels = Channels::read(table.get("channels"), &bot_keys);
 
+    // Before the bots, whose plugins may use up the limit on all files.
+    let learned = mishearings::read(root.report, &root.beside(mishearings::FILE));
     let context =
         bot_keys::Context { models: &models, channels: &channels, speech: &speech, secrets, fleet_budget: &budget };
     let mut bots = Bots::new(root.report, context, table.get("defaults"), &fleet, plugins, landmarks);
     for (key, entry) in &bot_entries {
         bots.add(key, entry);
     }
-    bots.finish(mishearings::read(root.report, &root.beside(mishearings::FILE)), &mut fleet);
+    bots.finish(learned, &mut fleet);
     models.finish(secrets, &mut fleet);
     speech.finish(secrets, &mut fleet);
     fleet.channels = channels.into_specs();

@@ -104,6 +104,6 @@ pub fn fold(name: &str) -> String {
     single_spaced(letters.nfkc())
 }
 
-fn single_spaced(letters: impl Iterator<Item = char>) -> String {
+pub fn single_spaced(letters: impl Iterator<Item = char>) -> String {
     letters.collect::<String>().split_whitespace().collect::<Vec<_>>().join(" ")
 }

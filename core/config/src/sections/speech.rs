@@ -45,8 +45,7 @@ impl<'a> Speech<'a> {
         table.set("longest_utterance", &mut hearing.longest_utterance, |it| it.duration_within(LONGEST_UTTERANCE));
         let (stt, tts) = (table.get("stt"), table.get("tts"));
         let unnamed = tts.filter(|field| field.has_word_under("provider")).inspect(|field| {
-            field
-                .complain("must give each service a name", "nest it, as in `tts: { kokoro: { provider: openai, … } }`");
+            field.complain("must give each service a name", "nest it, as in `tts: { piper: { provider: piper } }`");
         });
         let entries = tts.filter(|_| unnamed.is_none()).map(Field::named_entries).unwrap_or_default();
         Self {

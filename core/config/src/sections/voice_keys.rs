@@ -4,6 +4,7 @@ use greenroom_domain::{
     ChannelId,
     spec::{BotSpec, VoiceSpec, VoiceStyle},
 };
+use unicode_normalization::UnicodeNormalization;
 
 use super::{
     bot_keys::{Context, Required},
@@ -135,14 +136,14 @@ impl VoiceDraft {
     }
 }
 
-/// Something to say aloud, or nothing. A switch is never taken for the words.
+/// Something to say aloud, composed and on one line, or nothing. A switch is never taken for the words.
 pub fn spoken_line(field: &Field) -> Option<Option<String>> {
-    match field.text()?.trim() {
+    match field.text()? {
         _ if ["", "none", "false", "off", "no"].iter().any(|word| field.is_word(word)) => Some(None),
         _ if ["true", "on", "yes"].iter().any(|word| field.is_word(word)) => {
             field.refuse("must be the words to say", "write a sentence, or `none`")
         }
-        text => Some(Some(text.into())),
+        text => Some(Some(names::single_spaced(text.nfc()))),
     }
 }
 

@@ -167,10 +167,14 @@ fn a_list_past_the_limit_is_not_written() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 100, ..Default::default() })]
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 100, ..Default::default()
+    })]
 
     #[test]
-    fn any_transcript_can_be_added_and_loads(heard in "[-:#&*!|>?,'\"\\\\\\[\\]{}~\n\t\0 a0é💥\u{7f}\u{85}\u{2028}\u{feff}]{0,12}") {
+    fn any_transcript_can_be_added_and_loads(
+        heard in "[-:#&*!|>?,'\"\\\\\\[\\]{}~\n\t\0 a0é💥\u{7f}\u{85}\u{2028}\u{feff}]{0,12}"
+    ) {
         let (folder, phrase) = (voiced(), format!("x{heard}"));
         add(&folder, &[("ada", &[&phrase]), ("bram", &[&heard])]).unwrap();
         prop_assert_eq!(learned(&folder)[0].len(), 1);

@@ -87,6 +87,7 @@ fn the_keys_of_voice_can_be_saved_and_written_in_several_ways() {
         ("echo: lobby", "echo: '200000000000000001'"),
         ("Eda Lovelace]", "\"Eda\u{a0} Lovelace \",]"),
         ("intro: Ada here,", "intro: >\n        Ada here,\n       "),
+        ("Über to", "U\u{308}ber\u{a0}to"),
         ("voice: true", "voice: Yes"),
         ("voice: true", "voice: { room: hall, wake: , intro: '' }"),
     ];
