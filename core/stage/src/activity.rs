@@ -79,6 +79,39 @@ pub enum Activity {
         bot: u64,
         route: Route,
     },
+    /// Also for a move from another channel.
+    EnteredVoice {
+        channel: u64,
+        account: u64,
+    },
+    LeftVoice {
+        channel: u64,
+        account: u64,
+    },
+    VoiceConnected {
+        account: u64,
+        resumed: bool,
+    },
+    /// A voice socket ended. `account` is absent if it never showed a good token.
+    VoiceDisconnected {
+        account: Option<u64>,
+        code: Option<u16>,
+    },
+    /// A channel's group reached this epoch. At 0 it was dissolved.
+    Rekeyed {
+        channel: u64,
+        epoch: u64,
+    },
+    /// A client could not use a commit or a welcome, and asked to be added again.
+    KeysRefused {
+        channel: u64,
+        account: u64,
+    },
+    /// An account's first frame of speech without DAVE encryption.
+    SpokeUnencrypted {
+        channel: u64,
+        account: u64,
+    },
 }
 
 pub(crate) struct Log {

@@ -1,5 +1,7 @@
 //! A message about to be said.
 
+use std::time::Duration;
+
 use serde_json::{Value, json};
 
 use crate::world::{Attachment, MessageKind};
@@ -25,6 +27,13 @@ impl Draft {
         Self { kind: MessageKind::Forward(message), ..Self::default() }
     }
 
+    /// A voice message: no text, and one Ogg file that claims to last `duration`.
+    pub fn voice_message(ogg: impl Into<Vec<u8>>, duration: Duration) -> Self {
+        let mut draft = Self::default().file("voice-message.ogg", "audio/ogg", ogg);
+        draft.attachments.iter_mut().for_each(|file| file.spoken = Some(duration));
+        draft
+    }
+
     /// A reply that pings the author of `message`.
     pub fn reply_to(self, message: u64) -> Self {
         Self { kind: MessageKind::Reply(message), reply_ping: true, ..self }
@@ -48,7 +57,8 @@ impl Draft {
     /// A file that the stage serves. An empty `media_type` is one that Discord could not guess.
     pub fn file(mut self, filename: impl Into<String>, media_type: &str, bytes: impl Into<Vec<u8>>) -> Self {
         let media_type = (!media_type.is_empty()).then(|| media_type.to_owned());
-        self.attachments.push(Attachment { id: 0, filename: filename.into(), media_type, bytes: bytes.into().into() });
+        let (filename, bytes) = (filename.into(), bytes.into().into());
+        self.attachments.push(Attachment { id: 0, filename, media_type, bytes, spoken: None });
         self
     }
 

@@ -15,6 +15,10 @@ pub enum StageError {
     NotMember { account: u64, server: u64 },
     #[error("bot {0} is not connected; wait for `is_connected` first")]
     NotConnected(u64),
+    #[error("account {0} is not in a call; wait for `voice_stats` to show it connected first")]
+    NotInVoice(u64),
+    #[error("the stage's voice could not {what}: {cause}")]
+    Voice { what: &'static str, cause: String },
     /// Something that Discord would not let happen.
     #[error("{0}")]
     Impossible(String),
@@ -22,10 +26,14 @@ pub enum StageError {
     TimedOut { deadline: Duration, recent: String },
 }
 
-pub(crate) type Result<T = ()> = std::result::Result<T, StageError>;
+pub(crate) type Result<T = (), E = StageError> = std::result::Result<T, E>;
 
 pub(crate) fn unknown(what: &'static str, id: u64) -> StageError {
     StageError::Unknown { what, id }
+}
+
+pub(crate) fn voice_failure<Cause: ToString>(what: &'static str) -> impl FnOnce(Cause) -> StageError {
+    move |cause| StageError::Voice { what, cause: cause.to_string() }
 }
 
 pub(crate) fn ensure(holds: bool, otherwise: impl FnOnce() -> String) -> Result {

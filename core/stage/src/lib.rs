@@ -1,4 +1,4 @@
-//! A local server that speaks Discord's protocol: gateway v10 and REST, on loopback sockets.
+//! A local server that speaks Discord's protocol: gateway v10, REST and voice, on loopback sockets.
 //! [`Stage`] builds its world, speaks in it, inspects it and injects faults. Every id is a plain `u64`.
 //!
 //! ```
@@ -29,9 +29,11 @@ mod draft;
 mod error;
 mod gateway;
 mod handle;
+mod person;
 mod rest;
 mod snowflake;
 mod state;
+mod voice;
 mod wire;
 mod world;
 
@@ -39,6 +41,9 @@ pub use activity::Activity;
 pub use bot::{Bot, BotStats};
 pub use draft::Draft;
 pub use error::StageError;
-pub use handle::{Stage, Thread};
+pub use handle::{Rekey, Stage, Thread};
+pub use person::{HeardFrame, Spoken, VoicePerson};
 pub use rest::{Failure, RateLimit, Route};
+pub use voice::tls::voice_certificate;
+pub use voice::{Deafness, Impairment, VoiceStats};
 pub use world::{Message, Permission, Pings, Reaction, Revision};

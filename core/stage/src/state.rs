@@ -12,6 +12,7 @@ use crate::activity::Log;
 use crate::bot::BotState;
 use crate::error::{Result, unknown};
 use crate::gateway::Gateway;
+use crate::voice::Voice;
 use crate::world::World;
 
 pub struct Shared {
@@ -35,6 +36,7 @@ pub struct State {
     /// Who last held each token.
     pub tokens: HashMap<String, u64>,
     pub gateway: Gateway,
+    pub voice: Voice,
     pub log: Log,
     pub rate_limit: Option<RateLimit>,
 }
@@ -46,6 +48,7 @@ impl State {
             bots: BTreeMap::new(),
             tokens: HashMap::new(),
             gateway: Gateway::new(format!("ws://{address}")),
+            voice: Voice::default(),
             log: Log::default(),
             rate_limit: None,
         }

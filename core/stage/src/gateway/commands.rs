@@ -41,7 +41,8 @@ impl State {
             op::IDENTIFY | op::RESUME if authenticated => return Err(close::ALREADY_AUTHENTICATED),
             op::IDENTIFY => self.identify(id, &command["d"])?,
             op::RESUME => self.resume(id, &command["d"])?,
-            op::PRESENCE_UPDATE | op::VOICE_STATE_UPDATE | op::REQUEST_MEMBERS if authenticated => {}
+            op::VOICE_STATE_UPDATE if authenticated => self.update_voice_state(id, &command["d"])?,
+            op::PRESENCE_UPDATE | op::REQUEST_MEMBERS if authenticated => {}
             op::PRESENCE_UPDATE | op::VOICE_STATE_UPDATE | op::REQUEST_MEMBERS => return Err(close::NOT_AUTHENTICATED),
             _ => return Err(close::UNKNOWN_OPCODE),
         }
@@ -56,6 +57,12 @@ impl State {
         if socket.acknowledges {
             self.send_op(id, op::HEARTBEAT_ACK, Value::Null);
         }
+    }
+
+    fn update_voice_state(&mut self, socket: SocketId, data: &Value) -> Outcome {
+        let session = self.gateway.sessions.iter().find(|session| session.socket == Some(socket));
+        let session = session.ok_or(close::NOT_AUTHENTICATED)?;
+        self.request_voice_state(session.bot, session.id.clone(), data).ok_or(close::DECODE_ERROR)
     }
 
     fn authenticate(&mut self, socket: SocketId, data: &Value) -> Outcome<u64> {
@@ -107,6 +114,7 @@ impl State {
         let sessions = &mut self.gateway.sessions;
         let excess = sessions.iter().filter(|session| idle(session)).count().saturating_sub(IDLE_SESSION_LIMIT);
         sessions.extract_if(.., |session| idle(session)).take(excess).for_each(drop);
+        self.end_orphaned_voice_states();
     }
 
     fn resume(&mut self, socket: SocketId, data: &Value) -> Outcome {

@@ -13,6 +13,7 @@ use crate::world::{Message, Permission, World};
 pub mod intent {
     pub const GUILDS: u64 = 1;
     pub const MEMBERS: u64 = 1 << 1;
+    pub const VOICE_STATES: u64 = 1 << 7;
     pub const PRESENCES: u64 = 1 << 8;
     pub const MESSAGES: u64 = 1 << 9;
     pub const REACTIONS: u64 = 1 << 10;
@@ -23,12 +24,13 @@ pub mod intent {
     pub const ALL: u64 = ((1 << 17) - 1) | 0b11 << 20 | 0b11 << 24;
 }
 
-/// What an event is about. The id is a channel's, except in `Server` and `Bot`.
+/// What an event is about. The id is a channel's, except in the first three.
 #[derive(Clone, Copy)]
 pub enum Topic {
     Server(u64),
     /// The bot's own place in a server.
     Bot(u64),
+    VoiceStates(u64),
     Threads(u64),
     Messages(u64),
     Reactions(u64),
@@ -40,13 +42,14 @@ impl Topic {
     fn audience(self, world: &World) -> impl Fn(&Session) -> bool {
         let (intent, channel) = match self {
             Self::Server(_) | Self::Bot(_) => (intent::GUILDS, None),
+            Self::VoiceStates(_) => (intent::VOICE_STATES, None),
             Self::Threads(parent) => (intent::GUILDS, Some(parent)),
             Self::Messages(channel) => (intent::MESSAGES, Some(channel)),
             Self::Reactions(channel) => (intent::REACTIONS, Some(channel)),
             Self::Typing(channel) => (intent::TYPING, Some(channel)),
         };
         let server = match self {
-            Self::Server(id) => world.servers.get(&id),
+            Self::Server(id) | Self::VoiceStates(id) => world.servers.get(&id),
             _ => channel.and_then(|channel| world.server_of(channel)),
         };
         let intent = if channel.is_some() && server.is_none() { intent << intent::DM_SHIFT } else { intent };
@@ -71,6 +74,13 @@ impl State {
         self.broadcast(topic, |view| view.has_own_copy(message), |view| Event::new(name, &render(view)));
     }
 
+    /// For an event that needs no intent.
+    pub fn tell_session(&mut self, id: &str, name: &'static str, data: &Value) {
+        if let Some(index) = self.gateway.sessions.iter().position(|session| session.id == id && !session.deaf) {
+            self.deliver(index, Event::new(name, data));
+        }
+    }
+
     fn broadcast(&mut self, topic: Topic, has_own_copy: impl Fn(View) -> bool, render: impl Fn(View) -> Arc<Event>) {
         let (mut whole, mut blanked) = (None, None);
         let copies: Vec<_> = {
@@ -86,15 +96,18 @@ impl State {
             };
             sessions.map(copy_for).collect()
         };
-        for (index, event) in copies {
-            let Some(session) = self.gateway.sessions.get_mut(index) else { continue };
-            let Some(bot) = self.bots.get(&session.bot) else { continue };
-            let copies = std::iter::repeat_n(event, if bot.duplicates_events { 2 } else { 1 });
-            if bot.holds_events {
-                copies.for_each(|event| drop(push_bounded(&mut session.held, event, REPLAY_LIMIT)));
-            } else {
-                copies.for_each(|event| self.dispatch(index, event));
-            }
+        copies.into_iter().for_each(|(index, event)| self.deliver(index, event));
+    }
+
+    /// Through the faults that hold and duplicate events.
+    fn deliver(&mut self, index: usize, event: Arc<Event>) {
+        let Some(session) = self.gateway.sessions.get_mut(index) else { return };
+        let Some(bot) = self.bots.get(&session.bot) else { return };
+        let copies = std::iter::repeat_n(event, if bot.duplicates_events { 2 } else { 1 });
+        if bot.holds_events {
+            copies.for_each(|event| drop(push_bounded(&mut session.held, event, REPLAY_LIMIT)));
+        } else {
+            copies.for_each(|event| self.dispatch(index, event));
         }
     }
 

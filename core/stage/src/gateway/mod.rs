@@ -133,6 +133,9 @@ impl State {
             self.log.record(Activity::Disconnected { bot: session.bot, code });
             !end_session
         });
+        if end_session {
+            self.end_orphaned_voice_states();
+        }
     }
 
     /// Closes the bot's sockets, and leaves it nothing to resume.
@@ -141,5 +144,6 @@ impl State {
             self.hang_up(socket, Some(code));
         }
         self.gateway.sessions.retain(|session| session.bot != bot);
+        self.end_orphaned_voice_states();
     }
 }

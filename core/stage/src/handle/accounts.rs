@@ -70,6 +70,7 @@ impl Stage {
     pub fn leave(&self, server: u64, account: u64) -> Result {
         self.shared.change(|state| {
             state.world.member(server, account)?;
+            state.leave_voice(server, account);
             let left = state.world.server(server)?;
             left.members.remove(&account);
             if let Some(role) = left.managed_role(account) {

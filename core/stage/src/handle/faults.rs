@@ -36,6 +36,7 @@ impl Stage {
                 state.detach(socket, None, false);
             }
             state.gateway.sessions.retain(|session| resumable || session.bot != bot);
+            state.end_orphaned_voice_states();
             Ok(())
         })
     }

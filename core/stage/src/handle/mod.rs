@@ -5,6 +5,8 @@ mod faults;
 mod inspect;
 mod places;
 mod speak;
+mod voice;
+mod voice_faults;
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
@@ -16,8 +18,11 @@ use axum::serve::ListenerExt;
 pub use inspect::Thread;
 use parking_lot::Mutex;
 use tokio::net::TcpListener;
+use tokio::runtime::Handle;
 use tokio::sync::watch;
 use tokio_util::sync::{CancellationToken, DropGuard};
+use voice::EncryptionCheck;
+pub use voice_faults::Rekey;
 
 use crate::error::Result;
 use crate::state::{Shared, State};
@@ -26,9 +31,10 @@ use crate::{RateLimit, gateway, rest};
 /// A running stage. Clones share it, and it stops when the last one is dropped.
 #[derive(Clone)]
 pub struct Stage {
-    shared: Arc<Shared>,
+    pub(crate) shared: Arc<Shared>,
     address: SocketAddr,
-    _running: Arc<DropGuard>,
+    runtime: Handle,
+    _running: Arc<(DropGuard, EncryptionCheck)>,
 }
 
 impl Stage {
@@ -49,7 +55,8 @@ impl Stage {
         let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
         let server = axum::serve(listener, routes).with_graceful_shutdown(shutdown.clone().cancelled_owned());
         tokio::spawn(server.into_future());
-        Ok(Self { shared, address, _running: Arc::new(shutdown.drop_guard()) })
+        let _running = Arc::new((shutdown.drop_guard(), EncryptionCheck(shared.clone())));
+        Ok(Self { shared, address, runtime: Handle::current(), _running })
     }
 
     /// What stands in for `https://discord.com`. REST is under `/api/v10`.

@@ -19,12 +19,12 @@ impl Stage {
     }
 
     pub fn add_text_channel(&self, server: u64, id: u64, name: &str) -> Result {
-        self.add_channel(server, id, name, ChannelKind::Text)
+        self.shared.change(|state| state.add_channel(server, id, name, ChannelKind::Text))
     }
 
     /// Speak in it with [`Stage::add_forum_post`].
     pub fn add_forum(&self, server: u64, id: u64, name: &str) -> Result {
-        self.add_channel(server, id, name, ChannelKind::Forum)
+        self.shared.change(|state| state.add_channel(server, id, name, ChannelKind::Forum))
     }
 
     /// A public thread in a text channel or forum. Given the id of a message in `parent`, it starts from that message.
@@ -53,11 +53,13 @@ impl Stage {
         self.shared.change(|state| state.update_thread(thread, |it| (it.archived, it.locked) = (true, locked)))
     }
 
-    /// Deletes a thread, or a server's channel with its threads.
+    /// Deletes a thread, or a server's channel with its threads. Whoever is in a voice channel is disconnected.
     pub fn remove_channel(&self, id: u64) -> Result {
         self.shared.change(|state| {
             let channel = state.world.channel(id)?.clone();
             let server = channel.server.ok_or(unknown("server channel", id))?;
+            state.world.occupants(id).into_iter().for_each(|account| state.leave_voice(server, account));
+            state.voice.groups.remove(&id);
             match channel.thread() {
                 Some(thread) => state.announce(Topic::Threads(thread.parent), "THREAD_DELETE", |_| {
                     let [id, server, parent] = [id, server, thread.parent].map(|id| id.to_string());
@@ -93,16 +95,6 @@ impl Stage {
         self.overwrite(channel, who, |old| Overwrite { allow: old.allow | bits, deny: old.deny & !bits })
     }
 
-    fn add_channel(&self, server: u64, id: u64, name: &str, kind: ChannelKind) -> Result {
-        self.shared.change(|state| {
-            state.world.server(server)?;
-            let channel = Channel::new(id, name, Some(server), kind);
-            insert_new(&mut state.world.channels, "channel", id, channel.clone())?;
-            state.announce(Topic::Server(server), "CHANNEL_CREATE", |view| view.channel(&channel));
-            Ok(())
-        })
-    }
-
     fn overwrite(&self, id: u64, who: u64, update: impl FnOnce(Overwrite) -> Overwrite) -> Result {
         self.shared.change(|state| {
             let mut channel = state.world.channel(id)?.clone();
@@ -124,6 +116,14 @@ impl Stage {
 }
 
 impl State {
+    pub(super) fn add_channel(&mut self, server: u64, id: u64, name: &str, kind: ChannelKind) -> Result {
+        self.world.server(server)?;
+        let channel = Channel::new(id, name, Some(server), kind);
+        insert_new(&mut self.world.channels, "channel", id, channel.clone())?;
+        self.announce(Topic::Server(server), "CHANNEL_CREATE", |view| view.channel(&channel));
+        Ok(())
+    }
+
     /// Makes a change, then sends each bot the threads of any channel that it has just gained.
     pub(super) fn syncing_threads(&mut self, server: u64, change: impl FnOnce(&mut Self) -> Result) -> Result {
         let channels = self.world.channels.values().filter(|it| it.server == Some(server) && it.thread().is_none());

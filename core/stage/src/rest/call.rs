@@ -31,6 +31,8 @@ impl Call<'_> {
             Route::ActiveThreads => self.active_threads()?,
             Route::ArchivedThreads => self.archived_threads()?,
             Route::GetMember => self.member()?,
+            Route::GetVoiceState => self.voice_state(self.target.user)?,
+            Route::OwnVoiceState => self.voice_state(self.bot)?,
             Route::GetMessages => self.history()?,
             Route::GetMessage => self.get_message()?,
             Route::CreateMessage => self.create_message()?,
@@ -68,7 +70,7 @@ impl Call<'_> {
         let channel = self.channel()?;
         match channel.kind {
             ChannelKind::Forum => return Err(refusal::NOT_TEXT_CHANNEL),
-            ChannelKind::Text => self.require(Permission::Send)?,
+            ChannelKind::Text | ChannelKind::Voice => self.require(Permission::Send)?,
             ChannelKind::Thread(thread) => {
                 self.require(Permission::SendInThreads)?;
                 refusal::THREAD_LOCKED.unless(!thread.locked)?;

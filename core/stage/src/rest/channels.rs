@@ -18,6 +18,7 @@ impl Call<'_> {
     /// One page, newest first.
     pub fn history(&self) -> Checked<Value> {
         let channel = self.channel()?.id;
+        refusal::MISSING_ACCESS.unless(self.channel()?.kind != ChannelKind::Voice || self.may(Permission::Connect))?;
         let number = |key: &str| self.request.query.get(key).map(|value| form::parse_id(key, value)).transpose();
         let limit = self.page_size()?;
         let readable = self.may(Permission::ReadHistory);
@@ -64,7 +65,7 @@ impl Call<'_> {
     pub fn start_thread(&mut self) -> Checked<Value> {
         match self.channel()?.kind {
             ChannelKind::Text => self.require(Permission::CreateThreads)?,
-            ChannelKind::Dm(_) | ChannelKind::Forum | ChannelKind::Thread(_) => {
+            ChannelKind::Dm(_) | ChannelKind::Forum | ChannelKind::Voice | ChannelKind::Thread(_) => {
                 return Err(refusal::WRONG_CHANNEL_TYPE);
             }
         }

@@ -25,6 +25,7 @@ pub const UNKNOWN_SERVER: Refusal = Refusal::new(404, 10004, "Unknown Guild");
 pub const UNKNOWN_MEMBER: Refusal = Refusal::new(404, 10007, "Unknown Member");
 pub const UNKNOWN_MESSAGE: Refusal = Refusal::new(404, 10008, "Unknown Message");
 pub const UNKNOWN_EMOJI: Refusal = Refusal::new(400, 10014, "Unknown Emoji");
+pub const UNKNOWN_VOICE_STATE: Refusal = Refusal::new(404, 10065, "Unknown Voice State");
 pub const TOO_MANY_REACTIONS: Refusal = Refusal::new(403, 30010, "Maximum number of reactions reached (20)");
 pub const TOO_LARGE: Refusal = Refusal::new(413, 40005, "Request entity too large");
 pub const MISSING_ACCESS: Refusal = Refusal::new(403, 50001, "Missing Access");

@@ -26,9 +26,11 @@ pub enum Route {
     ActiveThreads,
     ArchivedThreads,
     GetMember,
+    GetVoiceState,
+    OwnVoiceState,
 }
 
-const ROUTES: [(Method, &str, Route); 20] = [
+const ROUTES: [(Method, &str, Route); 22] = [
     (Method::GET, "gateway", Route::Gateway),
     (Method::GET, "gateway/bot", Route::GatewayBot),
     (Method::GET, "users/@me", Route::CurrentUser),
@@ -38,6 +40,8 @@ const ROUTES: [(Method, &str, Route); 20] = [
     (Method::GET, "guilds/:server/channels", Route::ServerChannels),
     (Method::GET, "guilds/:server/threads/active", Route::ActiveThreads),
     (Method::GET, "guilds/:server/members/:user", Route::GetMember),
+    (Method::GET, "guilds/:server/voice-states/@me", Route::OwnVoiceState),
+    (Method::GET, "guilds/:server/voice-states/:user", Route::GetVoiceState),
     (Method::GET, "channels/:channel/threads/archived/public", Route::ArchivedThreads),
     (Method::GET, "channels/:channel", Route::GetChannel),
     (Method::POST, "channels/:channel/typing", Route::Typing),

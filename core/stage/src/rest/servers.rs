@@ -1,4 +1,4 @@
-//! The routes that list a server's threads and look up its members.
+//! The routes that list a server's threads and look up its members and their voice states.
 
 use std::cmp::Reverse;
 
@@ -19,6 +19,12 @@ impl Call<'_> {
 
     pub fn member(&self) -> Checked<Value> {
         self.view().member(self.server()?, self.target.user).ok_or(refusal::UNKNOWN_MEMBER)
+    }
+
+    pub fn voice_state(&self, account: u64) -> Checked<Value> {
+        let state = self.state.world.voice_states.get(&(self.server()?.id, account));
+        let (state, view) = (state.ok_or(refusal::UNKNOWN_VOICE_STATE)?, self.view());
+        Ok(view.placed(view.voice_state(account, state), state.channel, Some(account)))
     }
 
     pub fn active_threads(&self) -> Checked<Value> {

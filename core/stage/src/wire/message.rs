@@ -8,7 +8,10 @@ use crate::snowflake::timestamp;
 use crate::world::{AccountKind, Message, MessageKind};
 
 const HAS_THREAD: u64 = 1 << 5;
+const IS_VOICE_MESSAGE: u64 = 1 << 13;
 const HAS_SNAPSHOT: u64 = 1 << 14;
+/// Base64 of an even loudness, since the stage does not decode the file.
+const WAVEFORM: &str = "gICAgICAgICA";
 
 impl View<'_> {
     /// As REST returns it.
@@ -56,7 +59,7 @@ impl View<'_> {
                 "tts": false, "pinned": false,
             }),
         );
-        let mut flags = 0;
+        let mut flags = own_flags(message);
         if self.world.account(message.author).is_ok_and(|it| matches!(it.kind, AccountKind::Webhook { .. })) {
             fields["webhook_id"] = message.author.to_string().into();
         }
@@ -88,7 +91,7 @@ impl View<'_> {
         let blank = json!({
             "type": message_type, "timestamp": timestamp(message.id), "edited_timestamp": message.edited.map(timestamp),
             "mentions": Value::from_iter(message.pings.users.iter().map(|id| self.user(*id))),
-            "mention_roles": ids(&message.pings.roles), "flags": 0,
+            "mention_roles": ids(&message.pings.roles), "flags": own_flags(message),
             "content": "", "attachments": [], "embeds": [], "components": [],
         });
         if !readable {
@@ -96,10 +99,13 @@ impl View<'_> {
         }
         let attachments = message.attachments.iter().map(|file| {
             let url = format!("{}/{}/{}", self.world.files_url, message.id, file.id);
-            let fields = json!({
+            let mut fields = json!({
                 "id": file.id.to_string(), "filename": file.filename, "size": file.bytes.len(),
                 "url": url, "proxy_url": url,
             });
+            if let Some(duration) = file.spoken {
+                fields = with(fields, json!({ "duration_secs": duration.as_secs_f64(), "waveform": WAVEFORM }));
+            }
             match &file.media_type {
                 Some(media_type) => with(fields, json!({ "content_type": media_type })),
                 None => fields,
@@ -136,6 +142,11 @@ impl View<'_> {
         };
         emojis.into_iter().map(summary).collect()
     }
+}
+
+/// Those that a forward copies.
+fn own_flags(message: &Message) -> u64 {
+    if message.attachments.iter().any(|file| file.spoken.is_some()) { IS_VOICE_MESSAGE } else { 0 }
 }
 
 fn referenced(message: &Message) -> Option<u64> {

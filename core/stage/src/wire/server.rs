@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{View, ids, with};
 use crate::snowflake::{distinct_time, timestamp, written};
-use crate::world::{Channel, ChannelKind, EVERYONE_PERMISSIONS, Permission, Role, Server};
+use crate::world::{Channel, ChannelKind, EVERYONE_PERMISSIONS, Permission, Role, Server, VoiceState};
 
 impl View<'_> {
     /// GUILD_CREATE. It lists hidden channels too, so a client has to work out the overwrites.
@@ -22,15 +22,18 @@ impl View<'_> {
             "verification_level": 0, "default_message_notifications": 1, "explicit_content_filter": 0,
             "mfa_level": 0, "nsfw_level": 0, "premium_tier": 0, "premium_progress_bar_enabled": false,
         });
+        let in_voice = || self.world.voice_states_in(server.id);
+        let listed = in_voice().map(|(account, _)| account).filter(|account| *account != self.bot);
         let contents = json!({
             "id": server.id.to_string(), "name": server.name, "owner_id": server.owner.to_string(),
             "joined_at": server.members.get(&self.bot).map(|member| timestamp(member.joined)),
             "large": false, "unavailable": false, "member_count": server.members.len(),
             "roles": roles,
-            "members": Value::from_iter(self.member(server, self.bot)),
+            "members": Value::from_iter([self.bot].into_iter().chain(listed).filter_map(|it| self.member(server, it))),
+            "voice_states": Value::from_iter(in_voice().map(|(account, state)| self.voice_state(account, state))),
             "channels": self.channels_of(server.id),
             "threads": self.active_threads_in(server.id),
-            "emojis": [], "stickers": [], "features": [], "voice_states": [], "presences": [],
+            "emojis": [], "stickers": [], "features": [], "presences": [],
             "stage_instances": [], "guild_scheduled_events": [], "soundboard_sounds": [],
         });
         with(settings, contents)
@@ -58,6 +61,16 @@ impl View<'_> {
         Some(with(partial_member(server, account)?, json!({ "user": self.user(account) })))
     }
 
+    /// Without its server and member, as GUILD_CREATE lists it.
+    pub fn voice_state(self, account: u64, state: &VoiceState) -> Value {
+        json!({
+            "user_id": account.to_string(), "channel_id": state.channel.to_string(), "session_id": state.session,
+            "self_mute": state.self_mute, "self_deaf": state.self_deaf, "self_video": false, "mute": false,
+            "deaf": false, "suppress": !self.world.may(account, state.channel, Permission::Speak),
+            "request_to_speak_timestamp": null,
+        })
+    }
+
     pub fn channel(self, channel: &Channel) -> Value {
         let common = json!({
             "id": channel.id.to_string(), "flags": 0, "last_message_id": channel.last_message.map(|id| id.to_string()),
@@ -71,6 +84,9 @@ impl View<'_> {
                 return with(common, json!({ "type": 1, "recipients": Value::from_iter(others) }));
             }
             ChannelKind::Text => self.top_level(channel, 0),
+            ChannelKind::Voice => {
+                with(self.top_level(channel, 2), json!({ "bitrate": 64_000, "user_limit": 0, "rtc_region": null }))
+            }
             ChannelKind::Forum => with(self.top_level(channel, 15), json!({ "available_tags": [] })),
             ChannelKind::Thread(thread) => {
                 let sent = || self.world.messages_in(channel.id).filter(|it| it.id != channel.id && !it.is_system());

@@ -1,5 +1,7 @@
 //! A message, with everything that it has ever said.
 
+use std::time::Duration;
+
 use axum::body::Bytes;
 use serde_json::Value;
 
@@ -61,6 +63,8 @@ pub struct Attachment {
     pub filename: String,
     pub media_type: Option<String>,
     pub bytes: Bytes,
+    /// How long it lasts, if it is a voice message.
+    pub spoken: Option<Duration>,
 }
 
 impl Message {

@@ -26,6 +26,8 @@ pub struct World {
     pub channels: BTreeMap<u64, Channel>,
     pub accounts: BTreeMap<u64, Account>,
     pub messages: BTreeMap<u64, Message>,
+    /// By server and account.
+    pub voice_states: BTreeMap<(u64, u64), VoiceState>,
     /// Each message's channel and id.
     by_channel: BTreeSet<(u64, u64)>,
 }
@@ -50,6 +52,17 @@ pub struct Member {
     pub roles: Vec<u64>,
     /// A snowflake, for its time.
     pub joined: u64,
+}
+
+#[derive(Clone, Default)]
+pub struct VoiceState {
+    pub channel: u64,
+    /// For a bot, the id of the gateway session that asked for it.
+    pub session: String,
+    /// What admits it to the voice server. Absent once that has revoked it.
+    pub token: Option<String>,
+    pub self_mute: bool,
+    pub self_deaf: bool,
 }
 
 pub struct Account {
@@ -80,6 +93,7 @@ pub struct Channel {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ChannelKind {
     Text,
+    Voice,
     Forum,
     Thread(ThreadState),
     Dm([u64; 2]),
@@ -147,6 +161,15 @@ impl World {
     pub fn threads_of(&self, parent: u64) -> impl Iterator<Item = (&Channel, ThreadState)> {
         let threads = self.channels.values().filter_map(|channel| Some((channel, channel.thread()?)));
         threads.filter(move |(_, thread)| thread.parent == parent)
+    }
+
+    /// Each with its account.
+    pub fn voice_states_in(&self, server: u64) -> impl Iterator<Item = (u64, &VoiceState)> {
+        self.voice_states.range((server, 0)..=(server, u64::MAX)).map(|((_, account), state)| (*account, state))
+    }
+
+    pub fn occupants(&self, channel: u64) -> Vec<u64> {
+        self.voice_states.iter().filter(|(_, it)| it.channel == channel).map(|((_, account), _)| *account).collect()
     }
 
     pub fn server_of(&self, channel: u64) -> Option<&Server> {

@@ -14,6 +14,8 @@ pub enum Permission {
     ManageMessages = 1 << 13,
     ReadHistory = 1 << 16,
     MentionEveryone = 1 << 17,
+    Connect = 1 << 20,
+    Speak = 1 << 21,
     CreateThreads = 1 << 35,
     SendInThreads = 1 << 38,
 }
@@ -23,6 +25,7 @@ const DM_PERMISSIONS: u64 =
     Permission::bits(&[Permission::React, Permission::View, Permission::Send, Permission::ReadHistory]);
 pub const EVERYONE_PERMISSIONS: u64 = DM_PERMISSIONS
     | EMBED_LINKS_AND_ATTACH_FILES
+    | Permission::bits(&[Permission::Connect, Permission::Speak])
     | Permission::bits(&[Permission::MentionEveryone, Permission::CreateThreads, Permission::SendInThreads]);
 
 impl Permission {
