@@ -38,7 +38,11 @@ impl<'a> Delivery<'a> {
                 Due::Event(event) => self.translate(event).await,
             };
             if let Some(event) = event {
+                let is_voice = event == DiscordEvent::Voice;
                 self.sink.accept(event).await;
+                if is_voice {
+                    self.link.voice.lock().is_untold = false;
+                }
             }
             self.link.gateway.lock().backlog.taken(&due);
             self.link.event_taken.notify_one();
@@ -46,7 +50,7 @@ impl<'a> Delivery<'a> {
                 // Before the bot counts as connected, so that from then on a restart resumes.
                 Due::NewSession => Box::pin(self.keeper.save()).await,
                 Due::Event(_) => self.keeper.note_change(),
-                Due::Connected(_) => {}
+                Due::Connected(_) => self.link.voice_changed.notify_waiters(),
             }
         }
     }
@@ -63,7 +67,13 @@ impl<'a> Delivery<'a> {
             }
             _ => {
                 self.link.directory.write().apply(event);
-                None
+                let me = self.link.directory.read().me();
+                let mut voice = self.link.voice.lock();
+                voice.apply(event, me);
+                voice.is_untold.then(|| {
+                    self.link.voice_changed.notify_waiters();
+                    DiscordEvent::Voice
+                })
             }
         }
     }

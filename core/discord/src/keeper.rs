@@ -1,17 +1,19 @@
 //! Saves the session, so that the next process can resume it, and takes over the one that the last process saved.
 //!
 //! A resume replays events but brings no servers, so the directory is saved too. It is written before the sequence:
-//! replaying events onto a newer directory does no harm, while an older one would stay wrong.
+//! replaying events onto a newer directory does no harm, while an older one would stay wrong. The same goes for who
+//! is in voice, which has its own slot because it is small and changes often.
 
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use tokio::{sync::Notify, time::sleep};
 
-use crate::{directory::Directory, gateway::Checkpoint, link::Link, memo::Memos};
+use crate::{directory::Directory, gateway::Checkpoint, link::Link, memo::Memos, voice::Occupancy};
 
 const SESSION: &str = "session";
 const DIRECTORY: &str = "directory";
+const OCCUPANCY: &str = "occupancy";
 /// From a change to its saving. After a crash, so much is delivered again.
 const SAVE_AFTER: Duration = Duration::from_secs(1);
 
@@ -29,6 +31,17 @@ pub struct Saved {
     session: Slot,
     /// The session and the revision.
     directory: Option<(String, u64)>,
+    occupancy: SavedOccupancy,
+}
+
+#[derive(Default, PartialEq)]
+enum SavedOccupancy {
+    /// Nothing of any session that can be resumed.
+    #[default]
+    Nothing,
+    Unknown,
+    /// The session and the revision.
+    Holds(String, u64),
 }
 
 #[derive(Default, PartialEq)]
@@ -43,12 +56,20 @@ struct SessionMemo {
     checkpoint: Checkpoint,
     /// A session keeps the intents that it began with.
     message_content: bool,
+    #[serde(default)]
+    voice_states: bool,
 }
 
 #[derive(Serialize, Deserialize)]
 struct DirectoryMemo<D> {
     session: String,
     directory: D,
+}
+
+#[derive(Serialize, Deserialize)]
+struct OccupancyMemo<O> {
+    session: String,
+    occupancy: O,
 }
 
 impl<'a> Keeper<'a> {
@@ -89,14 +110,24 @@ impl<'a> Keeper<'a> {
     }
 
     async fn take_over(&self, saved: &mut Saved) -> Result<(), String> {
-        let Some(SessionMemo { checkpoint, message_content }) = self.memos.read(SESSION).await? else { return Ok(()) };
+        let Some(SessionMemo { checkpoint, message_content, voice_states }) = self.memos.read(SESSION).await? else {
+            return Ok(());
+        };
         let Some(DirectoryMemo::<Directory> { session, directory }) = self.memos.read(DIRECTORY).await? else {
             return Ok(());
         };
         if session == checkpoint.session
             && message_content == self.link.message_content
+            && voice_states
             && directory.account().is_some()
         {
+            let occupancy = self.memos.read::<OccupancyMemo<Occupancy>>(OCCUPANCY).await?;
+            if let Some(memo) = occupancy.filter(|memo| memo.session == session) {
+                let mut voice = self.link.voice.lock();
+                voice.is_untold = !memo.occupancy.is_empty();
+                voice.occupancy = memo.occupancy;
+                saved.occupancy = SavedOccupancy::Holds(memo.session, voice.revision);
+            }
             self.link.directory.write().restore(directory);
             self.link.gateway.lock().restore(checkpoint.clone());
             saved.directory = Some((session, self.link.directory.read().revision()));
@@ -116,15 +147,38 @@ impl<'a> Keeper<'a> {
                 self.memos.write(DIRECTORY, Some(memo)).await?;
                 saved.directory = version;
             }
+            self.write_occupancy(session, &mut saved.occupancy).await?;
         }
         let slot = Slot::Holds(checkpoint.clone());
         if saved.session != slot {
             let message_content = self.link.message_content;
-            let memo = checkpoint.map(|checkpoint| json(&SessionMemo { checkpoint, message_content })).transpose()?;
+            let memo = checkpoint
+                .map(|checkpoint| json(&SessionMemo { checkpoint, message_content, voice_states: true }))
+                .transpose()?;
             saved.session = Slot::Unknown;
             self.memos.write(SESSION, memo).await?;
             saved.session = slot;
         }
+        Ok(())
+    }
+
+    /// Where nobody uses voice, this never writes.
+    async fn write_occupancy(&self, session: &str, saved: &mut SavedOccupancy) -> Result<(), String> {
+        let (version, memo) = {
+            let voice = self.link.voice.lock();
+            let version = match voice.occupancy.is_empty() {
+                true => SavedOccupancy::Nothing,
+                false => SavedOccupancy::Holds(session.into(), voice.revision),
+            };
+            if *saved == version {
+                return Ok(());
+            }
+            let memo = OccupancyMemo { session: session.into(), occupancy: &voice.occupancy };
+            (version, (!voice.occupancy.is_empty()).then(|| json(&memo)).transpose()?)
+        };
+        *saved = SavedOccupancy::Unknown;
+        self.memos.write(OCCUPANCY, memo).await?;
+        *saved = version;
         Ok(())
     }
 }

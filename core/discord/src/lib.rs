@@ -15,6 +15,7 @@ mod rest;
 mod sending;
 mod token;
 mod transport;
+mod voice;
 mod wire;
 
 use std::sync::Arc;

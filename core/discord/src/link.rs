@@ -13,8 +13,8 @@ use std::{
 use async_trait::async_trait;
 use futures::FutureExt;
 use greenroom_domain::{
-    ChannelId, Message, MessageId, Person, Place, RoleId, ServerId, UnixMs, UserId,
-    ports::{Content, DiscordLink, EventSink, Latest, Login, Post, Refusal, SendError},
+    Author, ChannelId, Message, MessageId, Person, Place, RoleId, ServerId, UnixMs, UserId,
+    ports::{Content, DiscordLink, EventSink, Latest, Login, Post, Refusal, SendError, VoiceTicket},
 };
 use parking_lot::{Mutex, RwLock};
 use rustls::ClientConfig;
@@ -34,6 +34,7 @@ use crate::{
     memo::Memos,
     rest::{Call, Rest},
     token::Token,
+    voice::Voice,
 };
 
 const FAREWELL_DEADLINE: Duration = Duration::from_secs(2);
@@ -47,6 +48,10 @@ pub struct Link {
     pub rest: Rest,
     pub gateway: Mutex<Gateway>,
     pub directory: RwLock<Directory>,
+    pub voice: Mutex<Voice>,
+    /// Also when `is_connected` has changed.
+    pub voice_changed: Notify,
+    pub seat_asked: Notify,
     pub backlog_changed: Notify,
     pub event_taken: Notify,
     /// A listener subscribes for as long as it has a session to end.
@@ -69,6 +74,9 @@ impl Link {
             tls: discord.transport.tls.clone(),
             gateway: Mutex::new(Gateway::new(rand::random())),
             directory: RwLock::new(Directory::new(discord.private_threads.clone())),
+            voice: Mutex::default(),
+            voice_changed: Notify::new(),
+            seat_asked: Notify::new(),
             backlog_changed: Notify::new(),
             event_taken: Notify::new(),
             farewells: watch::Sender::new(Farewell::Suspend),
@@ -185,6 +193,26 @@ impl DiscordLink for Link {
 
     fn is_in(&self, server: ServerId) -> bool {
         self.directory.read().is_in(server)
+    }
+
+    fn place_of(&self, channel: ChannelId) -> Option<Place> {
+        self.directory.read().place(channel)
+    }
+
+    fn occupants(&self, channel: ChannelId) -> Vec<Author> {
+        self.voice.lock().occupancy.of(channel)
+    }
+
+    async fn join_voice(&self, server: ServerId, channel: ChannelId) -> Result<VoiceTicket, SendError> {
+        self.enter_voice(server, channel).await
+    }
+
+    fn leave_voice(&self, server: ServerId) {
+        self.exit_voice(server);
+    }
+
+    fn voice_ticket(&self, server: ServerId) -> Option<VoiceTicket> {
+        self.voice.lock().ticket(server)
     }
 
     async fn channels_of(&self, server: ServerId) -> Result<Vec<Latest>, SendError> {

@@ -169,7 +169,7 @@ impl Directory {
         self.servers.get(&server)?.label(id).map(str::to_owned)
     }
 
-    fn me(&self) -> Option<UserId> {
+    pub fn me(&self) -> Option<UserId> {
         self.account.as_ref().map(|account| account.id)
     }
 

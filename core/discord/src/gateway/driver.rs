@@ -38,6 +38,9 @@ pub async fn stay_connected(link: &Link, keeper: &Keeper<'_>) -> Refusal {
         farewell = next_farewell(&mut farewells) => farewell,
         refusal = drive(link, keeper, &mut line) => return refusal,
     };
+    // A bot that left its call just before would otherwise seem to stay in it.
+    let requests = link.gateway.lock().take_requests();
+    Box::pin(send_all(link, &mut line, requests)).await;
     let input = match farewell {
         Farewell::LogOut => Input::LogOut,
         Farewell::Suspend => Input::Stop,
@@ -57,16 +60,23 @@ async fn next_farewell(farewells: &mut watch::Receiver<Farewell>) -> Farewell {
     *farewells.borrow()
 }
 
+async fn send_all(link: &Link, line: &mut Line<'_>, commands: Vec<Command>) {
+    for command in commands {
+        line.send(command.encode(link.token.secret(), link.message_content)).await;
+    }
+}
+
 async fn drive<'a>(link: &'a Link, keeper: &Keeper<'a>, line: &mut Line<'a>) -> Refusal {
     // Made once, so that an event costs no timer and no place in a queue of waiters.
     let mut renewal = pin!(link.renewals.notified());
+    let mut seat_asked = pin!(link.seat_asked.notified());
     let mut timer = pin!(sleep_until(Instant::now()));
     let mut input = Input::Start;
     loop {
         let is_event = matches!(input, Input::Frame(Frame::Dispatch { .. }));
-        let (action, deadline, paused) = {
+        let (action, requests, deadline, paused) = {
             let mut gateway = link.gateway.lock();
-            (gateway.handle(input, Instant::now()), gateway.deadline(), gateway.is_paused())
+            (gateway.handle(input, Instant::now()), gateway.take_requests(), gateway.deadline(), gateway.is_paused())
         };
         // While the socket is left unread, silence is not Discord's doing.
         if is_event || paused {
@@ -99,6 +109,9 @@ async fn drive<'a>(link: &'a Link, keeper: &Keeper<'a>, line: &mut Line<'a>) -> 
             }
             Some(Action::GiveUp(fatal)) => return fatal.refuse(&link.token),
         }
+        if !requests.is_empty() {
+            Box::pin(send_all(link, line, requests)).await;
+        }
         if let Some(deadline) = deadline.filter(|deadline| *deadline != timer.deadline()) {
             timer.as_mut().reset(deadline);
         }
@@ -107,6 +120,10 @@ async fn drive<'a>(link: &'a Link, keeper: &Keeper<'a>, line: &mut Line<'a>) -> 
             () = &mut renewal => {
                 renewal.set(link.renewals.notified());
                 Input::Renew
+            }
+            () = &mut seat_asked => {
+                seat_asked.set(link.seat_asked.notified());
+                Input::Tick
             }
             () = &mut timer, if deadline.is_some() => Input::Tick,
             () = link.event_taken.notified(), if paused => Input::Tick,

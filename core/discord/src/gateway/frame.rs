@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use greenroom_domain::Secret;
+use greenroom_domain::{ChannelId, Secret, ServerId};
 use serde::Deserialize;
 use serde_json::{json, value::RawValue};
 use serenity::{constants::Opcode, model::gateway::GatewayIntents};
@@ -70,9 +70,19 @@ impl Frame {
 /// It holds no token, so that it is safe to print.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Command {
-    Heartbeat { sequence: Option<u64> },
+    Heartbeat {
+        sequence: Option<u64>,
+    },
     Identify,
-    Resume { session: String, sequence: u64 },
+    Resume {
+        session: String,
+        sequence: u64,
+    },
+    /// With no channel, it leaves voice in that server.
+    Seat {
+        server: ServerId,
+        channel: Option<ChannelId>,
+    },
 }
 
 impl Command {
@@ -80,8 +90,10 @@ impl Command {
         let (op, data) = match self {
             Self::Heartbeat { sequence } => (Opcode::Heartbeat, json!(sequence)),
             Self::Identify => {
-                let mut intents =
-                    GatewayIntents::GUILDS | GatewayIntents::GUILD_MESSAGES | GatewayIntents::DIRECT_MESSAGES;
+                let mut intents = GatewayIntents::GUILDS
+                    | GatewayIntents::GUILD_MESSAGES
+                    | GatewayIntents::DIRECT_MESSAGES
+                    | GatewayIntents::GUILD_VOICE_STATES;
                 intents.set(GatewayIntents::MESSAGE_CONTENT, message_content);
                 let properties = json!({ "os": std::env::consts::OS, "browser": "greenroom", "device": "greenroom" });
                 (
@@ -92,6 +104,10 @@ impl Command {
             Self::Resume { session, sequence } => {
                 (Opcode::Resume, json!({ "token": token.expose(), "session_id": session, "seq": sequence }))
             }
+            Self::Seat { server, channel } => (
+                Opcode::VoiceStateUpdate,
+                json!({ "guild_id": server, "channel_id": channel, "self_mute": false, "self_deaf": false }),
+            ),
         };
         json!({ "op": op, "d": data }).to_string()
     }

@@ -1,7 +1,8 @@
 //! The life of a gateway session: inputs and the time go in, actions come out.
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
+use greenroom_domain::{ChannelId, ServerId};
 use rand::{SeedableRng, rngs::SmallRng};
 use tokio::time::Instant;
 
@@ -77,6 +78,8 @@ pub struct Gateway {
     /// Whether the socket is being left unread.
     paused: bool,
     held_back: Option<String>,
+    /// The voice channels to ask for. In each server only the last wish counts.
+    seats: BTreeMap<ServerId, Option<ChannelId>>,
     rng: SmallRng,
 }
 
@@ -107,6 +110,7 @@ impl Gateway {
             retries: 0,
             paused: false,
             held_back: None,
+            seats: BTreeMap::new(),
             rng,
         }
     }
@@ -128,6 +132,18 @@ impl Gateway {
 
     pub fn held_back(&self) -> Option<String> {
         self.held_back.clone()
+    }
+
+    pub fn ask_for_seat(&mut self, server: ServerId, channel: Option<ChannelId>) {
+        self.seats.insert(server, channel);
+    }
+
+    /// What is to be sent besides the actions. It is held until Discord has accepted the connection.
+    pub fn take_requests(&mut self) -> Vec<Command> {
+        if !matches!(self.phase, Phase::Online(Online { accepted: Some(_), .. })) {
+            return Vec::new();
+        }
+        std::mem::take(&mut self.seats).into_iter().map(|(server, channel)| Command::Seat { server, channel }).collect()
     }
 
     pub fn handle(&mut self, input: Input, now: Instant) -> Option<Action> {

@@ -8,6 +8,7 @@ use super::{
     lenient::Each,
     message::{Message, User},
     server::{Channel, Guild, Identified, Member, RoleChange, RoleDeletion, ThreadList, ThreadMembers},
+    voice::{VoiceServer, VoiceState},
 };
 
 #[derive(Debug)]
@@ -25,6 +26,8 @@ pub enum Event {
     ChannelDeleted(Channel),
     ThreadsListed(ThreadList),
     ThreadMembersChanged(ThreadMembers),
+    VoiceStateChanged(VoiceState),
+    VoiceServerChanged(VoiceServer),
     Message(Box<Message>),
     MessagesDeleted(Deletion),
     /// It still uses up a sequence number.
@@ -54,6 +57,8 @@ impl Event {
             "CHANNEL_DELETE" | "THREAD_DELETE" => Self::ChannelDeleted(from_str(data)?),
             "THREAD_LIST_SYNC" => Self::ThreadsListed(from_str(data)?),
             "THREAD_MEMBERS_UPDATE" => Self::ThreadMembersChanged(from_str(data)?),
+            "VOICE_STATE_UPDATE" => Self::VoiceStateChanged(from_str(data)?),
+            "VOICE_SERVER_UPDATE" => Self::VoiceServerChanged(from_str(data)?),
             "MESSAGE_CREATE" => Self::Message(from_str(data)?),
             "MESSAGE_UPDATE" => match from_str::<Box<Message>>(data)? {
                 message if message.has_text_field() => Self::Message(message),

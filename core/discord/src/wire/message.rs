@@ -1,6 +1,6 @@
 //! A message as Discord sends it, and its reduction to the domain's.
 
-use greenroom_domain::{self as domain, AccountKind, Author, Person, Place, Replied};
+use greenroom_domain::{self as domain, AccountKind, Author, Medium, Person, Place, Replied};
 use serde::{Deserialize, de::IgnoredAny};
 use serenity::model::{
     Timestamp,
@@ -14,6 +14,8 @@ use super::{
     unix_ms,
 };
 
+const IS_VOICE_MESSAGE: u64 = 1 << 13;
+
 #[derive(Debug, Deserialize)]
 pub struct Message {
     pub id: MessageId,
@@ -25,6 +27,7 @@ pub struct Message {
     webhook_id: Option<IgnoredAny>,
     #[serde(rename = "type")]
     kind: Maybe<u64>,
+    flags: Maybe<u64>,
     content: Maybe<Text>,
     attachments: Each<File>,
     sticker_items: Each<File>,
@@ -77,6 +80,10 @@ impl Message {
                 Nonce::Number(number) => number.to_string(),
             }),
             edited_at: self.edited_timestamp.map(unix_ms),
+            medium: match self.flags.unwrap_or(0) & IS_VOICE_MESSAGE {
+                0 => Medium::Typed,
+                _ => Medium::Recorded,
+            },
         }
     }
 

@@ -10,11 +10,13 @@ mod recent;
 mod server;
 #[cfg(test)]
 mod tests;
+mod voice;
 
 pub use event::{Event, Ready};
 pub use lenient::Maybe;
 pub use message::Message;
 pub use server::{Channel, Guild, Member, Role, ThreadList, ThreadPage};
+pub use voice::VoiceState;
 
 use greenroom_domain::UnixMs;
 use serenity::model::Timestamp;

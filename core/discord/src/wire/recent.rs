@@ -1,4 +1,4 @@
-//! The messages parsed last. Every bot in a channel is sent the same bytes, and only the first need parse them.
+//! The messages and voice states parsed last. Every bot is sent the same bytes, and only the first need parse them.
 
 use std::{cell::RefCell, collections::VecDeque, sync::Arc};
 
@@ -14,7 +14,7 @@ thread_local! {
 
 impl Event {
     pub fn parse_shared(name: &str, data: &str) -> serde_json::Result<Arc<Self>> {
-        if name != "MESSAGE_CREATE" || data.len() > MAX_BYTES {
+        if !matches!(name, "MESSAGE_CREATE" | "VOICE_STATE_UPDATE") || data.len() > MAX_BYTES {
             return Self::parse(name, data).map(Arc::new);
         }
         RECENT.with_borrow_mut(|recent| {

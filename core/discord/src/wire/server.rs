@@ -8,7 +8,11 @@ use serenity::model::{
     id::{ChannelId, GuildId, MessageId, RoleId, UserId},
 };
 
-use super::lenient::{Each, Maybe, Text};
+use super::{
+    lenient::{Each, Maybe, Text},
+    message::User,
+    voice::VoiceState,
+};
 
 #[derive(Debug, Deserialize)]
 pub struct Guild {
@@ -20,6 +24,7 @@ pub struct Guild {
     pub members: Each<Member>,
     pub channels: Each<Channel>,
     pub threads: Each<Channel>,
+    pub voice_states: Each<VoiceState>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -38,10 +43,17 @@ pub struct RoleTags {
 #[derive(Debug, Deserialize)]
 pub struct Member {
     pub guild_id: Maybe<GuildId>,
-    pub user: Maybe<Identified<UserId>>,
+    pub user: Maybe<Box<User>>,
     pub nick: Maybe<Text>,
     pub roles: Each<RoleId>,
     pub communication_disabled_until: Maybe<Timestamp>,
+}
+
+impl Member {
+    pub fn author(&self) -> Option<domain::Author> {
+        let roles = self.roles.iter().map(|id| domain::RoleId(id.get())).collect();
+        Some(domain::Author { person: self.user.as_ref()?.person(Some(self), false), roles })
+    }
 }
 
 /// An object of which only the id matters.

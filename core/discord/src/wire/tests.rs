@@ -148,3 +148,9 @@ fn a_shared_parse_is_of_the_very_same_bytes() {
     let [first, other, again] = ["one", "two", "one"].map(parse);
     assert!(std::sync::Arc::ptr_eq(&first, &again) && !std::sync::Arc::ptr_eq(&first, &other));
 }
+
+#[test]
+fn a_voice_message_is_known_by_its_flag() {
+    check(json!({ "flags": (1 << 13) | 4 }), |message| message.medium = Medium::Recorded);
+    check(json!({ "flags": 4 }), |_| {});
+}
