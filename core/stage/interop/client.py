@@ -1,18 +1,32 @@
 """A discord.py bot that prints what it sees, one JSON object a line.
 
-Usage: client.py API_URL GATEWAY_URL TOKEN
+Usage: client.py API_URL GATEWAY_URL TOKEN [VOICE_CHANNEL]
 Only the library's two base URLs are changed.
+
+Given a voice channel's id, it joins that channel and plays each file that a line of
+standard input names, once its encryption is up. At the end of input it leaves and
+exits. A file is a 16-bit WAV, or raw 16-bit little-endian mono at 48 kHz.
+SSL_CERT_FILE must hold the stage's voice certificate.
 """
 
+import asyncio
+import io
 import json
 import logging
+import struct
 import sys
+import wave
 from collections.abc import Awaitable
+from pathlib import Path
 
 import discord
 import yarl
 from discord.gateway import DiscordWebSocket
 from discord.http import Route
+
+RATE = 48_000
+FRAME = 960
+DEADLINE = 60
 
 
 def report(event: str, **fields: object) -> None:
@@ -47,6 +61,7 @@ class Reporter(discord.Client):
             webhook=message.webhook_id,
             mentions=[user.name for user in message.mentions],
             files=[file.filename for file in message.attachments],
+            voice=message.flags.voice and message.attachments[0].duration,
             embeds=[embed.title for embed in message.embeds],
             forwards=[snapshot.content for snapshot in message.message_snapshots],
             replies_to=getattr(replied, "content", None),
@@ -104,13 +119,71 @@ async def refusal(request: Awaitable[object]) -> tuple[int, int] | None:
     return None
 
 
-def main(api_url: str, gateway_url: str, token: str) -> None:
+class Speaker(discord.Client):
+    channel_id: int
+
+    async def on_ready(self) -> None:
+        channel = self.get_channel(self.channel_id)
+        assert isinstance(channel, discord.VoiceChannel)
+        voice = await channel.connect(timeout=DEADLINE)
+        report("joined", members=sorted(member.name for member in channel.members))
+        while path := (await asyncio.to_thread(sys.stdin.readline)).strip():
+            await play(voice, read_audio(Path(path)))
+            report("played", privacy_code=voice.voice_privacy_code)
+        await voice.disconnect()
+        report("left")
+        await self.close()
+
+    async def on_error(self, event: str, /, *_: object, **__: object) -> None:
+        report("error", during=event, error=repr(sys.exc_info()[1]))
+        await self.close()
+
+
+async def play(voice: discord.VoiceClient, pcm: bytes) -> None:
+    # The library would send it unencrypted, and has no event for a group being ready.
+    async with asyncio.timeout(DEADLINE):
+        while not voice.voice_privacy_code:
+            await asyncio.sleep(0.02)
+    loop = asyncio.get_running_loop()
+    ended: asyncio.Future[Exception | None] = loop.create_future()
+    voice.play(
+        discord.PCMAudio(io.BytesIO(pcm)),
+        after=lambda error: loop.call_soon_threadsafe(ended.set_result, error),
+    )
+    if error := await ended:
+        raise error
+
+
+def read_audio(path: Path) -> bytes:
+    """As discord.py plays it: whole frames of 16-bit stereo at 48 kHz."""
+    data, rate, channels = path.read_bytes(), RATE, 1
+    if data.startswith(b"RIFF"):
+        with wave.open(io.BytesIO(data)) as file:
+            if file.getsampwidth() != 2:
+                raise ValueError(f"{path} is not 16-bit; convert it first")
+            rate, channels = file.getframerate(), file.getnchannels()
+            data = file.readframes(file.getnframes())
+    source = [sample for (sample,) in struct.iter_unpack("<h", data)][::channels]
+    length = len(source) * RATE // rate
+    source.append(0)
+    pcm = bytearray()
+    for index in range(length):
+        whole, part = divmod(index * rate, RATE)
+        sample = (source[whole] * (RATE - part) + source[whole + 1] * part) // RATE
+        pcm += struct.pack("<hh", sample, sample)
+    return bytes(pcm) + bytes(4 * (-length % FRAME))
+
+
+def main(api_url: str, gateway_url: str, token: str, voice_channel: str = "") -> None:
     Route.BASE = f"{api_url}/api/v10"
     DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(gateway_url)
     intents = discord.Intents.default()
     intents.message_content = True
+    client = (Speaker if voice_channel else Reporter)(intents=intents)
+    if isinstance(client, Speaker):
+        client.channel_id = int(voice_channel)
     try:
-        Reporter(intents=intents).run(token, log_level=logging.ERROR)
+        client.run(token, log_level=logging.ERROR)
     except (discord.LoginFailure, discord.PrivilegedIntentsRequired) as error:
         report("refused", error=type(error).__name__)
 

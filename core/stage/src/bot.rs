@@ -7,6 +7,7 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use crate::rest::Buckets;
+use crate::world::AccountKind;
 use crate::{Failure, Route};
 
 pub(crate) const DAILY_SESSION_STARTS: u32 = 1000;
@@ -19,17 +20,23 @@ pub struct Bot {
     pub(crate) name: String,
     pub(crate) token: String,
     pub(crate) message_content: bool,
+    pub(crate) kind: AccountKind,
 }
 
 impl Bot {
     /// A bot that is granted the Message Content intent.
     pub fn new(id: u64, name: impl Into<String>, token: impl Into<String>) -> Self {
-        Self { id, name: name.into(), token: token.into(), message_content: true }
+        Self { id, name: name.into(), token: token.into(), message_content: true, kind: AccountKind::Bot }
     }
 
     /// Whether the Message Content intent is switched on in its developer portal.
     pub fn message_content(self, granted: bool) -> Self {
         Self { message_content: granted, ..self }
+    }
+
+    /// Others see it as a human, so that a bot library can play a person. Discord has no such account.
+    pub fn posing_as_human(self) -> Self {
+        Self { kind: AccountKind::Human, ..self }
     }
 }
 

@@ -19,7 +19,7 @@ impl Stage {
     pub fn add_bot(&self, bot: Bot) -> Result {
         self.shared.change(|state| {
             state.check_token(bot.id, &bot.token)?;
-            state.add_account(bot.id, &bot.name, AccountKind::Bot)?;
+            state.add_account(bot.id, &bot.name, bot.kind)?;
             let Bot { id, token, message_content, .. } = bot;
             state.tokens.insert(token.clone(), id);
             state.bots.insert(id, BotState { token: Some(token), message_content, ..BotState::default() });

@@ -30,7 +30,7 @@ impl Stage {
     pub async fn enter_voice(&self, channel: u64, human: u64) -> Result<VoicePerson> {
         let ticket = self.shared.change(|state| -> Result<Ticket> {
             let server = state.voice_channel(channel)?;
-            let is_human = state.world.account(human)?.kind == AccountKind::Human;
+            let is_human = state.world.account(human)?.kind == AccountKind::Human && !state.bots.contains_key(&human);
             ensure(is_human, || format!("account {human} is not a human; a bot joins through the gateway"))?;
             state.check_present(channel, human)?;
             let may_connect = state.world.may(human, channel, Permission::Connect);
@@ -42,7 +42,8 @@ impl Stage {
             let token = state.world.voice_states.get(&(server, human)).and_then(|it| it.token.clone());
             Ok(Ticket { endpoint, server, channel, account: human, session, token: token.unwrap_or_default() })
         })?;
-        VoicePerson::connect(self.clone(), ticket).await
+        // Boxed, or a dozen of these futures would overflow the stack of a debug build.
+        Box::pin(VoicePerson::connect(self.clone(), ticket)).await
     }
 
     /// Whom the gateway shows in the channel, by id.

@@ -62,9 +62,7 @@ impl VoicePerson {
         for (index, chunk) in (0..).zip(chunks) {
             let is_speech = chunk.iter().any(|sample| *sample != 0.0);
             let opus = if is_speech {
-                let mut frame = [0.0; FRAME_SAMPLES];
-                frame[..chunk.len()].copy_from_slice(chunk);
-                encoder.encode_vec_float(&frame, OPUS_LIMIT).map_err(voice_failure("encode speech"))?
+                encode(&mut encoder, chunk, silence_owed < SILENCE_FRAMES).map_err(voice_failure("encode speech"))?
             } else {
                 SILENCE.to_vec()
             };
@@ -118,6 +116,16 @@ impl Mouth {
         self.media.send(&datagram).await.map_err(voice_failure("send a packet"))?;
         Ok(sent)
     }
+}
+
+/// A frame after silence depends on no earlier one, so it decodes alike whatever its listener heard before.
+fn encode(encoder: &mut Encoder, samples: &[f32], after_silence: bool) -> opus::Result<Vec<u8>> {
+    if after_silence {
+        encoder.reset_state()?;
+    }
+    encoder.set_prediction_disabled(after_silence)?;
+    let frame: [f32; FRAME_SAMPLES] = std::array::from_fn(|index| samples.get(index).copied().unwrap_or(0.0));
+    encoder.encode_vec_float(&frame, OPUS_LIMIT)
 }
 
 fn encoder() -> opus::Result<Encoder> {

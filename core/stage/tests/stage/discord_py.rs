@@ -1,38 +1,49 @@
 //! discord.py against the stage: a client that this project did not write. It reports what it sees, a JSON line each.
 
+use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
 
-use greenroom_stage::{Activity, Draft, Failure, RateLimit, Route, Stage};
+use greenroom_stage::{Activity, Bot, Draft, Failure, RateLimit, Rekey, Route, Stage, voice_certificate};
 use serde_json::{Value, json};
-use tokio::io::{AsyncBufReadExt, BufReader, Lines};
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines};
 use tokio::process::{Child, ChildStdout, Command};
 
 use crate::support::*;
+use crate::voice_support::*;
 
 struct DiscordPy {
     reports: Lines<BufReader<ChildStdout>>,
-    _process: Child,
+    process: Child,
 }
 
 impl DiscordPy {
     fn start(stage: &Stage, bot: u64) -> Self {
+        Self::start_with(stage, bot, |command| command)
+    }
+
+    fn start_with(stage: &Stage, bot: u64, more: impl FnOnce(&mut Command) -> &mut Command) -> Self {
         let python = std::env::var_os("GREENROOM_PYTHON")
             .expect("set GREENROOM_PYTHON to a Python that has core/stage/interop/requirements.txt installed");
-        let mut process = Command::new(python)
+        let mut command = Command::new(python);
+        command
             .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/interop/client.py"))
             .args([stage.api_url(), stage.gateway_url(), token(bot)])
             .stdout(Stdio::piped())
-            .kill_on_drop(true)
-            .spawn()
-            .expect("GREENROOM_PYTHON does not run");
-        Self { reports: BufReader::new(process.stdout.take().unwrap()).lines(), _process: process }
+            .kill_on_drop(true);
+        let mut process = more(&mut command).spawn().expect("GREENROOM_PYTHON does not run");
+        Self { reports: BufReader::new(process.stdout.take().unwrap()).lines(), process }
     }
 
     async fn logged_in(stage: &Stage) -> Self {
         let mut client = Self::start(stage, ADA);
         client.expect(json!({ "event": "ready", "user": "Ada" })).await;
         client
+    }
+
+    async fn play(&mut self, file: &Path) {
+        self.process.stdin.as_mut().unwrap().write_all(format!("{}\n", file.display()).as_bytes()).await.unwrap();
+        self.expect(json!({ "event": "played" })).await;
     }
 
     async fn expect(&mut self, expected: Value) {
@@ -96,6 +107,8 @@ async fn reads_the_world_as_the_stage_means_it() {
     ada.expect(json!({ "text": "it broke", "channel": "Help" })).await;
     stage.say(14, HANA, "private").unwrap();
     ada.expect(json!({ "text": "private", "server": null })).await;
+    stage.say(LOBBY, HANA, Draft::voice_message(*b"OggS", Duration::from_millis(1500))).unwrap();
+    ada.expect(json!({ "text": "", "voice": 1.5, "files": ["voice-message.ogg"] })).await;
     stage.edit(file, "changed").unwrap();
     ada.expect(json!({ "event": "edited", "before": "<@21>", "after": "changed" })).await;
     stage.delete(file).unwrap();
@@ -126,4 +139,56 @@ async fn recognises_a_bad_token_and_a_missing_intent() {
     let stage = world().await;
     DiscordPy::start(&stage, HANA).expect(json!({ "event": "refused", "error": "LoginFailure" })).await;
     DiscordPy::start(&stage, BRAM).expect(json!({ "event": "refused", "error": "PrivilegedIntentsRequired" })).await;
+}
+
+#[tokio::test]
+#[ignore = "run by make test-interop"]
+async fn joins_a_call_over_dave_and_is_heard_through_joins_leaves_and_new_keys() {
+    const PIA: u64 = 40;
+    let stage = voice_world().await;
+    stage.add_bot(Bot::new(PIA, "pia", token(PIA)).posing_as_human()).unwrap();
+    stage.join(SERVER, PIA).unwrap();
+    let (folder, sound) = (tempfile::tempdir().unwrap(), sound(25, 220.0));
+    let [certificate, raw, wav] = ["voice.pem", "sound.raw", "sound.wav"].map(|name| folder.path().join(name));
+    let pcm: Vec<u8> = sound.iter().flat_map(|sample| ((sample * 32767.0) as i16).to_le_bytes()).collect();
+    std::fs::write(&certificate, voice_certificate().unwrap()).unwrap();
+    std::fs::write(&raw, &pcm).unwrap();
+    std::fs::write(&wav, wav_at_24_khz(&pcm)).unwrap();
+
+    let hana = stage.enter_voice(HALL, HANA).await.unwrap();
+    let mut pia = DiscordPy::start_with(&stage, PIA, |command| {
+        command.arg(HALL.to_string()).env("SSL_CERT_FILE", &certificate).stdin(Stdio::piped())
+    });
+    pia.expect(json!({ "event": "joined", "members": ["hana", "pia"] })).await;
+    let mut check = async |listener: &greenroom_stage::VoicePerson, file: &Path| {
+        listener.until_encrypted(DEADLINE).await.unwrap();
+        let before = listener.frames_heard();
+        pia.play(file).await;
+        until_heard(&stage, listener, before + 25).await;
+        // discord.py starts a new encoder for each file, with which a used decoder takes some frames to fall in step.
+        assert_alike(&listener.heard_from(PIA)[(before + 8) * FRAME..], &delayed(&sound)[8 * FRAME..]);
+    };
+    check(&hana, &raw).await;
+    let ivo = stage.enter_voice(HALL, IVO).await.unwrap();
+    check(&ivo, &wav).await;
+
+    for how in [Rekey::Announced, Rekey::NewGroup] {
+        stage.rekey(HALL, how).unwrap();
+        check(&ivo, &raw).await;
+    }
+    drop((hana, ivo));
+    check(&stage.enter_voice(HALL, JUNE).await.unwrap(), &raw).await;
+
+    drop(pia.process.stdin.take());
+    pia.expect(json!({ "event": "left" })).await;
+    assert_eq!((stage.voice_occupants(HALL), stage.voice_stats(PIA).connections), (vec![], 1));
+    assert_clean(&stage);
+}
+
+/// Every other sample of 48 kHz mono.
+fn wav_at_24_khz(pcm: &[u8]) -> Vec<u8> {
+    let data = Vec::from_iter(pcm.chunks(2).step_by(2)).concat();
+    let [whole, size] = [36, 0].map(|more| (data.len() as u32 + more).to_le_bytes());
+    let format = [16, 0x0001_0001, 24_000, 48_000, 0x0010_0002_u32].map(u32::to_le_bytes).concat();
+    [&b"RIFF"[..], &whole, b"WAVEfmt ", &format, b"data", &size, &data].concat()
 }

@@ -10,4 +10,8 @@ mod posting;
 mod refusals;
 mod sessions;
 mod support;
+mod voice_calls;
+mod voice_protocol;
+mod voice_states;
+mod voice_support;
 mod world;
