@@ -1,6 +1,6 @@
 // Lines for the operator's log. `console` goes there too.
 
-import { write } from "greenroom:policy/log@0.1.1";
+import { write } from "greenroom:policy/log@0.1.2";
 
 let isOpen = false;
 

@@ -5,7 +5,7 @@ pub use self::{
     router::{
         RouterPre,
         exports::greenroom::policy::routing,
-        greenroom::policy::{log, state, types},
+        greenroom::policy::{hearing, log, state, types},
     },
     speech::SpeechPre,
 };

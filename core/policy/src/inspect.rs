@@ -17,7 +17,7 @@ use crate::{
 const MAGIC: &[u8] = b"\0asm";
 const CORE_VERSION: &[u8] = b"\x01\0\0\0";
 /// Every released version of the contract, oldest first.
-const VERSIONS: [&str; 2] = ["0.1.0", "0.1.1"];
+const VERSIONS: [&str; 3] = ["0.1.0", "0.1.1", "0.1.2"];
 const WASM_PAGE_BYTES: u64 = 64 << 10;
 const WORLD_OF_INTERFACE: [(&str, &str); 3] = [("routing", "router"), ("shaping", "persona"), ("speaking", "speech")];
 
@@ -58,7 +58,7 @@ fn skip_sections(bytes: &[u8]) -> Option<()> {
 /// Passes a component that asks for nothing that plugins may not have.
 pub(crate) fn demands(component: &Component) -> Result<(), Refusal> {
     if let Some((_, version)) = worlds(component).into_iter().find(|(_, version)| !VERSIONS.contains(&&**version)) {
-        let known = VERSIONS.join(" and ");
+        let known = VERSIONS.join(", ");
         return Err(Refusal::new(
             format!(
                 "the plugin is for version {} of greenroom:policy, and this Greenroom has {known}",
@@ -72,7 +72,7 @@ pub(crate) fn demands(component: &Component) -> Result<(), Refusal> {
     if !unknown.is_empty() {
         return Err(Refusal::new(
             format!("the plugin imports {}, which the host does not offer", brief(&unknown.join(", "))),
-            "remove that: a plugin may import greenroom:policy's `state` and `log`, and WASI 0.2",
+            "remove that: a plugin may import greenroom:policy's `state`, `log` and `hearing`, and WASI 0.2",
         ));
     }
     match component.resources_required() {

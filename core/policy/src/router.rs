@@ -14,6 +14,7 @@ use crate::{
     bindings::{RouterPre, routing, types},
     convert,
     fault::{Fault, brief},
+    imports::Hearing,
     plugin::{Answer, Kind, Occasion, Plugin, World},
     sandbox::{Context, Sandbox},
 };
@@ -25,12 +26,14 @@ impl RouterChain for Routers {
     async fn route(&self, call: Call, request: RouteRequest) -> Result<Vec<Verdict>, PluginFailure> {
         let bots = request.candidates.iter().map(|candidate| candidate.member.spec.key.clone());
         let (occasion, wanted) = (Occasion::new(call, bots.collect()), request.candidates.len());
+        let hearing = Hearing::of(&request);
         let mut request = Arc::new(lower(request));
         let (mut deciders, mut skipped) = (vec![None; wanted], Vec::new());
 
         for plugin in self.0.iter() {
-            let asked = request.clone();
+            let (asked, hearing) = (request.clone(), hearing.clone());
             let job = move |world: &RouterPre<Context>, sandbox: &mut Sandbox, call: &_| {
+                sandbox.data_mut().hearing = hearing.clone();
                 world.instantiate(&mut *sandbox)?.greenroom_policy_routing().call_route(sandbox, call, &asked)
             };
             let one_each = |verdicts: &Vec<_>| match verdicts.len() {

@@ -88,7 +88,7 @@ fn file_beside(component: &Path, kind: PluginKind) -> Result<Option<PluginFile>,
 }
 
 async fn measure(chain: &Chain, kind: PluginKind) -> Cost {
-    let world = World::new(&["ada", "bram", "mira"].map(Into::into));
+    let world = World::new(&["ada", "bram", "mira"].map(Into::into), &Default::default());
     let step = Step::plain(match kind {
         PluginKind::Router => Input::Message(TYPICAL_MESSAGE.into()),
         PluginKind::Persona | PluginKind::Speech => Input::Reply(vec![TYPICAL_REPLY.into()]),

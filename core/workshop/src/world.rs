@@ -1,12 +1,12 @@
 //! The made-up server in which a plugin is tried: its bots, people and channels, with ids that never vary.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use greenroom_config::plugin_file::{Input, Said, Step};
 use greenroom_domain::{
     AccountKind, Author, BotKey, ChannelId, Message, MessageId, Person, Place, RoleId, Secret, ServerId, UserId,
     ports::{Candidate, Line, Member, Prompt, Role, RouteRequest, Scene},
-    spec::{BotSpec, Fleet, ModelChoice},
+    spec::{BotSpec, Fleet, ModelChoice, VoiceSpec},
 };
 use sha2::{Digest, Sha256};
 
@@ -20,9 +20,9 @@ pub(crate) struct World {
 }
 
 impl World {
-    pub fn new(bots: &[BotKey]) -> Self {
-        let mut members = bots.iter().map(|key| member(key.as_str()));
-        Self { speaker: members.next().unwrap_or_else(|| member("ada")), others: members.collect() }
+    pub fn new(bots: &[BotKey], wake: &BTreeMap<BotKey, Vec<String>>) -> Self {
+        let mut members = bots.iter().map(|key| member(key.as_str(), wake.get(key)));
+        Self { speaker: members.next().unwrap_or_else(|| member("ada", None)), others: members.collect() }
     }
 
     /// As in a fleet, no bot is a candidate for its own message, and a direct message reaches only one.
@@ -36,7 +36,7 @@ impl World {
         let author = Author { person: self.person(&step.from), roles: Vec::new() };
         let candidate = |member| Candidate { member, at_home: false, following_up: false, asked_question: false };
         RouteRequest {
-            message: Arc::new(Message::plain(id, place(step), author, text)),
+            message: Arc::new(Message { medium: step.medium.clone(), ..Message::plain(id, place(step), author, text) }),
             from_operator: step.operator,
             channel_name: step.channel.clone(),
             names_anywhere: false,
@@ -93,9 +93,11 @@ impl World {
     }
 }
 
-fn member(key: &str) -> Member {
+fn member(key: &str, wake: Option<&Vec<String>>) -> Member {
     let model = ModelChoice { model: "none".into(), settings: Default::default() };
-    let spec = BotSpec::new(key, "", Secret::new(""), model);
+    let (style, models) = (Default::default(), vec![model.clone()]);
+    let voice = wake.cloned().map(|wake| VoiceSpec { room: None, tts: None, style, wake, models, intro: None });
+    let spec = BotSpec { voice, ..BotSpec::new(key, "", Secret::new(""), model) };
     Member { spec: Arc::new(spec), user: Some(UserId(id("user", key))), role: Some(RoleId(id("role", key))) }
 }
 

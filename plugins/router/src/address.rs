@@ -3,6 +3,7 @@
 use greenroom_plugin::router::{Reason, Request};
 use greenroom_plugin::{Bot, PersonKind};
 
+use crate::hearing::{self, Heard};
 use crate::names::{Names, Owner};
 use crate::settings::BuiltinRouter;
 use crate::text::Text;
@@ -15,6 +16,8 @@ pub struct Addresses<'a> {
     summons: Option<&'a str>,
     /// One of the names that were spoken to, of any bot.
     any_name: Option<&'a str>,
+    /// Those who were spoken to by a name that only sounds like theirs, with that name and what was heard.
+    by_sound: Vec<(Owner, String, String)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,18 +28,22 @@ enum Named<'a> {
 }
 
 impl<'a> Addresses<'a> {
-    /// Also marks the tokens that address a bot.
-    pub fn read(request: &'a Request, text: &mut Text, settings: &BuiltinRouter) -> Self {
+    /// Also marks the tokens that address a bot. The names of the bot whose user is `speaker` are left out.
+    pub fn read(request: &'a Request, text: &mut Text, speaker: Option<u64>, settings: &BuiltinRouter) -> Self {
+        let others = request.others.iter().filter(|bot| speaker.is_none() || bot.user != speaker);
         let candidates = request.candidates.iter().enumerate();
         let names = Names::new(
             candidates
                 .flat_map(|(index, candidate)| candidate.bot.names.iter().map(move |n| (Owner::Candidate(index), n)))
-                .chain(request.others.iter().flat_map(|bot| &bot.names).map(|name| (Owner::OtherBot, name)))
+                .chain(others.flat_map(|bot| &bot.names).map(|name| (Owner::OtherBot, name)))
                 .chain(request.summons.iter().map(|phrase| (Owner::Summons, phrase))),
         );
-        let found = names.find(text);
+        let mut found = names.find(text);
+        let heard = if text.is_transcript { hearing::find(request, text, &mut found, settings) } else { Vec::new() };
         let spoken_to =
             if request.names_anywhere { vec![true; found.len()] } else { vocative::spoken_to(text, &found, settings) };
+
+        let by_sound = by_sound(heard, spoken_to.contains(&true), text);
 
         let mut uses = vec![None; names.entries.len()];
         for (name, spoken_to) in found.iter().zip(spoken_to) {
@@ -45,7 +52,7 @@ impl<'a> Addresses<'a> {
         }
 
         let mut addresses =
-            Self { request, named: vec![Named::No; request.candidates.len()], summons: None, any_name: None };
+            Self { request, named: vec![Named::No; request.candidates.len()], summons: None, any_name: None, by_sound };
         for (first, spoken_to) in uses.into_iter().enumerate().filter_map(|(first, used)| Some((first, used?))) {
             names.namesakes(first).for_each(|entry| addresses.note(entry.owner, entry.name, spoken_to));
         }
@@ -78,8 +85,11 @@ impl<'a> Addresses<'a> {
         } else if let Named::As(name) = self.named[index] {
             let how = if self.request.names_anywhere { "named as \"" } else { "spoken to as \"" };
             Some((Reason::Name, [how, name, "\""].concat()))
+        } else if let Some(detail) = self.heard(|owner| owner == Owner::Candidate(index)) {
+            Some((Reason::Name, detail))
         } else {
-            self.summons.map(|phrase| (Reason::Summons, ["summoned by \"", phrase, "\""].concat()))
+            let exact = self.summons.map(|phrase| ["summoned by \"", phrase, "\""].concat());
+            exact.or_else(|| self.heard(|owner| owner == Owner::Summons)).map(|detail| (Reason::Summons, detail))
         }
     }
 
@@ -91,6 +101,8 @@ impl<'a> Addresses<'a> {
             Some("mentions someone else".into())
         } else if let Some(name) = self.any_name {
             Some(["speaks to \"", name, "\""].concat())
+        } else if let Some(detail) = self.heard(|owner| owner != Owner::Summons) {
+            Some(detail)
         } else if !text.roles.is_empty() {
             Some("mentions a role that is not its own".into())
         } else {
@@ -112,7 +124,26 @@ impl<'a> Addresses<'a> {
         }
     }
 
+    fn heard(&self, is_wanted: impl Fn(Owner) -> bool) -> Option<String> {
+        let (_, name, words) = self.by_sound.iter().find(|(owner, ..)| is_wanted(*owner))?;
+        Some(["heard \"", words, "\" for \"", name, "\""].concat())
+    }
+
     fn replies_to(&self, bot: &Bot) -> bool {
         self.request.message.replied_to.as_ref().is_some_and(|person| Some(person.id) == bot.user)
     }
+}
+
+/// `heard` has the best match first. Words with a meaning of their own count only if nobody else is spoken to.
+fn by_sound(heard: Vec<Heard>, has_address: bool, text: &mut Text) -> Vec<(Owner, String, String)> {
+    let mut has_address = has_address || heard.iter().any(|name| !name.is_everyday);
+    let mut kept = Vec::new();
+    for Heard { tokens, owners, is_everyday, .. } in heard {
+        if !is_everyday || !std::mem::replace(&mut has_address, true) {
+            text.tokens[tokens.clone()].iter_mut().for_each(|token| token.addresses = true);
+            let words = text.excerpt(&text.tokens[tokens]);
+            kept.extend(owners.into_iter().map(|(owner, name)| (owner, name, words.to_owned())));
+        }
+    }
+    kept
 }

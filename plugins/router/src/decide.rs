@@ -1,7 +1,7 @@
 //! The order in which the router's rules apply to each candidate.
 
 use greenroom_plugin::PersonKind;
-use greenroom_plugin::router::{Candidate, Reason, Request, RuleAction, Verdict};
+use greenroom_plugin::router::{Candidate, Medium, Reason, Request, RuleAction, Verdict};
 
 use crate::address::Addresses;
 use crate::rules::RuleMatcher;
@@ -9,11 +9,13 @@ use crate::settings::BuiltinRouter;
 use crate::substance::{self, Substance};
 use crate::text::Text;
 
-pub fn verdicts(request: &Request, settings: &BuiltinRouter) -> Vec<Verdict> {
+pub fn verdicts(request: &Request, medium: Medium, settings: &BuiltinRouter) -> Vec<Verdict> {
     let message = &request.message;
-    let mut text = Text::of_message(&message.text);
-    let addresses = Addresses::read(request, &mut text, settings);
     let from_bot = message.author.kind != PersonKind::Human;
+    let in_group = medium == Medium::Aloud && message.author.kind == PersonKind::FleetBot;
+    let read = if medium == Medium::Typed || in_group { Text::of_message } else { Text::of_transcript };
+    let mut text = read(&message.text);
+    let addresses = Addresses::read(request, &mut text, in_group.then_some(message.author.id), settings);
     let carries_more = !message.attachments.is_empty() || message.has_forward || message.has_embed;
     let reading = Reading {
         request,
@@ -21,6 +23,8 @@ pub fn verdicts(request: &Request, settings: &BuiltinRouter) -> Vec<Verdict> {
         addresses,
         rules: RuleMatcher::new(request, &text),
         from_bot,
+        in_group,
+        is_aloud: medium == Medium::Aloud,
         blank: text.tokens.is_empty() && !text.has_blockquote && !carries_more,
         substance: if carries_more { Substance::Content } else { substance::of(&text, from_bot, settings) },
     };
@@ -34,6 +38,9 @@ struct Reading<'a> {
     addresses: Addresses<'a>,
     rules: RuleMatcher<'a>,
     from_bot: bool,
+    /// A fleet bot said it aloud, which reaches a router only in a group conversation.
+    in_group: bool,
+    is_aloud: bool,
     blank: bool,
     substance: Substance,
 }
@@ -55,11 +62,18 @@ impl Reading<'_> {
             Some((reason, detail)) => answer(reason, detail),
             None => self.without_address(index, candidate),
         };
-        if verdict.answer { self.needs_no_answer(candidate).unwrap_or(verdict) } else { verdict }
+        // The turn cap ends a group conversation, and a polite phrase does not.
+        if verdict.answer && !self.in_group { self.needs_no_answer(candidate).unwrap_or(verdict) } else { verdict }
     }
 
     fn without_address(&self, index: usize, candidate: &Candidate) -> Verdict {
         let near_miss = || self.addresses.near_miss(index, &candidate.bot);
+        if self.in_group && candidate.following_up {
+            return match self.addresses.elsewhere(self.text) {
+                Some(elsewhere) => silent(Reason::DirectedElsewhere, elsewhere),
+                None => answer(Reason::FollowUp, "it has the next turn in the group conversation"),
+            };
+        }
         if self.from_bot {
             return silent(Reason::NotAddressed, near_miss().unwrap_or("a bot's message needs an address"));
         }
@@ -72,6 +86,8 @@ impl Reading<'_> {
                 silent(Reason::NotAddressed, detail.unwrap_or_else(|| "no mention, reply or name".into()))
             }
             (Some(elsewhere), ..) => silent(Reason::DirectedElsewhere, elsewhere),
+            (None, true, _) if self.is_aloud => answer(Reason::Home, "the mic is open"),
+            (None, false, true) if self.is_aloud => answer(Reason::FollowUp, "this person has it in focus"),
             (None, true, _) => answer(Reason::Home, "its home channel or its own thread"),
             (None, false, true) => answer(Reason::FollowUp, "it has just answered this person"),
         }

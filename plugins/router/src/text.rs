@@ -18,6 +18,8 @@ pub struct Text {
     /// The roles that it mentions, sorted.
     pub roles: Vec<u64>,
     pub has_blockquote: bool,
+    /// A speech recogniser chose its spelling, capitals and punctuation.
+    pub is_transcript: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -102,6 +104,13 @@ impl Text {
         text
     }
 
+    /// A hyphen joins nothing in speech: "Hey-Ada".
+    pub fn of_transcript(source: &str) -> Self {
+        let Self { folded, mut tokens, users, roles, has_blockquote, .. } = Self::of_message(source);
+        tokens.retain(|token| token.kind != Kind::Joiner || &folded[token.start..token.end] != "-");
+        Self { folded, tokens, users, roles, has_blockquote, is_transcript: true }
+    }
+
     /// Reads a name or a setting, in which Markdown means nothing.
     pub fn plain(source: &str) -> Self {
         let mut text = Self::with_capacity(source.len());
@@ -119,6 +128,11 @@ impl Text {
 
     pub fn spelling(&self, token: &Token) -> &str {
         &self.folded[token.start..token.end]
+    }
+
+    /// From the first of `tokens` to the last.
+    pub fn excerpt(&self, tokens: &[Token]) -> &str {
+        tokens.first().zip(tokens.last()).map_or("", |(first, last)| &self.folded[first.start..last.end])
     }
 
     fn with_capacity(bytes: usize) -> Self {

@@ -3,11 +3,14 @@
 from abc import ABC, abstractmethod
 
 from wit_world.exports.routing import Candidate, Message, Reason, Request, Rule, RuleAction, Verdict
+from wit_world.imports import hearing
+from wit_world.imports.hearing import Medium
 
-from . import Call, State
+from . import Bot, Call, State
 
 __all__ = [
     "Candidate",
+    "Medium",
     "Message",
     "Reason",
     "Request",
@@ -16,8 +19,10 @@ __all__ = [
     "RuleAction",
     "Verdict",
     "answer",
+    "medium",
     "silent",
     "state",
+    "wake_variants",
 ]
 
 
@@ -37,3 +42,13 @@ def silent(detail: str = "", reason: Reason = Reason.PLUGIN) -> Verdict:
 
 def state(candidate: Candidate) -> State:
     return State(candidate.bot.key)
+
+
+def medium() -> Medium:
+    """How the message reached the fleet. Unless it is typed, a human's text is a transcript."""
+    return hearing.get_medium()
+
+
+def wake_variants(bot: Bot) -> list[str]:
+    """How the name of a bot of the request gets misheard."""
+    return hearing.wake_variants(bot.key)

@@ -6,7 +6,8 @@ use self::bindings::exports::greenroom::policy::routing;
 pub use self::bindings::exports::greenroom::policy::routing::{
     Candidate, Message, Reason, Request, Rule, RuleAction, Verdict,
 };
-use crate::{Call, State, enter};
+pub use crate::contract::hearing::Medium;
+use crate::{Bot, Call, State, enter, host};
 
 /// The implementing type is read from the plugin's settings for each call.
 pub trait Router: DeserializeOwned {
@@ -17,6 +18,16 @@ pub trait Router: DeserializeOwned {
 
     /// Returns one verdict for each candidate, in their order.
     fn route(&self, call: &Call, request: Request) -> Result<Vec<Verdict>, String>;
+}
+
+/// How the message of this call reached the fleet. Unless it is typed, a human's text is a transcript.
+pub fn medium() -> Medium {
+    host::hearing::get_medium()
+}
+
+/// How the name of a bot of this call's request gets misheard.
+pub fn wake_variants(bot: &Bot) -> Vec<String> {
+    host::hearing::wake_variants(&bot.key)
 }
 
 impl Request {

@@ -25,6 +25,8 @@ pub struct Case {
     pub settings: String,
     /// Never empty.
     pub bots: Vec<BotKey>,
+    /// The wake variants of those that have any.
+    pub wake: BTreeMap<BotKey, Vec<String>>,
     /// Whether the built-in plugin comes first in the chain.
     pub builtin: bool,
     /// At the start.
@@ -56,11 +58,13 @@ pub(super) fn read(field: &Field, kind: Option<PluginKind>, default_settings: &s
     let settings = table.read("settings", plugins::settings).unwrap_or_else(|| default_settings.into());
     let bots = table.read("bots", bots).unwrap_or_else(|| vec!["ada".into(), "bram".into()]);
     let context = Context { kind, bots };
+    let variants = |field: &Field| Some(field.list(|item| item.word().map(String::from)));
+    let wake = table.get("wake").map(|field| context.by_bot(field, variants)).unwrap_or_default();
     let builtin = table.read("builtin", Field::flag).unwrap_or(true);
     let state = table.get("state").map(|field| context.spaces(field)).unwrap_or_default();
     let clock = Clock::new(table.read("timezone", timezone).unwrap_or(TimeZone::UTC));
     let script = script(field, &table, &context, clock)?;
-    Some(Case { name: name?.into(), line: line_of(field), settings, bots: context.bots, builtin, state, script })
+    Some(Case { name: name?.into(), line: line_of(field), settings, bots: context.bots, wake, builtin, state, script })
 }
 
 fn script(case: &Field, table: &Table, context: &Context, mut clock: Clock) -> Option<Script> {

@@ -1,5 +1,6 @@
 //! One step of a case: what the plugin is given, by whom, where and when.
 
+use greenroom_domain::{Cue, Medium};
 use jiff::{
     ZonedDateTime,
     civil::{self, Date, DateTime, Time},
@@ -28,6 +29,7 @@ pub struct Step {
     /// A person's name or id, or one of the case's bots.
     pub from: String,
     pub operator: bool,
+    pub medium: Medium,
     /// A name or an id. Absent in a direct message.
     pub channel: Option<String>,
     pub now: ZonedDateTime,
@@ -60,6 +62,7 @@ impl Step {
             input,
             from: SOMEONE.into(),
             operator: false,
+            medium: Medium::Typed,
             channel: Some("lobby".into()),
             now: Clock::new(TimeZone::UTC).now,
             seed: 0,
@@ -100,6 +103,9 @@ pub(super) fn read(owner: &Field, table: &Table, context: &Context, clock: &mut 
     table.set("operator", &mut step.operator, Field::flag);
     table.set("channel", &mut step.channel, |field| field.word().map(|it| (!field.is_word("dm")).then(|| it.into())));
     table.set("seed", &mut step.seed, |field| field.whole(0..=u64::MAX));
+    if matches!(context.kind, Some(PluginKind::Router) | None) {
+        table.set("medium", &mut step.medium, medium);
+    }
     if let Some(now) = table.read("at", |field| clock.read(field)) {
         clock.now = now;
     }
@@ -134,6 +140,12 @@ fn input(owner: &Field, table: &Table, kind: Option<PluginKind>) -> Option<Input
             owner.refuse(format!("has both {} and {}", quoted(one), quoted(other)), "make them two entries of `steps`")
         }
     }
+}
+
+fn medium(field: &Field) -> Option<Medium> {
+    let media: [(_, fn() -> Medium); 3] =
+        [("typed", || Medium::Typed), ("recorded", || Medium::Recorded), ("aloud", || Medium::Aloud(Cue::default()))];
+    field.choice(&media).map(|make| make())
 }
 
 fn prompt(field: &Field) -> Input {

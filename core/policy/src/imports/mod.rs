@@ -1,19 +1,21 @@
 //! All that a plugin can call. Nothing here has an effect outside the call's own sandbox.
 
+mod hearing;
 mod journal;
 mod spaces;
 mod wasi;
 
 use wasmtime::component::{Component, HasSelf, Linker};
 
-pub(crate) use self::{journal::Journal, spaces::Spaces, wasi::Wasi};
+pub(crate) use self::{hearing::Hearing, journal::Journal, spaces::Spaces, wasi::Wasi};
 use crate::{
-    bindings::{log, state},
+    bindings::{self, log, state},
     sandbox::Context,
 };
 
 pub(crate) fn link(component: &Component) -> wasmtime::Result<Linker<Context>> {
     let mut linker = Linker::new(component.engine());
+    bindings::hearing::add_to_linker::<Context, HasSelf<Hearing>>(&mut linker, |context| &mut context.hearing)?;
     log::add_to_linker::<Context, HasSelf<Journal>>(&mut linker, |context| &mut context.journal)?;
     state::add_to_linker::<Context, HasSelf<Spaces>>(&mut linker, |context| &mut context.spaces)?;
     wasi::add_to_linker(&mut linker, component)?;
@@ -21,7 +23,9 @@ pub(crate) fn link(component: &Component) -> wasmtime::Result<Linker<Context>> {
 }
 
 pub(crate) fn is_offered(import: &str) -> bool {
-    is_state(import) || import.starts_with("greenroom:policy/log@0.1.") || wasi::is_offered(import)
+    let is_ours =
+        ["greenroom:policy/hearing@0.1.", "greenroom:policy/log@0.1."].iter().any(|it| import.starts_with(it));
+    is_ours || is_state(import) || wasi::is_offered(import)
 }
 
 pub(crate) fn is_state(import: &str) -> bool {

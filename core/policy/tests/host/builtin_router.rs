@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use greenroom_domain::{
-    AccountKind, Attachment, ChannelId, Message, MessageId, Reason, Replied, ServerId, UserId,
+    AccountKind, Attachment, ChannelId, Cue, Medium, Message, MessageId, Reason, Replied, ServerId, UserId,
     ports::{PluginHost, RouteRequest, RouterChain},
     spec::RouteRule,
 };
@@ -54,6 +54,24 @@ async fn the_bot_that_is_addressed_answers() {
             Some(Replied { id: MessageId(8), author, text: "Hello.".into(), attachments: vec![] });
     };
     router.check("how so?", reply_to_ada, &["ada"], Reason::Reply).await;
+}
+
+#[tokio::test]
+async fn names_match_by_sound_only_in_speech() {
+    let router = Router::with(json!({})).await;
+    for medium in [Medium::Typed, Medium::Recorded, Medium::Aloud(Cue::default())] {
+        let (answers, reason) =
+            if medium.is_typed() { (&[][..], Reason::NotAddressed) } else { (&["ada"][..], Reason::Name) };
+        for text in ["Pay it, what time is it?", "Eight oh, what time is it?", "Potato, what time is it?"] {
+            router.check(text, |request| spoken(request, medium.clone(), 0, "potato"), answers, reason).await;
+        }
+    }
+    let by_another_bot = |request: &mut RouteRequest| {
+        at_home(request);
+        spoken(request, Medium::Aloud(Cue::default()), 2, "potato");
+        request.others.extend(request.candidates.pop().map(|candidate| candidate.member));
+    };
+    router.check("Potato, what time is it?", by_another_bot, &[], Reason::DirectedElsewhere).await;
 }
 
 #[tokio::test]
@@ -117,6 +135,9 @@ async fn a_rule_decides_when_all_of_its_lists_match() {
 async fn the_longest_messages_stay_within_the_limits() {
     let router = Router::with(json!({})).await;
     for unit in ["Ada, ", "> ", "`", "[", "<@101>", "e\u{301}", "🙂", "\n"] {
-        assert!(router.0.route(call(), request(&unit.repeat(4000))).await.is_ok(), "{unit:?}");
+        let mut request = request(&unit.repeat(4000));
+        assert!(router.0.route(call(), request.clone()).await.is_ok(), "{unit:?}");
+        spoken(&mut request, Medium::Recorded, 0, "aida");
+        assert!(router.0.route(call(), request).await.is_ok(), "{unit:?}, recorded");
     }
 }

@@ -3,6 +3,7 @@
 use std::{collections::BTreeSet, fs, net::TcpListener};
 
 use greenroom_domain::{
+    Cue, Medium,
     ports::{Call, PluginHost},
     spec::PluginSpec,
 };
@@ -14,8 +15,12 @@ fn frozen(folder: &str, world: &str, settings: Value) -> PluginSpec {
 }
 
 /// With the persona's settings, and what it and the speech plugin make of "hi".
-fn releases() -> [(&'static str, Value, &'static str, &'static str); 2] {
-    [("0.1.0", json!({ "text": "-- Ada" }), "hi\n-- Ada", "hi"), ("0.1.1", json!({}), "hi #1", "hi #1")]
+fn releases() -> [(&'static str, Value, &'static str, &'static str); 3] {
+    [
+        ("0.1.0", json!({ "text": "-- Ada" }), "hi\n-- Ada", "hi"),
+        ("0.1.1", json!({}), "hi #1", "hi #1"),
+        ("0.1.2", json!({}), "hi #1", "hi #1"),
+    ]
 }
 
 #[tokio::test]
@@ -30,6 +35,23 @@ async fn every_released_version_loads_and_runs() {
             let shaper = shaper(&host, world, &[frozen(version, world, settings)]).await;
             assert_eq!(stream(shaper, &["hi"]).await.unwrap(), [result]);
         }
+    }
+}
+
+#[tokio::test]
+async fn a_router_learns_the_medium_and_the_wake_variants_from_0_1_2_on() {
+    let aloud = Medium::Aloud(Cue::default());
+    for (version, medium, details) in [
+        ("0.1.1", aloud.clone(), ["1", "1"]),
+        ("0.1.2", Medium::Typed, ["1", "1"]),
+        ("0.1.2", Medium::Recorded, ["1 recorded []", "1 recorded [brown]"]),
+        ("0.1.2", aloud, ["1 aloud []", "1 aloud [brown]"]),
+    ] {
+        let router = host().router(&[frozen(version, "router", json!({}))]).await.unwrap();
+        let mut request = request("hi");
+        spoken(&mut request, medium, 1, "brown");
+        let verdicts = router.route(call(), request).await.unwrap();
+        assert_eq!([&verdicts[0].detail, &verdicts[1].detail], details);
     }
 }
 

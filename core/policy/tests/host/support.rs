@@ -8,9 +8,10 @@ use std::{
 };
 
 use greenroom_domain::{
-    AccountKind, Author, ChannelId, Message, MessageId, Person, Place, RoleId, Secret, ServerId, UserId, Verdict,
+    AccountKind, Author, ChannelId, Medium, Message, MessageId, Person, Place, RoleId, Secret, ServerId, UserId,
+    Verdict,
     ports::*,
-    spec::{BotSpec, ModelChoice, PluginLimits, PluginSource, PluginSpec},
+    spec::{BotSpec, ModelChoice, PluginLimits, PluginSource, PluginSpec, VoiceSpec},
 };
 use greenroom_policy::WasmHost;
 pub use serde_json::{Value, json};
@@ -109,6 +110,14 @@ pub fn request(text: &str) -> RouteRequest {
         candidates: (0..BOTS.len()).map(candidate).collect(),
         others: vec![],
     }
+}
+
+/// Makes the message speech, and gives the bot at `index` a wake variant.
+pub fn spoken(request: &mut RouteRequest, medium: Medium, index: usize, variant: &str) {
+    Arc::make_mut(&mut request.message).medium = medium;
+    let (wake, style) = (vec![variant.into()], Default::default());
+    let voice = VoiceSpec { room: None, tts: None, style, wake, models: vec![], intro: None };
+    Arc::make_mut(&mut request.candidates[index].member.spec).voice = Some(voice);
 }
 
 pub fn answering(verdicts: &[Verdict]) -> Vec<&'static str> {

@@ -89,7 +89,7 @@ async fn rule_out_the_file(
 
 /// `owner` is the plugin's name in the state.
 async fn play(case: &Case, steps: &[Step], chain: &Chain, owner: &str) -> CaseResult {
-    let (world, state) = (World::new(&case.bots), Arc::new(ScratchState::default()));
+    let (world, state) = (World::new(&case.bots, &case.wake), Arc::new(ScratchState::default()));
     let key = |bot: &BotKey| SpaceKey { plugin: owner.into(), bot: bot.clone() };
     state.spaces().extend(case.state.iter().map(|(bot, space)| (key(bot), space.clone())));
     for (number, step) in (1..).zip(steps) {

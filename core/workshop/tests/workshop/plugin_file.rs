@@ -68,6 +68,9 @@ fn keys_that_do_not_go_together_are_refused() {
     check("router", "message: hi, bots: [ada, ada], expect: { answer: [] }", "repeats a bot");
     check("router", "message: hi, state: { cleo: { n: 1 } }, expect: { answer: [] }", "not a bot of this case");
     check("router", "message: hi, steps: [{ message: hi, expect: { answer: [] } }]", "unknown key `message`");
+    check("router", "message: hi, medium: sung, expect: { answer: [] }", "aloud");
+    check("router", "message: hi, wake: { cleo: [clear] }, expect: { answer: [] }", "not a bot of this case");
+    check("speech", "reply: hi, medium: aloud, expect: { text: hi }", "unknown key `medium`");
     check("persona", "reply: hi, prompt: { system: hi }, expect: { text: hi }", "has both");
     check("speech", "reply: hi, timezone: Mars, expect: { text: hi }", "not a known time zone");
     check("speech", "reply: hi, at: '25:00', expect: { text: hi }", "must be a time");

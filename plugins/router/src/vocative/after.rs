@@ -28,6 +28,7 @@ impl Group<'_> {
             Kind::Stop | Kind::Question | Kind::Newline | Kind::Emoji | Kind::Quote => After::End,
             Kind::Break if matches!(self.text.spelling(next), ")" | "]") => After::End,
             _ if next.is_pause() && self.is_aside(rest) => After::Predicate,
+            Kind::Comma if self.text.is_transcript && self.goes_on_as_subject(&rest[1..]) => After::Predicate,
             _ if next.is_pause() => After::Pause,
             _ if APPEALS.leads(rest).is_some() => self.appeal(rest),
             Kind::Word => self.words(first_clause(rest)),
@@ -208,12 +209,12 @@ impl Group<'_> {
     }
 
     /// By its form: "thinks", "crashed", "wrote".
-    fn is_finite_verb(&self, word: &Token) -> bool {
+    pub(super) fn is_finite_verb(&self, word: &Token) -> bool {
         let ends = |ending| self.has_ending(word, ending);
         word.is(&IRREGULAR_PAST) || (ends("s") && !["ss", "us", "is", "'s"].into_iter().any(ends)) || self.is_past(word)
     }
 }
 
-fn first_clause(tokens: &[Token]) -> &[Token] {
+pub(super) fn first_clause(tokens: &[Token]) -> &[Token] {
     &tokens[..tokens.iter().position(|token| !is_in_clause(token)).unwrap_or(tokens.len())]
 }

@@ -68,6 +68,8 @@ impl Group<'_> {
         let only_fillers = !previous.is_empty() && without_fillers(previous).is_empty();
         if !mark.is_pause() || rest.last().is_none_or(Token::ends_sentence) || only_fillers {
             Before::Start
+        } else if self.text.is_transcript && self.is_object_despite(mark, previous) {
+            Before::Governed
         } else if mark.kind == Kind::Colon || matches!(self.text.spelling(mark), "(" | "[") {
             Before::Label
         } else {
@@ -141,7 +143,7 @@ impl Group<'_> {
     }
 
     /// Whether the clause asks or tells someone something.
-    fn engages(&self, clause: &[Token]) -> bool {
+    pub(super) fn engages(&self, clause: &[Token]) -> bool {
         let opens =
             |first: &Token| first.is(&QUESTION_WORDS) || first.is(&ORDERS) || first.is(&APPEALS) || is_auxiliary(first);
         self.is_question() || clause.first().is_some_and(opens) || clause.iter().any(|token| token.is(&YOU))
@@ -156,7 +158,7 @@ impl Group<'_> {
     }
 }
 
-fn last_clause(tokens: &[Token]) -> &[Token] {
+pub(super) fn last_clause(tokens: &[Token]) -> &[Token] {
     &tokens[tokens.iter().rposition(|token| !is_in_clause(token)).map_or(0, |end| end + 1)..]
 }
 

@@ -5,11 +5,13 @@
 
 mod after;
 mod before;
+mod slot;
 
 use std::ops::Range;
 
 use self::after::After;
 use self::before::Before;
+pub use self::slot::{Slot, slot};
 use crate::names::Found;
 use crate::settings::BuiltinRouter;
 use crate::text::{Kind, Text, Token};
@@ -83,7 +85,8 @@ impl<'a> Group<'a> {
         let name = &tokens[last.tokens.clone()];
         let is_everyday = (name.len() == 1 && name[0].is(&grammar::ORDINARY_NAMES))
             || settings.ordinary_names.iter().any(|phrase| phrase.leads(name) == Some(name.len()));
-        let capital_shows_name = name[0].capitalised && before.last().is_some_and(Token::is_word);
+        let capital_shows_name =
+            name[0].capitalised && !text.is_transcript && before.last().is_some_and(Token::is_word);
         let is_list = names.len() > 1 || span != own;
         Self {
             text,

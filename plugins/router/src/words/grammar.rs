@@ -101,3 +101,13 @@ words!(
     reed researcher reviewer rich river rob robin rocky rose ruby rusty sage sandy scout scribe shadow skip sky
     spark spike star stone storm sue summer sunny support tester victor violet wade watch will willow winter writer"
 );
+words!(FIRST_PERSON = "i i'm i've i'd i'll we we're we've my");
+words!(
+    /// Verbs that people say without their subject: "Ada, looks like rain".
+    ELLIPTICAL = "sounds looks seems feels depends works worked got been doesn't_matter can't_wait won't_work
+    didn't_work can't_hear didn't_hear didn't_catch didn't_get"
+);
+words!(
+    /// Outside a question, no clause ends with these.
+    NEEDS_OBJECT = "from with about of than by the"
+);

@@ -14,6 +14,7 @@ macro_rules! words {
 }
 
 pub mod chatter;
+pub mod everyday;
 pub mod grammar;
 pub mod speaking;
 

@@ -1,6 +1,7 @@
 //! The router's rules as cases: a message, and who answers it.
 
 mod chatter;
+mod hearing;
 mod names;
 mod places;
 mod robustness;

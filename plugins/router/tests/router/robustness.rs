@@ -1,5 +1,7 @@
 //! Odd and oversized input.
 
+use greenroom_plugin::router::Medium;
+
 use crate::*;
 
 const PIECES: &[&str] = &[
@@ -26,6 +28,25 @@ fn any_text_gets_a_verdict_with_a_detail_for_each_bot() {
         {
             assert_eq!(scene.route(&text).iter().filter(|verdict| !verdict.detail.is_empty()).count(), 3, "{text:?}");
         }
+    }
+}
+
+#[test]
+fn so_does_any_transcript() {
+    for text in jumbles(PIECES, 3_000) {
+        for scene in [Scene::shared(), Scene::of(&[&[&text], &[""], &["e"]])] {
+            let verdicts = Scene { medium: Medium::Aloud, ..scene }.route(&text);
+            assert_eq!(verdicts.iter().filter(|verdict| !verdict.detail.is_empty()).count(), 3, "{text:?}");
+        }
+    }
+}
+
+#[test]
+fn a_misheard_address_is_found_at_either_end_of_a_monologue() {
+    let scene = Scene { medium: Medium::Recorded, ..Scene::shared() };
+    for piece in ["so we went on, ", "x, ", "aaaa", "7"] {
+        let monologue = piece.repeat(50_000 / piece.len());
+        scene.check(&format!("Aida, listen. {monologue}. What do you think, Brahm?"), answers(["ada", "bram"]));
     }
 }
 

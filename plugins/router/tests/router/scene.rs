@@ -1,13 +1,17 @@
 //! A request to the router, by default from a human in a shared channel with ada (the countess), bram and hope.
 
-use greenroom_plugin::router::{Candidate, Message, Reason, Request, Router, Verdict};
-use greenroom_plugin::{Bot, Call, Moment, Person, PersonKind, Place, from_settings};
+use greenroom_plugin::router::{Candidate, Medium, Message, Reason, Request, Verdict};
+use greenroom_plugin::testing::{self, RequestBuilder};
+use greenroom_plugin::{Bot, Person, PersonKind, Place};
 use greenroom_router::BuiltinRouter;
 
 #[derive(Clone)]
 pub struct Scene {
     pub request: Request,
     pub settings: &'static str,
+    pub medium: Medium,
+    /// Each a bot's key and a wake variant.
+    pub wake: Vec<(&'static str, &'static str)>,
 }
 
 impl Scene {
@@ -49,15 +53,16 @@ impl Scene {
             candidates: bots.iter().zip(1..).map(candidate).collect(),
             others: vec![],
         };
-        Self { request, settings: "{}" }
+        Self { request, settings: "{}", medium: Medium::Typed, wake: vec![] }
     }
 
     pub fn route(&self, text: &str) -> Vec<Verdict> {
-        let now =
-            Moment { unix_ms: 0, year: 1970, month: 1, day: 1, weekday: 4, hour: 0, minute: 0, timezone: "UTC".into() };
-        let call = Call { settings: self.settings.into(), now, seed: 0 };
         let mut request = self.request.clone();
         request.message.text = text.into();
-        from_settings::<BuiltinRouter>(self.settings).unwrap().route(&call, request).unwrap()
+        let mut request = Into::<RequestBuilder>::into(request).medium(self.medium);
+        for variants in self.wake.chunk_by(|one, other| one.0 == other.0) {
+            request = request.wake(variants[0].0, &variants.iter().map(|(_, variant)| *variant).collect::<Vec<_>>());
+        }
+        testing::router::<BuiltinRouter>(self.settings).unwrap().route(request).unwrap().into()
     }
 }

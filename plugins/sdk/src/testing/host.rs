@@ -7,7 +7,7 @@ use std::{
     panic::{self, AssertUnwindSafe},
 };
 
-use crate::log::Level;
+use crate::{log::Level, router::Medium};
 
 /// What a plugin keeps for one bot.
 pub type Space = BTreeMap<String, String>;
@@ -23,6 +23,15 @@ pub(super) struct Imports {
     pub(super) spaces: Vec<(String, Space)>,
     pub(super) state_limit: usize,
     pub(super) log: VecDeque<(Level, String)>,
+    pub(super) hearing: Hearing,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Hearing {
+    /// Absent: typed.
+    pub(super) medium: Option<Medium>,
+    /// By a bot's key.
+    pub(super) wake: BTreeMap<String, Vec<String>>,
 }
 
 /// The host stopping a call, as against the plugin's own panic.
@@ -42,6 +51,23 @@ fn explain(payload: &(dyn Any + Send)) -> String {
     }
     let message = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
     format!("panicked: {}", message.unwrap_or("no message"))
+}
+
+pub(crate) mod hearing {
+    use super::{CURRENT, Medium};
+
+    pub(crate) fn get_medium() -> Medium {
+        CURRENT.with_borrow(|imports| imports.as_ref()?.hearing.medium).unwrap_or(Medium::Typed)
+    }
+
+    pub(crate) fn wake_variants(bot: &str) -> Vec<String> {
+        CURRENT.with_borrow(|imports| imports.as_ref()?.hearing.wake.get(bot).cloned()).unwrap_or_default()
+    }
+
+    /// For the call that is running.
+    pub(in crate::testing) fn set(hearing: super::Hearing) {
+        CURRENT.with_borrow_mut(|imports| imports.as_mut().map(|imports| imports.hearing = hearing));
+    }
 }
 
 pub(crate) mod log {

@@ -2,11 +2,17 @@
 
 use std::{fmt::Display, ops::Index};
 
-use super::{Harness, bot, cast::id, person, place};
+use super::{
+    Harness, bot,
+    cast::id,
+    host::{self, Hearing},
+    person, place,
+};
 use crate::{
     Needs, Person, PersonKind,
     router::{
-        Candidate, Message, Reason, Request, Router, Verdict, bindings::exports::greenroom::policy::routing::Guest,
+        Candidate, Medium, Message, Reason, Request, Router, Verdict,
+        bindings::exports::greenroom::policy::routing::Guest,
     },
 };
 
@@ -17,12 +23,15 @@ pub fn router<Plugin: Router>(settings: impl Display) -> Result<Harness<Plugin>,
 
 impl<Plugin: Router> Harness<Plugin> {
     /// Fails if the plugin returns an error or the wrong number of verdicts, panics, or misuses its state.
-    pub fn route(&mut self, request: impl Into<Request>) -> Result<Verdicts, String> {
-        let request = request.into();
+    pub fn route(&mut self, request: impl Into<RequestBuilder>) -> Result<Verdicts, String> {
+        let RequestBuilder(request, hearing) = request.into();
         let bots: Vec<_> = request.candidates.iter().map(|candidate| candidate.bot.key.clone()).collect();
-        let verdicts = self.run(&bots, |call| match <Plugin as Guest>::route(call, request)? {
-            verdicts if verdicts.len() == bots.len() => Ok(verdicts),
-            verdicts => Err(format!("returned {} verdicts for {} bots", verdicts.len(), bots.len())),
+        let verdicts = self.run(&bots, |call| {
+            host::hearing::set(hearing);
+            match <Plugin as Guest>::route(call, request)? {
+                verdicts if verdicts.len() == bots.len() => Ok(verdicts),
+                verdicts => Err(format!("returned {} verdicts for {} bots", verdicts.len(), bots.len())),
+            }
         })?;
         Ok(Verdicts(bots.into_iter().zip(verdicts).collect()))
     }
@@ -36,6 +45,13 @@ impl Verdicts {
     /// The keys of the bots that answer, in the candidates' order.
     pub fn answering(&self) -> Vec<&str> {
         self.0.iter().filter(|(_, verdict)| verdict.answer).map(|(bot, _)| bot.as_str()).collect()
+    }
+}
+
+/// In the candidates' order.
+impl From<Verdicts> for Vec<Verdict> {
+    fn from(verdicts: Verdicts) -> Self {
+        verdicts.0.into_iter().map(|(_, verdict)| verdict).collect()
     }
 }
 
@@ -66,14 +82,14 @@ pub fn message(text: &str) -> RequestBuilder {
         mentions: Vec::new(),
     };
     let (summons, candidates, others) = Default::default();
-    RequestBuilder(Request { message, place: place("lobby"), names_anywhere: false, summons, candidates, others })
-        .bots(&["ada", "bram"])
+    let request = Request { message, place: place("lobby"), names_anywhere: false, summons, candidates, others };
+    RequestBuilder(request, Hearing::default()).bots(&["ada", "bram"])
 }
 
 /// Made by [`message`].
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct RequestBuilder(Request);
+pub struct RequestBuilder(Request, Hearing);
 
 impl RequestBuilder {
     /// A human wrote it.
@@ -95,6 +111,18 @@ impl RequestBuilder {
     /// `dm` is a direct message.
     pub fn channel(self, name: &str) -> Self {
         self.with(|request| request.place = place(name))
+    }
+
+    /// It reached the fleet this way, and was not typed.
+    pub fn medium(mut self, medium: Medium) -> Self {
+        self.1.medium = Some(medium);
+        self
+    }
+
+    /// This bot's name gets misheard in these ways.
+    pub fn wake(mut self, bot: &str, variants: &[&str]) -> Self {
+        self.1.wake.insert(bot.into(), variants.iter().map(|&variant| variant.into()).collect());
+        self
     }
 
     /// Replaces the candidates with these, all silent.
@@ -142,5 +170,11 @@ impl RequestBuilder {
 impl From<RequestBuilder> for Request {
     fn from(builder: RequestBuilder) -> Self {
         builder.0
+    }
+}
+
+impl From<Request> for RequestBuilder {
+    fn from(request: Request) -> Self {
+        Self(request, Hearing::default())
     }
 }

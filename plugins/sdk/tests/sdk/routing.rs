@@ -3,7 +3,7 @@ use std::time::Duration;
 use greenroom_plugin::{
     Call, State, debug, info,
     log::Level,
-    router::{Request, Router, Verdict},
+    router::{self, Medium, Request, Router, Verdict},
     testing::{self, Harness, message},
     warn,
 };
@@ -30,6 +30,7 @@ impl Router for Counter {
             "forget" => ada.remove("count"),
             "keys" => info!("{:?}", ada.keys()),
             "time" => debug!("{}:{} {}", call.now.day, call.now.hour, call.seed),
+            "hearing" => info!("{:?} {:?}", router::medium(), router::wake_variants(&request.candidates[0].bot)),
             "flood" => (1..=60).for_each(|line| warn!("{line} {}", "é".repeat(400))),
             _ => {}
         }
@@ -111,4 +112,13 @@ fn silencing_keeps_the_reason_of_a_silent_bot() {
 #[should_panic = "state exists only in a call"]
 fn state_outside_a_call_says_what_to_do() {
     State::of("ada").keys();
+}
+
+#[test]
+fn the_medium_and_wake_variants_belong_to_one_message() {
+    let mut plugin = counter();
+    plugin.route(message("hearing").medium(Medium::Aloud).wake("ada", &["aida"])).unwrap();
+    plugin.route(message("hearing").wake("bram", &["brown"])).unwrap();
+    let lines: Vec<_> = plugin.logs().iter().map(|(_, line)| line).collect();
+    assert_eq!(lines, [r#"Medium::Aloud ["aida"]"#, "Medium::Typed []"]);
 }
