@@ -21,6 +21,7 @@ fn may_use(user: &str, used: &str) -> bool {
         "audio" | "conversation" | "output" | "config" | "web" => used == "domain",
         "routing" | "turn" | "workshop" | "policy" | "store" | "discord" | "models" | "voice" => RULES.contains(&used),
         "runtime" => RULES.contains(&used) || ["routing", "supervise", "turn"].contains(&used),
+        "rooms" => RULES.contains(&used) || ["runtime", "supervise"].contains(&used),
         "replay" => RULES.contains(&used) || used == "routing",
         "rig" => used == "stage",
         "cli" => used != "rig",

@@ -23,6 +23,7 @@ mod reload;
 mod replay;
 mod stop;
 mod supervision;
+mod voice;
 mod watchdogs;
 mod why;
 

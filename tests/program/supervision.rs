@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::*;
 
-const ACTORS: [(&str, &str); 15] = [
+const ACTORS: [(&str, &str); 16] = [
     ("turn", "ada"),
     ("outbox", "ada"),
     ("gateway", "ada"),
@@ -12,6 +12,7 @@ const ACTORS: [(&str, &str); 15] = [
     ("bots", "bots"),
     ("channel", "lobby"),
     ("channels", "channels"),
+    ("rooms", "rooms"),
     ("model", "mock"),
     ("services", "services"),
     ("store", "store"),

@@ -10,7 +10,7 @@ use std::{
 
 use anyhow::{Context, anyhow, bail};
 use greenroom_domain::{
-    FleetStatus, HoldChange, Holds, MessageId, Secret,
+    FleetStatus, HoldChange, Holds, MessageId, Secret, VoiceOrder,
     ports::{MessageReport, TrafficCursor, TrafficPage},
 };
 use reqwest::{Method, RequestBuilder, Response, StatusCode, Url, header, redirect};
@@ -81,6 +81,10 @@ impl Client {
 
     pub async fn restart(&self, bot: &str) -> anyhow::Result<()> {
         self.call::<Value>(self.post(&["bots", bot, "restart"])).await.map(drop)
+    }
+
+    pub async fn voice(&self, order: &VoiceOrder) -> anyhow::Result<String> {
+        self.field(self.post(&["voice"]).json(order), "done").await
     }
 
     pub async fn roll_back(&self) -> anyhow::Result<Vec<String>> {

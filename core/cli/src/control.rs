@@ -13,7 +13,7 @@ use serde_json::json;
 use crate::{
     data_dir,
     reach::{Home, Reach},
-    terminal::answer,
+    terminal::{answer, complain},
 };
 
 pub async fn hold(path: &Path, change: HoldChange, json: bool) -> anyhow::Result<()> {
@@ -66,7 +66,13 @@ fn confirmation(change: &HoldChange, running: bool) -> String {
 }
 
 pub async fn restart(path: &Path, bot: &str, json: bool) -> anyhow::Result<()> {
-    Home::of(path)?.running_for("restart")?.restart(bot).await?;
+    let fleet = Home::of(path)?.running_for("restart")?;
+    for room in fleet.status().await?.rooms {
+        if room.sessions.iter().any(|session| session.bot.as_str() == bot && session.links.joined) {
+            complain(format_args!("warning: {bot} is in a call in {}, which it will leave and join again", room.name));
+        }
+    }
+    fleet.restart(bot).await?;
     answer(json, json!({ "restarted": bot }), format_args!("{bot} has restarted, and is connected."));
     Ok(())
 }

@@ -13,8 +13,10 @@ use greenroom_discord::Discord;
 use greenroom_domain::spec::Fleet;
 use greenroom_models::Providers;
 use greenroom_policy::WasmHost;
-use greenroom_runtime::{Adapters, Edge, Loader, Prepared, Runtime};
+use greenroom_rooms::VoiceRooms;
+use greenroom_runtime::{Adapters, Edge, Loader, Prepared, Rooms, Runtime};
 use greenroom_store::SledStore;
+use greenroom_voice::Songbird;
 use greenroom_web::{Admin, Telemetry};
 
 use crate::terminal;
@@ -46,7 +48,7 @@ pub async fn launch(
 ) -> anyhow::Result<Runtime> {
     let telemetry = Telemetry::install()?;
     let (plugins, models, discord) = (Arc::new(plugin_host()?), Arc::new(Providers::new()?), Arc::new(Discord::new()?));
-    let adapters = Adapters { plugins, models, discord };
+    let adapters = Adapters { plugins, speech: models.clone(), models, discord };
     let loader = Loader { path: path.into(), needs, history, adapters, adjust: Arc::new(adjust) };
 
     let loaded: Loaded = loader.read();
@@ -65,5 +67,6 @@ pub async fn launch(
         served.map(|ended| ended.map_or_else(|error| error.to_string(), |()| "it stopped listening".into())).boxed()
     };
     edges.insert(0, Edge { kind: "web", serve: Arc::new(serve) });
-    Ok(Runtime::start(loader, generation, sources, Arc::new(store), edges).await?)
+    let rooms = |host| Arc::new(VoiceRooms::new(host, Arc::new(Songbird::new()))) as Arc<dyn Rooms>;
+    Ok(Runtime::start(loader, generation, sources, Arc::new(store), edges, rooms).await?)
 }

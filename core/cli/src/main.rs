@@ -17,6 +17,7 @@ mod signals;
 mod status;
 mod terminal;
 mod turn_log;
+mod voice;
 mod why;
 
 use std::{
@@ -51,11 +52,7 @@ enum Command {
     /// Run the fleet. SIGTERM drains it; SIGHUP, or a change to any of its files, reloads it
     Run,
     /// Run the fleet on a local stand-in for Discord, with no tokens, and chat with it
-    Rehearse {
-        /// Say this, wait for the answers, and go on to the next; then exit
-        #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-        say: Vec<String>,
-    },
+    Rehearse(rehearse::Script),
     /// Validate the file and its plugins, offline
     Check(Report),
     /// Show the actor tree of the running fleet, and all that holds it back
@@ -73,6 +70,14 @@ enum Command {
     Plugin(plugin::PluginCommand),
     /// Show which recorded decisions another file or a plugin would change. It calls no model, and changes nothing
     Replay(replay::Replay),
+    /// Move bots between voice rooms, have them speak, and learn how their names get misheard
+    Voice {
+        #[command(subcommand)]
+        command: voice::VoiceCommand,
+        /// Report as JSON
+        #[arg(long, global = true)]
+        json: bool,
+    },
     /// Keep a bot connected but silent, until it is resumed
     Pause(OneBot),
     /// Let a paused bot answer again
@@ -141,10 +146,11 @@ fn execute(Cli { config, log_format, command }: Cli) -> anyhow::Result<ExitCode>
     let default_filter = match command {
         Command::Run => logging::SERVICE,
         Command::Plugin(_) => logging::AUTHORING,
-        Command::Rehearse { .. } => logging::REHEARSAL,
+        Command::Rehearse(_) => logging::REHEARSAL,
         _ => logging::QUIET,
     };
     logging::install(log_format, default_filter)?;
+    let _roots = matches!(command, Command::Rehearse(_)).then(rehearse::trust_the_stage).transpose()?;
     let runtime = tokio::runtime::Runtime::new()?;
     let result = runtime.block_on(dispatch(&config, command));
     // A model may be in the middle of loading, and that is not worth waiting for.
@@ -155,12 +161,13 @@ fn execute(Cli { config, log_format, command }: Cli) -> anyhow::Result<ExitCode>
 async fn dispatch(config: &Path, command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Run => return run::run(config).await,
-        Command::Rehearse { say } => return rehearse::rehearse(config, say).await,
+        Command::Rehearse(script) => return rehearse::rehearse(config, script).await,
         Command::Check(report) => return check::check(config, report.json).await,
         Command::Status(report) => status::status(config, report.json).await?,
         Command::Why { message, report } => why::why(config, message, report.json).await?,
         Command::Plugin(command) => return plugin::run(config, command).await,
         Command::Replay(options) => replay::replay(config, options).await?,
+        Command::Voice { command, json } => voice::run(config, command, json).await?,
         Command::Pause(OneBot { bot, report }) => {
             control::hold(config, HoldChange::Pause { bot: bot.as_str().into() }, report.json).await?;
         }

@@ -3,7 +3,7 @@
 use std::{fmt::Write, path::Path};
 
 use console::style;
-use greenroom_domain::{ActorState, ActorStatus, FleetStatus, Trouble};
+use greenroom_domain::{ActorState, ActorStatus, FleetStatus, RoomStatus, SessionStatus, Trouble};
 
 use crate::{
     client::Client,
@@ -37,6 +37,7 @@ pub fn render(status: &FleetStatus) -> String {
     if let Some(root) = &status.tree {
         draw(&mut out, status, root, "", "");
     }
+    status.rooms.iter().for_each(|room| draw_room(&mut out, room));
     for notice in notices(status) {
         let _ = writeln!(out, "\n{}", harmless(&notice));
     }
@@ -70,6 +71,21 @@ fn notices(status: &FleetStatus) -> Vec<String> {
         notices.push(format!("The files on disk were rejected, and are not what is running:\n\n{why}"));
     }
     notices
+}
+
+fn draw_room(out: &mut String, RoomStatus { name, listen, people, paused, sessions, .. }: &RoomStatus) {
+    let paused = paused.as_ref().map(|why| format!(", paused because {why}")).unwrap_or_default();
+    let _ = writeln!(out, "\nroom {name}: {} mode, {people} in it besides bots{paused}", listen.label());
+    for SessionStatus { bot, links, trouble } in sessions {
+        let link = |(name, holds)| {
+            if holds { style(format!(" ✓{name}")).green() } else { style(format!(" ·{name}")).dim() }
+        };
+        let links: String = links.labelled().map(|it| link(it).to_string()).concat();
+        let _ = writeln!(out, "  {:<12}{links}", bot.as_str());
+        if let Some(trouble) = trouble {
+            let _ = writeln!(out, "    {}", harmless(trouble));
+        }
+    }
 }
 
 fn draw(out: &mut String, status: &FleetStatus, actor: &ActorStatus, branch: &str, indent: &str) {

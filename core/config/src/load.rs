@@ -90,6 +90,11 @@ impl Loaded {
         self.error(self.landmarks.models.get(model), cause, "correct this model's settings, or use another model")
     }
 
+    /// An error at `speech`, about the service with this `key`.
+    pub fn speech_error(&self, key: &str, cause: &str) -> Diagnostic {
+        self.error(self.landmarks.speech.as_ref(), cause, &format!("correct the settings of `{key}`, or take it out"))
+    }
+
     /// Adds a diagnostic about the fleet as a whole. An error rejects the load.
     pub(crate) fn note(&mut self, severity: Severity, message: String, remedy: String) {
         let problem = Problem { severity, site: self.landmarks.file.clone(), message, remedy };
@@ -120,11 +125,12 @@ pub(crate) struct Landmarks {
     file: Site,
     pub bots: HashMap<BotKey, Site>,
     pub models: HashMap<ModelKey, Site>,
+    pub speech: Option<Site>,
     pub plugins: HashMap<(BotKey, PluginKind), Vec<Site>>,
 }
 
 impl Landmarks {
     fn new(file: Site) -> Self {
-        Self { file, bots: HashMap::new(), models: HashMap::new(), plugins: HashMap::new() }
+        Self { file, bots: HashMap::new(), models: HashMap::new(), speech: None, plugins: HashMap::new() }
     }
 }

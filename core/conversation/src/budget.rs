@@ -20,7 +20,7 @@ pub fn allowances(fleet: &Fleet, bot: &BotSpec, user: UserId, day: &str) -> Vec<
         for (scope, account, DailyLimits { tokens_per_day, cost_per_day }) in accounts {
             for (name, unit, limit) in [("tokens", Unit::Tokens, tokens_per_day), ("cost", Unit::Cost, cost_per_day)] {
                 let Some(limit) = limit else { continue };
-                let hold = bot.models.iter().map(|choice| worst_case(unit, &choice.settings)).max().unwrap_or(0);
+                let hold = bot.all_models().map(|choice| worst_case(unit, &choice.settings)).max().unwrap_or(0);
                 let key = format!("{owner}budget.{scope}{name}_per_day");
                 allowances.push(Allowance { key, account: String::clone(&account), unit, limit, hold });
             }

@@ -23,6 +23,12 @@ pub struct Access<'a> {
 }
 
 impl Access<'_> {
+    /// In a voice room it is an operator's group conversation that lets bots answer each other, and not `allow.bots`.
+    /// So only the person who began the exchange is checked.
+    pub fn aloud(self) -> Self {
+        self.on_behalf_of.map_or(self, |author| Self { author, from_fleet: false, on_behalf_of: None, ..self })
+    }
+
     pub fn check(&self, fleet: &Fleet, bot: &BotSpec) -> Result<(), Reason> {
         if !serves(bot, self.place) {
             return Err(Reason::OtherChannel);

@@ -9,12 +9,26 @@ use crate::{BotKey, spec::Listening};
 #[serde(tag = "command", rename_all = "snake_case", deny_unknown_fields)]
 pub enum VoiceOrder {
     /// With no room, its own.
-    Join { bot: BotKey, room: Option<String> },
-    Leave { bot: BotKey },
-    Say { bot: BotKey, text: String },
-    Listen { room: String, mode: Listening },
+    Join {
+        bot: BotKey,
+        room: Option<String>,
+    },
+    Leave {
+        bot: BotKey,
+    },
+    Say {
+        bot: BotKey,
+        text: String,
+    },
+    Listen {
+        room: String,
+        mode: Listening,
+    },
     /// `name` is one of the bot's models or a key of `speech.tts`. With none, it goes back to what the file says.
-    Use { bot: BotKey, name: Option<String> },
+    Use {
+        bot: BotKey,
+        name: Option<String>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

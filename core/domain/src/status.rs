@@ -129,9 +129,26 @@ pub struct TurnStats {
 #[derive(Clone, Debug)]
 pub enum Activity {
     /// Something was said in a voice room: a person's transcript, or what was played of a bot's speech.
-    Spoken { message: MessageId, speaker: Person, text: String },
-    Decided { message: MessageId, decisions: Vec<Decision> },
-    TurnEnded { turn: TurnKey, outcome: Outcome, stats: TurnStats },
-    Reloaded { generation: u64, changes: Vec<String>, needs_restart: Vec<String> },
-    ReloadRejected { why: String },
+    Spoken {
+        message: MessageId,
+        speaker: Person,
+        text: String,
+    },
+    Decided {
+        message: MessageId,
+        decisions: Vec<Decision>,
+    },
+    TurnEnded {
+        turn: TurnKey,
+        outcome: Outcome,
+        stats: TurnStats,
+    },
+    Reloaded {
+        generation: u64,
+        changes: Vec<String>,
+        needs_restart: Vec<String>,
+    },
+    ReloadRejected {
+        why: String,
+    },
 }

@@ -23,7 +23,7 @@ pub struct Turn {
     pub exchange: MessageId,
     /// The person whose rights the turn has. Absent when an outside bot caused it.
     pub on_behalf_of: Option<Author>,
-    /// Where the reply goes: the trigger's place, or a thread to open from it.
+    /// Where the reply goes: the trigger's place, a thread to open from it, or a voice room's echo.
     pub reply_place: Place,
     pub keep: Keep,
     /// Budget held for it until it settles.
@@ -39,6 +39,11 @@ pub struct Turn {
 }
 
 impl Turn {
+    /// Whose history the turn reads and joins. A spoken reply belongs to its room, wherever it is echoed.
+    pub fn setting(&self) -> Place {
+        if self.trigger.aloud { self.trigger.place } else { self.reply_place }
+    }
+
     /// Whose own history the turn reads and joins, where history is kept per user.
     pub fn lane_owner(&self) -> UserId {
         self.on_behalf_of.as_ref().unwrap_or(&self.trigger.row.author).id()

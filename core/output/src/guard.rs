@@ -66,6 +66,7 @@ impl Redactor {
             place: _,
             system: _,
             edited_at: _,
+            medium: _,
         } = &mut message;
         let fields = ([text, &mut author.person.name].into_iter().chain(forwards).chain(embeds).chain(nonce))
             .chain(attachments.iter_mut().flat_map(texts_of))

@@ -15,3 +15,4 @@ pub use clean::{Cleaner, Ending, Finish, Release};
 pub use question::asks_question;
 pub use redact::Redactor;
 pub use split::split;
+pub use text::sentence_ends;

@@ -46,7 +46,9 @@ pub async fn decide_again(
 
         let standing = |bot: &BotKey| match recorded.get(bot).map(|verdict| verdict.reason) {
             // No file changes these.
-            Some(reason @ (Reason::Out | Reason::Paused | Reason::CannotSee)) => Standing::Prevented(reason),
+            Some(reason @ (Reason::Out | Reason::Paused | Reason::CannotSee | Reason::NotInRoom | Reason::NoGroup)) => {
+                Standing::Prevented(reason)
+            }
             Some(_) => Standing::Hears,
             None if is_first_pass && !message.place.is_dm() && recording.is_new(bot) => Standing::Hears,
             None => Standing::Unconcerned,

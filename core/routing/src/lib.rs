@@ -70,14 +70,16 @@ impl Hearing<'_> {
         is_stop: bool,
         from_fleet: bool,
     ) -> Result<(), Reason> {
-        let Message { place, author, system, .. } = &**self.message;
+        let Message { place, author, system, medium, .. } = &**self.message;
+        let access = Access { place, author, from_fleet, on_behalf_of: self.on_behalf_of };
         match standing {
             _ if member.user == Some(author.id()) => Err(Reason::OwnMessage),
             _ if *system => Err(Reason::SystemMessage),
             _ if !serves(&member.spec, place) => Err(Reason::OtherChannel),
             Standing::Prevented(reason) => Err(*reason),
             _ if is_stop => Err(Reason::StopCommand),
-            _ => Access { place, author, from_fleet, on_behalf_of: self.on_behalf_of }.check(self.fleet, &member.spec),
+            _ if medium.cue().is_some() => access.aloud().check(self.fleet, &member.spec),
+            _ => access.check(self.fleet, &member.spec),
         }
     }
 

@@ -53,13 +53,18 @@ fn request(hearing: &Hearing, bots: &[usize]) -> RouteRequest {
         last.bots.iter().find(|answerer| is_recent && answerer.bot == bot.spec.key)
     };
     let thread_owner = message.place.thread_owner.filter(|owner| hearing.is_fleet_account(*owner));
+    let cue = message.medium.cue();
     let candidate = |bot: &Member| Candidate {
         at_home: match (thread_owner, channel.map(|channel| &channel.mode)) {
+            _ if cue.is_some_and(|cue| cue.open_to.contains(&bot.spec.key)) => true,
             (Some(owner), _) => bot.user == Some(owner),
             (None, Some(ChannelMode::Home(hosts))) => hosts.contains(&bot.spec.key),
             (None, _) => false,
         },
-        following_up: settings.follow_up.is_some_and(|span| answered_within(bot, span).is_some()),
+        following_up: match cue {
+            Some(cue) => cue.focus.contains(&bot.spec.key),
+            None => settings.follow_up.is_some_and(|span| answered_within(bot, span).is_some()),
+        },
         asked_question: answered_within(bot, QUESTION_STANDS_FOR).is_some_and(|answerer| answerer.asked_question),
         member: bot.clone(),
     };

@@ -45,6 +45,7 @@ impl Control for FleetControl {
             rejected_reload: shared.reloads.rejection(),
             needs_restart: generation.needs_restart.clone(),
             bots,
+            rooms: shared.rooms().map(|rooms| rooms.status()).unwrap_or_default(),
             tree: shared.monitor.health().map(actor_status),
             restarts: restarts.map(|((kind, name), count)| RestartCount { kind: kind.into(), name, count }).collect(),
         }
@@ -121,6 +122,11 @@ impl Control for FleetControl {
         Err(ControlError::Failed(format!("{bot} was restarted, but has not connected: {why}")))
     }
 
+    async fn voice(&self, order: VoiceOrder) -> Result<String, ControlError> {
+        let rooms = self.0.rooms().ok_or_else(|| ControlError::Failed("the fleet is stopping".into()))?;
+        rooms.order(order).await.map_err(ControlError::Failed)
+    }
+
     async fn roll_back(&self) -> Result<Vec<String>, ControlError> {
         reload::roll_back(&self.0).await.map_err(ControlError::Failed)
     }
@@ -135,6 +141,9 @@ impl Control for FleetControl {
         let records = shared.store.restore(shared.epoch, from, replace, now()).await?;
         shared.holds.send_replace(shared.store.holds().await?);
         shared.rosters.forget();
+        if let Some(rooms) = shared.rooms() {
+            rooms.recall().await?;
+        }
         // A running turn whose row is gone ends here.
         shared.rechecks.send_replace(());
         shared.store.busy_places().await?.into_iter().for_each(|place| shared.channels.wake(place));
@@ -143,7 +152,12 @@ impl Control for FleetControl {
     }
 
     async fn is_idle(&self) -> Result<bool, StoreError> {
-        Ok(self.0.store.busy_places().await?.is_empty() && self.0.live_turns.is_empty())
+        let are_rooms_quiet = || self.0.rooms().is_none_or(|rooms| rooms.status().iter().all(|room| room.is_quiet));
+        // Work passes from the rooms to the store and back, so they are asked before and after.
+        Ok(are_rooms_quiet()
+            && self.0.store.busy_places().await?.is_empty()
+            && self.0.live_turns.is_empty()
+            && are_rooms_quiet())
     }
 
     async fn report(&self, message: MessageId) -> Result<Option<MessageReport>, StoreError> {

@@ -7,14 +7,17 @@ use std::{
 
 use greenroom_conversation::{Addressee, serves, stop_targets};
 use greenroom_domain::{
-    BotKey, Keep, Message, ModelKey, Place, UserId,
-    ports::{Call, ChatModel, Member, PersonaChain, PluginState, RouterChain},
+    Audio, BotKey, Keep, Message, ModelKey, Place, UserId,
+    ports::{Call, ChatModel, Member, PersonaChain, PluginState, RouterChain, SpeechChain, Transcript},
     spec::{BotSpec, Fleet, ModelSpec},
 };
 use greenroom_output::Redactor;
 use greenroom_turn::Breaker;
 
-use crate::{bots::Seat, limiter::ModelLimiter};
+use crate::{bots::Seat, limiter::ModelLimiter, shared::Shared, voice::Services};
+
+/// Whisper reads only so long a prompt, and a longer one makes it hear names that were not said.
+const MOST_HINTS: usize = 16;
 
 pub struct Generation {
     pub(crate) number: u64,
@@ -24,6 +27,7 @@ pub struct Generation {
     pub(crate) bots: Vec<Bot>,
     pub(crate) positions: HashMap<BotKey, usize>,
     pub(crate) models: BTreeMap<ModelKey, Model>,
+    pub(crate) speech: Services,
     /// What differs from the generation before.
     pub(crate) changes: Vec<String>,
     /// It is a kept copy, and not what the files now say.
@@ -36,6 +40,7 @@ pub(crate) struct Bot {
     /// Bots with equal chains share one.
     pub router: Arc<dyn RouterChain>,
     pub persona: Arc<dyn PersonaChain>,
+    pub speech: Arc<dyn SpeechChain>,
     pub seat: Arc<Seat>,
 }
 
@@ -74,6 +79,17 @@ impl Generation {
             Addressee { key: &bot.spec.key, names: &bot.spec.names, user, role }
         });
         stop_targets(&message.text, &self.fleet.summons, bots)
+    }
+
+    /// The names of `bots` help with their spelling.
+    pub(crate) async fn transcribe(
+        &self,
+        shared: &Shared,
+        audio: Arc<Audio>,
+        bots: &[BotKey],
+    ) -> Result<Transcript, String> {
+        let names = bots.iter().filter_map(|key| Some(self.bot(key)?.spec.name.clone()));
+        self.speech.transcribe(shared, audio, &names.take(MOST_HINTS).collect::<Vec<_>>()).await
     }
 
     pub(crate) fn now(&self) -> jiff::ZonedDateTime {

@@ -7,7 +7,8 @@
 //! ├ services → model(name)   limits each model's requests
 //! ├ channels → channel(id)   decides, in order; retires when idle
 //! │            └ turn(bot)   composes one reply
-//! ├ bots → bot(name)         rest-for-one: outbox, gateway; parks
+//! ├ rooms                    from the seam in `voice`
+//! ├ bots → bot(name)         rest-for-one: outbox, gateway, voice(server); parks
 //! ├ reloader
 //! └ watchdogs → watchdog(name)
 //! ```
@@ -27,8 +28,12 @@ mod reload;
 mod root;
 mod shared;
 mod turns;
+mod voice;
 mod watchdogs;
 
 pub use generation::Generation;
+pub use outbox::{Draft, DraftState};
 pub use reload::{Adapters, Loader, Prepared, check_plugins};
 pub use root::{Edge, Runtime, StartError};
+pub use voice::{Changes, Halted, Host, Performance, Rooms, Voice};
+pub use watchdogs::Concern;

@@ -1,4 +1,5 @@
-//! The `services` supervisor, and one `model` actor for each model, which hands out its permits to channels in turn.
+//! The `services` supervisor, and one `model` actor for each model, which hands out its permits to channels in turn,
+//! and to speech before text.
 
 use std::{
     collections::BTreeMap,
@@ -34,11 +35,12 @@ pub struct ModelLimiter {
     in_use: Arc<AtomicUsize>,
     /// Set when the file no longer has this model. Turns of older generations then go ahead unlimited.
     retired: watch::Sender<bool>,
+    is_urgent: bool,
 }
 
 enum Request {
     /// Answered with nothing when too many are waiting.
-    Acquire(ChannelId, Reply),
+    Acquire { channel: ChannelId, is_urgent: bool, reply: Reply },
     /// A permit has come back, or the limit has changed.
     Recount,
 }
@@ -49,7 +51,19 @@ struct Held(ModelLimiter);
 
 impl Default for ModelLimiter {
     fn default() -> Self {
-        Self { address: Address::new(MOST_WAITING), in_use: Arc::default(), retired: watch::Sender::new(false) }
+        Self {
+            address: Address::new(MOST_WAITING),
+            in_use: Arc::default(),
+            retired: watch::Sender::new(false),
+            is_urgent: false,
+        }
+    }
+}
+
+impl ModelLimiter {
+    /// The same permits. Urgent requests go ahead of all that are not.
+    pub fn with_urgency(&self, is_urgent: bool) -> Self {
+        Self { is_urgent, ..self.clone() }
     }
 }
 
@@ -59,7 +73,7 @@ impl Limiter for ModelLimiter {
         let mut retired = self.retired.subscribe();
         loop {
             let (reply, replied) = oneshot::channel();
-            self.address.try_send(Request::Acquire(channel, reply)).ok()?;
+            self.address.try_send(Request::Acquire { channel, is_urgent: self.is_urgent, reply }).ok()?;
             tokio::select! {
                 // An error means that the actor crashed, so ask its successor.
                 reply = replied => if let Ok(held) = reply { return held.map(|held| Box::new(held) as Permit) },
@@ -108,6 +122,7 @@ impl Worker for Services {
                     shared: shared.clone(),
                     model: model_key.clone(),
                     limiter: limiter.clone(),
+                    urgent: FairQueue::default(),
                     waiting: FairQueue::default(),
                 });
                 cx.start_child(spec.intensity(|| Intensity::UNLIMITED)).await?;
@@ -121,6 +136,7 @@ struct Permits {
     shared: Arc<Shared>,
     model: ModelKey,
     limiter: ModelLimiter,
+    urgent: FairQueue<ChannelId, Reply>,
     waiting: FairQueue<ChannelId, Reply>,
 }
 
@@ -128,19 +144,20 @@ impl Worker for Permits {
     type Message = Request;
 
     async fn handle(&mut self, _: &mut Context, request: Request) -> Step {
-        if let Request::Acquire(channel, reply) = request {
-            if self.waiting.len() >= MOST_WAITING {
-                self.waiting.retain(|reply| !reply.is_closed());
+        if let Request::Acquire { channel, is_urgent, reply } = request {
+            let queue = if is_urgent { &mut self.urgent } else { &mut self.waiting };
+            if queue.len() >= MOST_WAITING {
+                queue.retain(|reply| !reply.is_closed());
             }
-            if self.waiting.len() < MOST_WAITING {
-                self.waiting.push(channel, reply);
+            if queue.len() < MOST_WAITING {
+                queue.push(channel, reply);
             } else {
                 let _ = reply.send(None);
             }
         }
         let limit = self.shared.generation().models.get(&self.model).map_or(usize::MAX, |model| model.spec.concurrency);
         while self.limiter.in_use.load(Ordering::SeqCst) < limit
-            && let Some(reply) = self.waiting.pop()
+            && let Some(reply) = self.urgent.pop().or_else(|| self.waiting.pop())
         {
             self.limiter.in_use.fetch_add(1, Ordering::SeqCst);
             // If its turn has been cancelled, the permit drops right here.

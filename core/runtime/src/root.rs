@@ -11,7 +11,8 @@ use greenroom_domain::ports::{Control, Storage, StoreError};
 use greenroom_supervise::{ChildSpec, Context, Failure, Step, Tree, Worker};
 
 use crate::{
-    Generation, Loader, bots, channels, control::FleetControl, janitor, limiter, reload, shared::Shared, watchdogs,
+    Generation, Host, Loader, Rooms, bots, channels, control::FleetControl, janitor, limiter, reload, shared::Shared,
+    watchdogs,
 };
 
 const STOP_WITHIN: Duration = Duration::from_secs(10);
@@ -47,6 +48,7 @@ impl Runtime {
         sources: Sources,
         store: Arc<dyn Storage>,
         edges: Vec<Edge>,
+        rooms: impl FnOnce(Host) -> Arc<dyn Rooms>,
     ) -> Result<Self, StartError> {
         let epoch = store.take_ownership().await?;
         let holds = store.holds().await?;
@@ -56,6 +58,9 @@ impl Runtime {
         let shared =
             Arc::new(Shared::new(store, epoch, holds, generation, reload::Reloads::new(loader, sources.clone())));
         watchdogs::quarantine::resume(&shared).await?;
+        let rooms = rooms(Host(shared.clone()));
+        rooms.recall().await?;
+        *shared.rooms.write() = Some(rooms);
         shared.reloads.keep(sources).await;
         let root = ChildSpec::unaddressed("root", "root", {
             let shared = shared.clone();
@@ -79,6 +84,9 @@ impl Runtime {
             () = shared.live_turns.wait() => {}
             () = patience => tracing::warn!(turns = shared.live_turns.len(), "leaving unfinished turns for the next start"),
         }
+        if let Some(rooms) = shared.rooms() {
+            rooms.close().await;
+        }
         let generation = shared.generation();
         let suspend = generation.bots.iter().map(|bot| async {
             bot.seat.link.suspend().await;
@@ -86,6 +94,8 @@ impl Runtime {
         });
         join_all(suspend).await;
         tree.stop().await;
+        // They hold `shared` in turn, which would keep the store from closing.
+        shared.rooms.write().take();
     }
 }
 
@@ -106,8 +116,9 @@ impl Worker for Root {
                 async { Err(Failure::new(serving.await)) }
             })
         });
-        let engine =
-            [limiter::spec, channels::spec, bots::spec, reload::spec, watchdogs::spec].map(|spec| spec(shared));
+        let before = [limiter::spec, channels::spec].map(|spec| spec(shared));
+        let after = [bots::spec, reload::spec, watchdogs::spec].map(|spec| spec(shared));
+        let engine = before.into_iter().chain(shared.rooms().map(Rooms::actor)).chain(after);
         for child in [janitor::spec(shared)].into_iter().chain(edges).chain(engine).collect::<Vec<_>>() {
             cx.start_child(child).await?;
         }

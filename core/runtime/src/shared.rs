@@ -3,17 +3,18 @@
 use std::{
     sync::{
         Arc,
-        atomic::{AtomicBool, Ordering},
+        atomic::{AtomicBool, AtomicU64, Ordering},
     },
     time::Duration,
 };
 
 use greenroom_domain::{
-    Activity, Decision, Holds, MessageId, Reason, UnixMs,
-    ports::{Epoch, Storage, StoreError, StoreResult},
+    Activity, BotKey, Decision, Holds, MessageId, Reason, UnixMs, Verdict,
+    ports::{About, Epoch, Storage, StoreError, StoreResult},
 };
 use greenroom_supervise::{Address, Context, Monitor};
 use greenroom_turn::{AttachmentSource, ContextSource, HistorySource};
+use parking_lot::RwLock;
 use serde::{Serialize, de::DeserializeOwned};
 use tokio::{
     sync::{broadcast, watch},
@@ -22,17 +23,20 @@ use tokio::{
 use tokio_util::task::TaskTracker;
 
 use crate::{
-    Generation,
+    Generation, Rooms,
     bots::{self, Arrivals},
     channels::{Directory, Rosters},
     reload::Reloads,
     turns::Working,
+    voice::SpeakingAloud,
     watchdogs::{Concern, Watchdogs},
 };
 
 const ACTIVITY_BACKLOG: usize = 1024;
 /// However short `backfill` is, a message this young is answered when a gateway delivers it.
 const ALWAYS_ANSWERABLE: Duration = Duration::from_secs(60 * 60);
+/// Discord's highest worker and process numbers, which keep the fleet's own ids apart from those of messages.
+const OWN_ID_BITS: u64 = 0x3ff << 12;
 
 pub struct Shared {
     pub store: Arc<dyn Storage>,
@@ -56,6 +60,10 @@ pub struct Shared {
     pub rechecks: watch::Sender<()>,
     /// Sent when a bot connects, disconnects or is parked.
     pub connections: watch::Sender<()>,
+    /// Sent when a bot with a voice learns who is in a voice channel, or loses or gains its connection.
+    pub voice_states: watch::Sender<()>,
+    pub rooms: RwLock<Option<Arc<dyn Rooms>>>,
+    last_minted: AtomicU64,
     pub activity: broadcast::Sender<Activity>,
     pub live_turns: TaskTracker,
     /// Once set, messages are still stored and stops still obeyed, but nothing new is decided.
@@ -65,7 +73,7 @@ pub struct Shared {
 impl Shared {
     pub fn new(store: Arc<dyn Storage>, epoch: Epoch, holds: Holds, generation: Generation, reloads: Reloads) -> Self {
         Self {
-            sources: vec![Arc::new(HistorySource(store.clone())), Arc::new(AttachmentSource)],
+            sources: vec![Arc::new(HistorySource(store.clone())), Arc::new(AttachmentSource), Arc::new(SpeakingAloud)],
             holds: watch::Sender::new(holds),
             changing_holds: ().into(),
             bots: Address::new(bots::MAILBOX),
@@ -82,6 +90,9 @@ impl Shared {
             watchdogs: Watchdogs::default(),
             rechecks: watch::Sender::new(()),
             connections: watch::Sender::new(()),
+            voice_states: watch::Sender::new(()),
+            rooms: None.into(),
+            last_minted: 0.into(),
             activity: broadcast::Sender::new(ACTIVITY_BACKLOG),
             live_turns: TaskTracker::new(),
             closing: AtomicBool::new(false),
@@ -90,6 +101,21 @@ impl Shared {
 
     pub fn generation(&self) -> Arc<Generation> {
         self.generations.borrow().clone()
+    }
+
+    pub fn rooms(&self) -> Option<Arc<dyn Rooms>> {
+        self.rooms.read().clone()
+    }
+
+    /// An id for something that was said aloud just now. Each is higher than the last.
+    pub fn mint(&self) -> MessageId {
+        let next = |last: u64| (MessageId::first_at(now()).0 | OWN_ID_BITS).max(last + 1);
+        let mut minted = 0;
+        let _ = self.last_minted.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |last| {
+            minted = next(last);
+            Some(minted)
+        });
+        MessageId(minted)
     }
 
     pub fn is_closing(&self) -> bool {
@@ -140,8 +166,13 @@ impl Shared {
     }
 
     pub async fn remember(&self, memo: String, value: &(impl Serialize + Sync)) -> StoreResult<()> {
+        self.remember_as_of(memo, value, now()).await
+    }
+
+    /// Its age counts from `time`.
+    pub async fn remember_as_of(&self, memo: String, value: &(impl Serialize + Sync), time: UnixMs) -> StoreResult<()> {
         let text = serde_json::to_string(value).map_err(|error| StoreError::Refused(error.to_string()))?;
-        self.store.write_memo(self.epoch, memo, Some(text), now()).await
+        self.store.write_memo(self.epoch, memo, Some(text), time).await
     }
 
     /// `key` is the one in the file. One person's spent budget is no trouble of the fleet's.
@@ -156,6 +187,13 @@ impl Shared {
         if self.activity.receiver_count() > 0 {
             let _ = self.activity.send(activity());
         }
+    }
+
+    /// Records why a message was set aside unread.
+    pub async fn note(&self, about: About, bots: &[BotKey], verdict: Verdict) -> StoreResult<()> {
+        let decisions = bots.iter().map(|bot| Decision { bot: bot.clone(), verdict: verdict.clone() }).collect();
+        self.announce(about.message, self.store.note(self.epoch, about, decisions).await?);
+        Ok(())
     }
 
     /// Makes recorded decisions known: to the metrics, the log and anyone who follows the activity.

@@ -19,7 +19,7 @@ impl ContextSource for HistorySource {
         let Brief { turn, fleet, bot, .. } = brief;
         let settings = bot.spec.history;
         let lane = if settings.per_user { Lane::User(turn.lane_owner()) } else { Lane::Channel };
-        let mut rows = self.0.history(turn.reply_place, lane, settings.messages).await?;
+        let mut rows = self.0.history(turn.setting(), lane, settings.messages).await?;
         // Someone who may not use a bot must not be able to steer it by talking nearby.
         rows.retain(|row| {
             let access =

@@ -67,7 +67,7 @@ fn scene(brief: &Brief, rows: &[&HistoryRow]) -> Scene {
     let authors = rows.iter().map(|row| &row.author.person);
     let people: BTreeMap<_, _> = mentioned.chain(authors).map(|person| (person.id, person)).collect();
     let labelled: BTreeSet<u64> = rows.iter().flat_map(|row| role_and_channel_ids(row.text.as_str())).collect();
-    let place = brief.turn.reply_place;
+    let place = brief.turn.setting();
     Scene {
         bot: brief.bot.clone(),
         others: brief.others.clone(),

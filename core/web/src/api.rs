@@ -1,30 +1,32 @@
 //! `/api`, behind the admin token.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use axum::{
     Json, Router,
     body::HttpBody,
-    extract::{Path, Query, Request, State},
+    extract::{DefaultBodyLimit, FromRequest, Path, Query, Request, State, rejection::JsonRejection},
     http::{StatusCode, header},
     middleware::{self, Next},
     response::{IntoResponse, Response},
     routing::{get, post},
 };
 use greenroom_domain::{
-    BotKey, FleetStatus, HoldChange, Holds, MessageId, Secret,
+    BotKey, FleetStatus, HoldChange, Holds, MessageId, Secret, VoiceOrder,
     ports::{Control, MessageReport, TrafficCursor, TrafficPage},
 };
 use serde_json::{Value, json};
 use subtle::ConstantTimeEq;
+use tokio::time::timeout;
 
 use crate::{
     Admin, archive,
     refusal::{Refusal, to_the_end},
 };
 
-/// Only a restore reads its body. The others put up with a small one, since some clients always send one.
+/// A restore has its own limit, and `/voice` reads a small body. The others put up with a small one, since some clients always send one.
 const MAX_BODY_BYTES: u64 = 64 << 10;
+const BODY_WITHIN: Duration = Duration::from_secs(10);
 
 type Fleet = State<Arc<dyn Control>>;
 type Answer<T = Value> = Result<Json<T>, Refusal>;
@@ -40,6 +42,7 @@ pub fn routes(control: Arc<dyn Control>, admin: Admin) -> Router {
         .route("/bots/{bot}/pause", post(async |fleet, Path(bot)| hold(fleet, HoldChange::Pause { bot }).await))
         .route("/bots/{bot}/resume", post(async |fleet, Path(bot)| hold(fleet, HoldChange::Resume { bot }).await))
         .route("/bots/{bot}/restart", post(restart))
+        .route("/voice", post(voice).layer(DefaultBodyLimit::max(MAX_BODY_BYTES as usize)))
         .route("/out", post(async |fleet| hold(fleet, HoldChange::Out).await))
         .route("/out/lift", post(async |fleet| hold(fleet, HoldChange::Lift).await))
         .route("/actors/{kind}/{name}/kill", post(kill))
@@ -63,7 +66,7 @@ async fn authorize(State(admin_token): State<Secret>, request: Request, next: Ne
 
 async fn bound_body(request: Request, next: Next) -> Result<Response, Refusal> {
     if request.body().size_hint().lower() > MAX_BODY_BYTES {
-        let why = format!("the body is over the limit of {} KiB, and this route needs none", MAX_BODY_BYTES >> 10);
+        let why = format!("the body is over the limit of {} KiB", MAX_BODY_BYTES >> 10);
         return Err(Refusal(StatusCode::PAYLOAD_TOO_LARGE, why));
     }
     Ok(next.run(request).await)
@@ -108,6 +111,13 @@ async fn hold(State(fleet): Fleet, change: HoldChange) -> Answer<Holds> {
 
 async fn restart(State(fleet): Fleet, Path(bot): Path<BotKey>) -> Answer {
     to_the_end(async move { fleet.restart(bot.clone()).await.map(|()| Json(json!({ "restarted": bot }))) }).await
+}
+
+async fn voice(State(fleet): Fleet, request: Request) -> Answer {
+    let order = timeout(BODY_WITHIN, Json::<VoiceOrder>::from_request(request, &())).await;
+    let order = order.map_err(|_| Refusal(StatusCode::REQUEST_TIMEOUT, "the body did not arrive".into()))?;
+    let Json(order) = order.map_err(|rejection: JsonRejection| Refusal(rejection.status(), rejection.body_text()))?;
+    to_the_end(async move { fleet.voice(order).await.map(|done| Json(json!({ "done": done }))) }).await
 }
 
 async fn kill(State(fleet): Fleet, Path((kind, name)): Path<(String, String)>) -> Answer {

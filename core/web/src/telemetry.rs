@@ -26,6 +26,12 @@ impl Telemetry {
         describe_counter!("greenroom_plugin_failures_total", "Plugin calls that trapped, overran or gave an error.");
         describe_histogram!("greenroom_plugin_call_seconds", "Time in one plugin call.");
         describe_histogram!("greenroom_turn_stage_seconds", "Time in each stage of a turn.");
+        describe_histogram!("greenroom_speech_seconds", "Time in one request to a speech service.");
+        describe_counter!("greenroom_voice_utterances_total", "Utterances, by what became of them.");
+        describe_counter!("greenroom_voice_interruptions_total", "Times that someone spoke over a bot and stopped it.");
+        describe_counter!("greenroom_voice_frames_total", "Frames of speech received, and whether they were usable.");
+        describe_counter!("greenroom_voice_rejoins_total", "Calls that were made again.");
+        describe_counter!("greenroom_voice_audits_total", "Speeches that an auditor compared with what was meant.");
         Ok(Self(handle))
     }
 
@@ -47,6 +53,7 @@ fn record(status: &FleetStatus) {
     describe_counter!("greenroom_actor_restarts_total", "Restarts of the actors of this kind and name.");
     describe_gauge!("greenroom_bot_connected", "1 while the bot has a live gateway session.");
     describe_gauge!("greenroom_bot_paused", "1 while an operator has paused the bot.");
+    describe_gauge!("greenroom_voice_link", "1 once there is evidence of this link in the call.");
     describe_gauge!("greenroom_out", "1 while an operator has taken the fleet out.");
     describe_gauge!("greenroom_watchdog_alerting", "1 while an alert of this watchdog stands.");
     describe_gauge!("greenroom_config_generation", "1 at start-up, and one more for each reload adopted.");
@@ -71,6 +78,12 @@ fn record(status: &FleetStatus) {
         gauge!("greenroom_bot_connected", "bot" => bot.name.to_string()).set(u8::from(bot.connected));
         let is_paused = status.holds.paused.contains(&bot.name);
         gauge!("greenroom_bot_paused", "bot" => bot.name.to_string()).set(u8::from(is_paused));
+    }
+    for (room, session) in status.rooms.iter().flat_map(|room| room.sessions.iter().map(move |it| (&room.name, it))) {
+        for (link, holds) in session.links.labelled() {
+            let labels = [("bot", session.bot.to_string()), ("room", room.clone()), ("link", link.into())];
+            gauge!("greenroom_voice_link", &labels).set(u8::from(holds));
+        }
     }
     gauge!("greenroom_out").set(u8::from(status.holds.out));
     let watchdogs = status.tree.iter().flat_map(|root| root.walk()).filter(|actor| actor.kind == "watchdog");

@@ -3,6 +3,8 @@
 
 mod model;
 mod process;
+mod speech;
+mod studio;
 mod world;
 
 use std::{path::PathBuf, time::Duration};
@@ -12,6 +14,8 @@ pub use model::{Model, Piece, Request, text};
 pub use process::{Process, Program};
 pub use rustix::process::Signal;
 use serde_json::{Value, json};
+pub use speech::{HUM_HZ, HUM_PER_WORD, Speech, babble, wav};
+pub use studio::{BOOTH, HALL, Studio};
 pub use world::*;
 
 /// Reached only when something is broken.

@@ -21,11 +21,13 @@ use crate::DEADLINE;
 pub struct Program {
     binary: PathBuf,
     pub folder: tempfile::TempDir,
+    /// A file of certificates for it to trust.
+    pub roots: Option<PathBuf>,
 }
 
 impl Program {
     pub fn new(binary: &str) -> Self {
-        Self { binary: binary.into(), folder: tempfile::tempdir().unwrap() }
+        Self { binary: binary.into(), folder: tempfile::tempdir().unwrap(), roots: None }
     }
 
     pub fn command(&self, arguments: &[&str]) -> Command {
@@ -34,6 +36,7 @@ impl Program {
         command.env("GREENROOM_CACHE", self.binary.with_file_name("rig-cache")).env_remove("GREENROOM_LOG");
         // Not on the tests' own PATH, where another Rust would build the whole workspace again.
         command.envs(std::env::var_os("GREENROOM_GUEST_PATH").map(|path| ("PATH", path)));
+        command.envs(self.roots.iter().map(|file| ("SSL_CERT_FILE", file)));
         command.args(arguments).current_dir(self.folder.path()).stdin(Stdio::null()).kill_on_drop(true);
         command
     }

@@ -18,12 +18,12 @@ use super::{
 };
 
 const HELP: &str = "/join CHANNEL, /dm BOT, /status, /quit. \"@name\" mentions a bot, and \"stop\" stops them all.";
-const RECHECK_EVERY: Duration = Duration::from_millis(20);
+pub const RECHECK_EVERY: Duration = Duration::from_millis(20);
 const HEARD_WITHIN: Duration = Duration::from_secs(30);
 
 pub struct Chat {
-    set: Set,
-    control: Arc<dyn Control>,
+    pub(super) set: Set,
+    pub(super) control: Arc<dyn Control>,
     on_stage: broadcast::Receiver<OnStage>,
     in_fleet: BoxStream<'static, Activity>,
     pub transcript: Transcript,
@@ -103,7 +103,7 @@ impl Chat {
     }
 
     /// A bot that a reload has just added would miss what is said before it connects.
-    async fn await_cast(&mut self) -> anyhow::Result<()> {
+    pub(super) async fn await_cast(&mut self) -> anyhow::Result<()> {
         let deadline = Instant::now() + HEARD_WITHIN;
         while !self.control.status().ready {
             anyhow::ensure!(Instant::now() < deadline, "the bots did not connect to the stage");
@@ -129,7 +129,7 @@ impl Chat {
     }
 
     /// Keeps the transcript going until `until` completes. A post comes before the news that its turn has ended.
-    async fn showing<T>(&mut self, until: impl Future<Output = T>) -> T {
+    pub(super) async fn showing<T>(&mut self, until: impl Future<Output = T>) -> T {
         let mut until = std::pin::pin!(until);
         loop {
             tokio::select! {

@@ -1,31 +1,55 @@
 //! `greenroom rehearse`: the same fleet, through the same code, with the stage in place of Discord.
 
+mod call;
 mod chat;
 mod set;
 mod transcript;
+mod trust;
 
 use std::{
     io::{BufRead, IsTerminal},
     net::{Ipv4Addr, TcpListener},
-    path::Path,
+    path::{Path, PathBuf},
     process::ExitCode,
 };
 
+use anyhow::Context;
 use greenroom_config::Needs;
 use greenroom_domain::spec::Fleet;
 use greenroom_stage::Stage;
 use greenroom_web::Admin;
 use tokio::sync::mpsc;
 
+pub use self::trust::trust_the_stage;
 use self::{chat::Chat, set::Set};
 use crate::{
     admin_token, data_dir,
     launch::{Premises, launch},
     signals::Signals,
     terminal,
+    voice::read_audio,
 };
 
-pub async fn rehearse(path: &Path, script: Vec<String>) -> anyhow::Result<ExitCode> {
+#[derive(clap::Args)]
+pub struct Script {
+    /// Say this, wait for the answers, and go on to the next; then exit
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    say: Vec<String>,
+    /// After any --say, play this audio file into the first voice room and wait for quiet; then exit
+    #[arg(long, value_name = "IN.wav")]
+    speak: Vec<PathBuf>,
+    /// Write what was heard in the voice room, as 16-bit PCM
+    #[arg(long, value_name = "OUT.wav", requires = "speak")]
+    record: Option<PathBuf>,
+}
+
+pub async fn rehearse(path: &Path, Script { say, speak, record }: Script) -> anyhow::Result<ExitCode> {
+    // Before any model is loaded, so that a wrong path shows at once.
+    let speeches = speak.iter().map(|file| read_audio(file)).collect::<anyhow::Result<Vec<_>>>()?;
+    if let Some(file) = &record {
+        let folder = file.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+        folder.read_dir().with_context(|| format!("cannot write {}", file.display()))?;
+    }
     let (mut signals, scratch, set) = (Signals::catch()?, tempfile::tempdir()?, Set::new(Stage::start().await?));
     let mut address = None;
     let claim = |fleet: &Fleet| {
@@ -59,15 +83,21 @@ pub async fn rehearse(path: &Path, script: Vec<String>) -> anyhow::Result<ExitCo
     address.into_iter().for_each(|address| chat.transcript.aside(&format!("Metrics are at http://{address}/metrics")));
 
     let at_terminal = std::io::stdin().is_terminal();
-    let is_scripted = !script.is_empty() || !at_terminal;
+    let is_scripted = !say.is_empty() || !speeches.is_empty() || !at_terminal;
     let obey = async {
         // At a terminal, SIGHUP means that its window has closed.
         while signals.next().await == crate::signals::Order::Reload && !at_terminal {
             runtime.control().reload();
         }
     };
+    let conversing = async {
+        if !say.is_empty() || speeches.is_empty() {
+            chat.converse(lines(say), is_scripted).await?;
+        }
+        if speeches.is_empty() { Ok(()) } else { chat.call(speeches, record.as_deref()).await }
+    };
     let conversed = tokio::select! {
-        conversed = chat.converse(lines(script), is_scripted) => conversed,
+        conversed = conversing => conversed,
         () = obey => if is_scripted { Err(anyhow::anyhow!("a signal cut the script short")) } else { Ok(()) },
     };
     chat.transcript.end_line();

@@ -22,6 +22,16 @@ pub struct Cast {
     /// The one that a rehearsal begins in comes first.
     pub channels: Vec<(String, u64)>,
     pub bots: Vec<Player>,
+    /// The file's first voice room.
+    pub room: Option<Room>,
+}
+
+#[derive(Clone)]
+pub struct Room {
+    pub name: String,
+    pub id: u64,
+    /// How many join it by themselves.
+    pub bots: usize,
 }
 
 #[derive(Clone)]
@@ -66,11 +76,20 @@ impl Set {
             match cast.channels.iter_mut().find(|(_, known)| *known == id) {
                 Some(known) => known.0 = name,
                 None => {
-                    stage.add_text_channel(cast.server, id, &name)?;
+                    match fleet.rooms().any(|(room, _)| room.id.0 == id) {
+                        true => stage.add_voice_channel(cast.server, id, &name)?,
+                        false => stage.add_text_channel(cast.server, id, &name)?,
+                    }
                     cast.channels.push((name, id));
                 }
             }
         }
+
+        cast.room = fleet.rooms().next().map(|(room, settings)| {
+            let at_home = fleet.bots.iter().filter(|bot| bot.voice.as_ref().is_some_and(|it| it.room == Some(room.id)));
+            let bots = at_home.take(if settings.private { 1 } else { usize::MAX }).count();
+            Room { name: room.name.clone(), id: room.id.0, bots }
+        });
 
         for spec in fleet.bots.iter_mut().map(Arc::make_mut) {
             let known = cast.bots.iter().position(|player| player.key == spec.key);

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use console::style;
-use greenroom_domain::{Activity, Decision, Outcome, Reason};
+use greenroom_domain::{AccountKind, Activity, Decision, MessageId, Outcome, Reason};
 use greenroom_stage::Activity as OnStage;
 
 use super::set::{Cast, Set};
@@ -16,11 +16,14 @@ pub struct Transcript {
     /// The message on the line that is not yet ended, and what shows of it.
     streaming: Option<(u64, String)>,
     pub has_failures: bool,
+    /// How many times the operator was heard to say something, and those that await a decision.
+    pub utterances: usize,
+    undecided: Vec<MessageId>,
 }
 
 impl Transcript {
     pub fn new(set: Set, channel: u64) -> Self {
-        Self { set, channel, streaming: None, has_failures: false }
+        Self { set, channel, streaming: None, has_failures: false, utterances: 0, undecided: Vec::new() }
     }
 
     pub fn line(&mut self, line: impl Display) {
@@ -64,16 +67,30 @@ impl Transcript {
     pub fn in_fleet(&mut self, activity: Activity) {
         let cast = self.set.cast();
         match activity {
+            Activity::Spoken { message, speaker, text } => {
+                let bot = cast.bots.iter().find(|bot| bot.id == speaker.id.0);
+                let label = style(format!("{}, aloud:", bot.map_or(&speaker.name, |bot| &bot.name))).bold();
+                self.line(format_args!("{} {}", if bot.is_some() { label.cyan() } else { label }, harmless(&text)));
+                if speaker.kind == AccountKind::Human {
+                    self.utterances += 1;
+                    self.undecided.push(message);
+                }
+            }
             Activity::Decided { message, decisions } => {
-                let from_operator = self.set.stage.message(message.0).is_some_and(|said| said.author == cast.operator);
+                let is_spoken = self.undecided.extract_if(.., |spoken| *spoken == message).count() > 0;
+                let from_operator =
+                    is_spoken || self.set.stage.message(message.0).is_some_and(|said| said.author == cast.operator);
                 // That a bot's answer was not meant for the others goes without saying.
                 let is_routine = |reason| {
                     matches!(reason, Reason::OwnMessage | Reason::NotAddressed | Reason::BotsNotAllowed)
                         || matches!(reason, Reason::OtherChannel | Reason::SystemMessage | Reason::DirectedElsewhere)
+                        || matches!(reason, Reason::NoGroup | Reason::NotInRoom)
                 };
                 for Decision { bot, verdict } in decisions {
-                    if !verdict.answer && (from_operator || !is_routine(verdict.reason)) {
-                        self.has_failures |= verdict.reason == Reason::PluginFailed;
+                    if verdict.answer && is_spoken {
+                        self.aside(&format!("{} answers: {}", cast.name_of(&bot), verdict.explanation()));
+                    } else if !verdict.answer && (from_operator || !is_routine(verdict.reason)) {
+                        self.has_failures |= matches!(verdict.reason, Reason::PluginFailed | Reason::NotTranscribed);
                         self.aside(&format!("{} stays silent: {}", cast.name_of(&bot), verdict.explanation()));
                     }
                 }

@@ -58,6 +58,11 @@ impl Case<'_> {
             FollowUp => format!("shorten or remove `channels.{}.follow_up`", self.channel_name()),
             Rule => format!("change or remove that rule in {}; the first that matches decides", key("rules")),
             NotAddressed if self.is_from_bot() => format!("a bot must mention or name it; or {answer}"),
+            NotAddressed if self.channel().is_some_and(|channel| channel.room().is_some()) => format!(
+                "add what its name was heard as to {}, or run `greenroom voice calibrate {bot}`; or {}",
+                key("voice.wake"),
+                self.set_on_channel("listen", "open_mic")
+            ),
             NotAddressed => {
                 format!("mention it, or add what it was called to {}; or {}", key("aliases"), self.make_home())
             }
@@ -99,6 +104,18 @@ impl Case<'_> {
                     None => format!("add {} to {}", quoted(self.opener, "the id of who began it"), key("allow.users")),
                 }
             }
+
+            NotInRoom => {
+                format!("set {}, or run `greenroom voice join {bot} {}`", key("voice.room"), self.channel_name())
+            }
+            NoGroup => format!("run `greenroom voice mode {} group`", self.channel_name()),
+            VoiceCommand => "none: a command is carried out, and not answered".into(),
+            OperatorsOnly => format!("add {author} to `operators`"),
+            NotTranscribed => {
+                "check `speech.stt` and its server, or add a second route; an opt-out ends with `voice opt in`".into()
+            }
+            Filler => "none: say it again, nearer the microphone".into(),
+            Interrupted => "none: a person's speech always stops a bot's".into(),
 
             StopCommand => "none: a stop is never answered".into(),
             Stopped => "none: a person's next message begins a new exchange".into(),

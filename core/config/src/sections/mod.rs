@@ -62,6 +62,7 @@ pub fn fleet(root: &Field, secrets: &Secrets, plugins: &mut Vec<PluginUse>, land
     fleet.budget = budget.spec();
 
     let models = Models::read(table.get("models"), secrets, landmarks);
+    landmarks.speech = table.get("speech").map(Field::key_site);
     let speech = Speech::read(&table, secrets);
     let bot_entries = table.require("bots", ONE_BOT).map(bot_entries).unwrap_or_default();
     let bot_keys: Vec<_> = bot_entries.iter().map(|(key, _)| *key).collect();

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use async_trait::async_trait;
 
 use super::{StoreError, VoiceTicket};
-use crate::{Author, ChannelId, Message, MessageId, Nonce, Person, Place, RoleId, Secret, ServerId, TextReply, UnixMs, UserId};
+use crate::{
+    Author, ChannelId, Message, MessageId, Nonce, Person, Place, RoleId, Secret, ServerId, TextReply, UnixMs, UserId,
+};
 
 pub trait DiscordLinks: Send + Sync {
     /// Does no I/O.

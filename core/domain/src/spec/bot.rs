@@ -62,6 +62,11 @@ impl BotSpec {
             voice: None,
         }
     }
+
+    /// Those for speech first.
+    pub fn all_models(&self) -> impl Iterator<Item = &ModelChoice> {
+        self.voice.iter().flat_map(|voice| &voice.models).chain(&self.models)
+    }
 }
 
 /// Who may use a bot, besides the operators.

@@ -40,13 +40,23 @@ pub struct TtsSpec {
 pub enum TtsProvider {
     OpenAi(SpeechServer),
     /// Piper's own HTTP server, at a URL with no trailing slash.
-    PiperServer { url: String },
+    PiperServer {
+        url: String,
+    },
     /// Piper's program, kept running for each voice. A voice is an `.onnx` file in `voices`, or else it is fetched
     /// from the hub by its name, such as `en_US-ljspeech-medium`.
-    Piper { command: Vec<String>, voices: Option<PathBuf>, folder: PathBuf },
+    Piper {
+        command: Vec<String>,
+        voices: Option<PathBuf>,
+        folder: PathBuf,
+    },
     /// A program, run in `folder` with no shell. It gets the text on standard input and writes audio to standard
     /// output, unless an argument has `{text}` or `{output}`. `{voice}` is filled in too.
-    Command { command: Vec<String>, raw_rate: Option<u32>, folder: PathBuf },
+    Command {
+        command: Vec<String>,
+        raw_rate: Option<u32>,
+        folder: PathBuf,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

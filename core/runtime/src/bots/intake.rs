@@ -35,7 +35,9 @@ impl EventSink for Intake {
                     self.store_surely(|| async { self.load_hearing().await.map(drop) }).await;
                 }
                 self.shared.connections.send_replace(());
+                self.stir_voice();
             }
+            DiscordEvent::Voice => self.stir_voice(),
             // Boxed, so that a rare read's state is no part of every event's.
             DiscordEvent::NewSession => Box::pin(self.store_surely(|| self.begin_session())).await,
             DiscordEvent::Message(message) => {
@@ -102,10 +104,10 @@ impl Intake {
         let seers = generation.bots.iter().filter(|bot| *bot.key() == self.bot || bot.seat.can_see(&message.place));
         let seen_by: Vec<BotKey> = seers.map(|bot| bot.key().clone()).collect();
         if generation.bots.iter().any(|bot| serves(&bot.spec, &message.place)) {
-            self.admit(&generation, message.clone(), seen_by.clone(), answerable_from).await?;
+            admit(&self.shared, &generation, message.clone(), seen_by.clone(), answerable_from).await?;
         } else {
             // Of a channel that no bot serves, no text is kept.
-            self.note(About::of(message), &seen_by, Reason::OtherChannel).await?;
+            self.shared.note(About::of(message), &seen_by, Verdict::silent(Reason::OtherChannel)).await?;
         }
         recent.remember(version, seen_by);
         Ok(())
@@ -117,30 +119,6 @@ impl Intake {
             && generation.bot(&self.bot).is_some_and(|bot| access.check(&generation.fleet, &bot.spec).is_ok())
     }
 
-    async fn admit(
-        &self,
-        generation: &Generation,
-        message: Message,
-        seen_by: Vec<BotKey>,
-        answerable_from: MessageId,
-    ) -> StoreResult<()> {
-        let Shared { store, epoch, .. } = &*self.shared;
-        let about @ About { message: id, author, place, .. } = About::of(&message);
-        if let Some(bots) = generation.stop_targets(&message) {
-            let opened_by = (!generation.fleet.operators.contains(&author)).then_some(author);
-            store.stop(*epoch, Stop { message: id, channel: place.channel, opened_by, bots }).await?;
-            self.shared.rechecks.send_replace(());
-        }
-        let message = generation.redactor.mask_message(message);
-        let (row, keep) = (generation.redactor.history_row(&message), generation.keep(&place));
-        match store.admit(*epoch, MessageCopy { seen_by: seen_by.clone(), message, row, keep, answerable_from }).await?
-        {
-            Admission::Undecided(inbound) => channels::forward(&self.shared, inbound).await,
-            Admission::TooOld => self.note(about, &seen_by, Reason::Expired).await,
-            Admission::Ours | Admission::NothingToDecide => Ok(()),
-        }
-    }
-
     /// Another bot's copy may have the text, so this settles nothing.
     async fn note_blank(&self, generation: &Generation, message: &Message) -> StoreResult<()> {
         let reason = match generation.bot(&self.bot) {
@@ -150,14 +128,14 @@ impl Intake {
             Some(_) => Reason::Blank,
             None => return Ok(()),
         };
-        self.note(About::of(message), std::slice::from_ref(&self.bot), reason).await
+        self.shared.note(About::of(message), std::slice::from_ref(&self.bot), Verdict::silent(reason)).await
     }
 
-    async fn note(&self, about: About, bots: &[BotKey], reason: Reason) -> StoreResult<()> {
-        let decisions =
-            bots.iter().map(|bot| Decision { bot: bot.clone(), verdict: Verdict::silent(reason) }).collect();
-        self.shared.announce(about.message, self.shared.store.note(self.shared.epoch, about, decisions).await?);
-        Ok(())
+    fn stir_voice(&self) {
+        if self.shared.generation().bot(&self.bot).is_some_and(|bot| bot.spec.voice.is_some()) {
+            self.seat.tend_voice();
+            self.shared.voice_states.send_replace(());
+        }
     }
 
     async fn delete(&self, place: Place, messages: Vec<MessageId>) -> StoreResult<()> {
@@ -165,5 +143,29 @@ impl Intake {
         self.shared.rechecks.send_replace(());
         self.shared.channels.tell_if_awake(place.channel, Notice::Deleted(messages));
         Ok(())
+    }
+}
+
+/// Obeys a message if it is a stop, stores it, and hands it to its channel.
+pub async fn admit(
+    shared: &Shared,
+    generation: &Generation,
+    message: Message,
+    seen_by: Vec<BotKey>,
+    answerable_from: MessageId,
+) -> StoreResult<()> {
+    let Shared { store, epoch, .. } = shared;
+    let about @ About { message: id, author, place, .. } = About::of(&message);
+    if let Some(bots) = generation.stop_targets(&message) {
+        let opened_by = (!generation.fleet.operators.contains(&author)).then_some(author);
+        store.stop(*epoch, Stop { message: id, channel: place.channel, opened_by, bots }).await?;
+        shared.rechecks.send_replace(());
+    }
+    let message = generation.redactor.mask_message(message);
+    let (row, keep) = (generation.redactor.history_row(&message), generation.keep(&place));
+    match store.admit(*epoch, MessageCopy { seen_by: seen_by.clone(), message, row, keep, answerable_from }).await? {
+        Admission::Undecided(inbound) => channels::forward(shared, inbound).await,
+        Admission::TooOld => shared.note(about, &seen_by, Verdict::silent(Reason::Expired)).await,
+        Admission::Ours | Admission::NothingToDecide => Ok(()),
     }
 }

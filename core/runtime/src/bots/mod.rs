@@ -13,7 +13,7 @@ pub use arrivals::Arrivals;
 use futures::future::join_all;
 use greenroom_domain::BotKey;
 use greenroom_supervise::{ChildSpec, Context, Exit, Step, Worker};
-pub use intake::Intake;
+pub use intake::{Intake, admit};
 pub use seat::Seat;
 use tokio::sync::oneshot;
 
@@ -62,6 +62,7 @@ impl Worker for Bots {
             *seat.parked.lock() = Some(exit.cause().into());
         }
         self.shared.connections.send_replace(());
+        self.shared.voice_states.send_replace(());
         self.shared.rechecks.send_replace(());
         Ok(())
     }
@@ -84,6 +85,8 @@ impl Bots {
             if is_new || restart(bot.key(), &bot.seat) {
                 *bot.seat.parked.lock() = None;
                 cx.start_child(bot::spec(&self.shared, bot.key(), &bot.seat).retry(!is_new)).await?;
+            } else {
+                bot.seat.tend_voice();
             }
         }
         self.shared.connections.send_replace(());

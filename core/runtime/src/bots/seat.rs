@@ -24,6 +24,8 @@ pub struct Seat {
     pub login: Login,
     pub link: Arc<dyn DiscordLink>,
     pub outbox: Address<Order>,
+    /// The `bot` actor.
+    pub keeper: Address<()>,
     pub hearing: Hearing,
     /// Why it has stopped for good.
     pub parked: Mutex<Option<String>>,
@@ -38,12 +40,18 @@ impl Seat {
             link: discord.link(login.clone()),
             login,
             outbox: Address::new(outbox::MAILBOX),
+            keeper: Address::new(1),
             hearing: Hearing::default(),
             parked: None.into(),
             warned_of_reactions: false.into(),
             user: OnceLock::new(),
             grace_ends: Mutex::new(Instant::now() + GRACE),
         }
+    }
+
+    /// Has the bot look again at which servers need a voice session. If its mailbox is full, it has yet to look.
+    pub fn tend_voice(&self) {
+        let _ = self.keeper.try_send(());
     }
 
     pub fn is_parked(&self) -> bool {

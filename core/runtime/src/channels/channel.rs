@@ -4,12 +4,15 @@ use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use greenroom_conversation::{Bursts, serves};
 use greenroom_domain::{
-    MessageId, Place, Reason, Turn,
+    Medium, MessageId, Place, Reason, Turn, Verdict,
     ports::{Inbound, Receipt},
 };
 use greenroom_supervise::{Address, Context, Exit, Failure, Step, Worker};
 
-use super::decide::{decide, set_aside};
+use super::{
+    decide::{decide, set_aside},
+    voice_messages,
+};
 use crate::{
     Generation,
     generation::Bot,
@@ -62,7 +65,7 @@ impl Worker for Channel {
             Notice::Undecided(inbound) => self.hear(cx, *inbound).await?,
             Notice::Deleted(messages) => {
                 for inbound in self.bursts.remove(&messages) {
-                    set_aside(&self.shared, inbound, Reason::Deleted).await?;
+                    set_aside(&self.shared, inbound, Verdict::silent(Reason::Deleted)).await?;
                 }
             }
             Notice::Reread => self.reread(cx).await?,
@@ -104,9 +107,15 @@ impl Channel {
     async fn reread(&mut self, cx: &mut Context) -> Step {
         let waiting = self.shared.store.inbox(self.shared.epoch, self.place.channel).await?;
         self.reread = waiting.iter().map(|inbound| inbound.receipt).collect();
+        let mut recordings = 0;
         for inbound in waiting {
-            if inbound.attempts > MOST_ATTEMPTS {
-                set_aside(&self.shared, inbound, Reason::Crashed).await?;
+            // Each may take long, and a row of them would make this one handler look hung.
+            recordings += usize::from(inbound.message.medium == Medium::Recorded);
+            if recordings > 1 {
+                self.reread.retain(|receipt| *receipt != inbound.receipt);
+                let _ = self.address.try_send(Notice::Undecided(Box::new(inbound)));
+            } else if inbound.attempts > MOST_ATTEMPTS {
+                set_aside(&self.shared, inbound, Verdict::silent(Reason::Crashed)).await?;
             } else {
                 self.hear(cx, inbound).await?;
             }
@@ -114,9 +123,14 @@ impl Channel {
         Ok(())
     }
 
-    async fn hear(&mut self, cx: &mut Context, inbound: Inbound) -> Step {
+    async fn hear(&mut self, cx: &mut Context, mut inbound: Inbound) -> Step {
         self.heard_lately = true;
         self.await_roll_call(&inbound).await;
+        if inbound.message.medium == Medium::Recorded
+            && let Err(verdict) = Box::pin(voice_messages::transcribe(&self.shared, &mut inbound)).await
+        {
+            return Ok(set_aside(&self.shared, inbound, verdict).await?);
+        }
         if inbound.message.author.is_human() || inbound.handoff.is_some() {
             return self.decide(cx, vec![inbound]).await;
         }

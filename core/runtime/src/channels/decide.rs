@@ -15,7 +15,11 @@ const MOST_REDECISIONS: usize = 100;
 /// `parts` are one message, or the chunks of one. Without `has_room`, answers are shed.
 pub async fn decide(shared: &Shared, parts: Vec<Inbound>, has_room: bool) -> StoreResult<Vec<Turn>> {
     let generation = shared.generation();
-    let Some(case) = Case::new(&generation, parts) else { return Ok(Vec::new()) };
+    let Some(mut case) = Case::new(&generation, parts) else { return Ok(Vec::new()) };
+    if let Some(rooms) = case.message.medium.cue().and_then(|_| shared.rooms()) {
+        let cue = rooms.cue(&case.message);
+        Arc::make_mut(&mut case.message).medium = Medium::Aloud(cue);
+    }
     let mut turn = None;
     for _ in 0..=MOST_REDECISIONS {
         match case.hear(shared, has_room).await? {
@@ -24,14 +28,14 @@ pub async fn decide(shared: &Shared, parts: Vec<Inbound>, has_room: bool) -> Sto
             None => {}
         }
     }
-    case.set_aside(shared, Reason::Overloaded).await.map(|()| Vec::new())
+    case.set_aside(shared, Verdict::silent(Reason::Overloaded)).await.map(|()| Vec::new())
 }
 
-/// Records one reason for every bot, without reading the message.
-pub async fn set_aside(shared: &Shared, inbound: Inbound, reason: Reason) -> StoreResult<()> {
+/// Records one verdict for every bot, without reading the message.
+pub async fn set_aside(shared: &Shared, inbound: Inbound, verdict: Verdict) -> StoreResult<()> {
     let generation = shared.generation();
     let Some(case) = Case::new(&generation, vec![inbound]) else { return Ok(()) };
-    case.set_aside(shared, reason).await
+    case.set_aside(shared, verdict).await
 }
 
 /// A message with its chunks joined, and what the store knows of it.
@@ -87,6 +91,10 @@ impl<'a> Case<'a> {
         let call = self.generation.call(state.clone());
         let Ruling { verdicts, is_admitted } = hearing.rule(&call).await;
 
+        if let Some(verdict) = self.obey(shared, &bots, &verdicts).await {
+            return self.set_aside(shared, verdict).await.map(|()| Some(Vec::new()));
+        }
+
         let mut traffic = None;
         if hearing.fleet.retention.traffic.is_some() {
             recording::keep_roster(shared, &hearing).await?;
@@ -98,8 +106,17 @@ impl<'a> Case<'a> {
         self.reserve(shared, Reservation { spaces: state.take(), traffic, ..reservation }).await
     }
 
-    async fn set_aside(&self, shared: &Shared, reason: Reason) -> StoreResult<()> {
-        let verdicts = self.present().filter(|bot| self.concerns(bot)).map(|bot| (bot, Verdict::silent(reason)));
+    /// The routers have said whom it is for, so a command finds its bot however the name was heard.
+    async fn obey(&self, shared: &Shared, bots: &[&Bot], verdicts: &[Option<Verdict>]) -> Option<Verdict> {
+        let may_be_command = self.message.author.is_human() && !self.generation.fleet.speech.stt.is_empty();
+        let rooms = (may_be_command && self.decided.is_empty()).then(|| shared.rooms())??;
+        let answering = bots.iter().zip(verdicts).filter(|(_, verdict)| verdict.as_ref().is_some_and(|it| it.answer));
+        let addressed: Vec<BotKey> = answering.map(|(bot, _)| bot.key().clone()).collect();
+        rooms.obey(&self.message, &addressed).await
+    }
+
+    async fn set_aside(&self, shared: &Shared, verdict: Verdict) -> StoreResult<()> {
+        let verdicts = self.present().filter(|bot| self.concerns(bot)).map(|bot| (bot, verdict.clone()));
         self.reserve(shared, self.reservation(self.origin(false), verdicts.collect())).await.map(drop)
     }
 
@@ -120,11 +137,14 @@ impl<'a> Case<'a> {
     }
 
     fn standing(&self, bot: &Bot, holds: &Holds) -> Standing {
+        let cue = self.message.medium.cue();
         match bot.user() {
             _ if !self.concerns(bot) => Standing::Unconcerned,
             _ if holds.out => Standing::Prevented(Reason::Out),
             _ if holds.paused.contains(bot.key()) => Standing::Prevented(Reason::Paused),
-            Some(_) if self.sees(bot) => Standing::Hears,
+            _ if cue.is_some_and(|cue| !cue.present.contains(bot.key())) => Standing::Prevented(Reason::NotInRoom),
+            _ if cue.is_some_and(|cue| self.handoff.is_some() && !cue.in_group) => Standing::Prevented(Reason::NoGroup),
+            Some(_) if cue.is_some() || self.sees(bot) => Standing::Hears,
             _ => Standing::Prevented(Reason::CannotSee),
         }
     }
@@ -153,6 +173,11 @@ impl<'a> Case<'a> {
         let (Message { id, place, .. }, generation) = (&*self.message, self.generation);
         let settings = generation.fleet.settings_at(place);
         let opens_thread = settings.auto_thread && place.parent.is_none() && self.message.author.is_human();
+        let cue = self.message.medium.cue();
+        let echo = cue.and_then(|_| generation.fleet.channel_at(place)?.room()?.echo);
+        // The point of a group conversation is that bots take several turns each.
+        let replies_per_bot =
+            if cue.is_some_and(|cue| cue.in_group) { settings.max_bot_turns } else { settings.replies_per_bot };
         let now = generation.now();
         let (payer, day) = (self.on_behalf_of().unwrap_or(&self.message.author).id(), now.date().to_string());
         let proposal = |(bot, verdict): (&Bot, Verdict)| Proposal {
@@ -165,11 +190,16 @@ impl<'a> Case<'a> {
             receipts: self.receipts.clone(),
             origin,
             proposals: verdicts.into_iter().map(proposal).collect(),
-            caps: Caps { max_bot_turns: settings.max_bot_turns, replies_per_bot: settings.replies_per_bot },
-            reply_place: if opens_thread { place.thread_from(*id) } else { *place },
+            caps: Caps { max_bot_turns: settings.max_bot_turns, replies_per_bot },
+            reply_place: match echo {
+                Some(channel) => Place { channel, ..*place },
+                None if opens_thread => place.thread_from(*id),
+                None => *place,
+            },
             keep: generation.keep(place),
             spaces: Vec::new(),
             traffic: None,
+            is_transcript: self.message.medium == Medium::Recorded && self.message.attachments.is_empty(),
             now: now.timestamp().as_millisecond(),
         }
     }
@@ -177,6 +207,9 @@ impl<'a> Case<'a> {
     async fn reserve(&self, shared: &Shared, request: Reservation) -> StoreResult<Option<Vec<Turn>>> {
         let Reserved { decisions, turns, is_outdated } = shared.store.reserve(shared.epoch, request).await?;
         turns.iter().flat_map(|turn| &turn.held).for_each(|held| shared.observe_budget(&held.key, false));
+        if let Some(rooms) = self.message.medium.cue().and_then(|_| shared.rooms()) {
+            rooms.decided(&self.message, &decisions);
+        }
         shared.announce(self.message.id, decisions);
         Ok((!is_outdated).then_some(turns))
     }
@@ -195,6 +228,7 @@ impl<'a> Case<'a> {
         });
         let quoted_files = self.message.reply_to.iter().flat_map(|replied| &replied.attachments);
         let attachments = self.message.attachments.iter().chain(quoted_files).cloned().collect();
-        Trigger { place: self.message.place, row: self.row.clone(), parts, quoted, attachments }
+        let aloud = self.message.medium.cue().is_some();
+        Trigger { place: self.message.place, row: self.row.clone(), parts, quoted, attachments, aloud }
     }
 }

@@ -4,13 +4,14 @@ mod channel;
 mod decide;
 mod directory;
 mod recording;
+mod voice_messages;
 
 use std::{sync::Arc, time::Duration};
 
 pub use channel::Notice;
 pub use directory::Directory;
 use greenroom_domain::{
-    Place, Reason,
+    Place, Reason, Verdict,
     ports::{Inbound, StoreResult},
 };
 use greenroom_supervise::{ChildSpec, Context, Exit, Intensity, Restart, Step, Undelivered, Worker};
@@ -30,7 +31,9 @@ pub fn spec(shared: &Arc<Shared>) -> ChildSpec {
 /// Hands a stored message to its channel, or sheds it with a recorded reason if the channel is too far behind.
 pub async fn forward(shared: &Shared, inbound: Box<Inbound>) -> StoreResult<()> {
     match shared.channels.tell(inbound.message.place, Notice::Undecided(inbound)) {
-        Err(Undelivered(Notice::Undecided(inbound))) => decide::set_aside(shared, *inbound, Reason::Overloaded).await,
+        Err(Undelivered(Notice::Undecided(inbound))) => {
+            decide::set_aside(shared, *inbound, Verdict::silent(Reason::Overloaded)).await
+        }
         _ => Ok(()),
     }
 }

@@ -1,4 +1,4 @@
-//! Posts an operator alert. It is ours and has no completion record, so it wakes no bot.
+//! Posts an alert or a notice. It is ours and has no completion record, so it wakes no bot.
 
 use greenroom_domain::{
     ChannelId, Nonce, TextReply,
@@ -21,6 +21,6 @@ pub async fn post(shared: &Shared, seat: &Seat, channel: ChannelId, text: TextRe
     let _ = shared.store.begin_send(shared.epoch, intent).await;
     let content = Content { text, pings: Vec::new() };
     if let Err(error) = seat.link.post(Post { channel, content, reply_to: None, nonce }).await {
-        tracing::error!(%error, "an alert could not be posted in the ops channel");
+        tracing::error!(%error, %channel, "an alert or notice could not be posted");
     }
 }

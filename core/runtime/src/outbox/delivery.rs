@@ -156,11 +156,12 @@ impl Sender<'_> {
             SendIntent { nonce: nonce.clone(), author, turn: Some((self.turn.key.clone(), index)), now: now() };
         self.turn.posting = Some(Posting { chunk: index, author, since: intent.now });
         self.permit(self.shared.store.begin_send(self.shared.epoch, intent).await?)?;
-        if index == 0 && self.turn.reply_place.channel != asked_in {
+        let is_typed = !self.turn.trigger.aloud;
+        if is_typed && index == 0 && self.turn.reply_place.channel != asked_in {
             self.open_thread().await;
         }
         let channel = self.turn.reply_place.channel;
-        let reply_to = (index == 0 && channel == asked_in).then_some(cause);
+        let reply_to = (is_typed && index == 0 && channel == asked_in).then_some(cause);
         let id = self.seat.link.post(Post { channel, content: content.clone(), reply_to, nonce }).await?;
         self.turn.posting = None;
         self.turn.sent.push(SentChunk { id, text: content.text.clone().into() });

@@ -8,7 +8,7 @@ mod indicator;
 use std::{sync::Arc, time::Duration};
 
 pub use delivery::{Delivery, Draft, DraftState};
-use greenroom_domain::{BotKey, ChannelId, Outcome, Reason, TextReply, ports::StoreResult};
+use greenroom_domain::{BotKey, ChannelId, MessageId, Outcome, Reason, TextReply, ports::StoreResult};
 use greenroom_supervise::{ChildSpec, Context, Step, Worker};
 pub use indicator::{Indicator, Phase};
 use tokio::sync::oneshot;
@@ -25,6 +25,7 @@ pub enum Order {
     Reply(Arc<Delivery>, oneshot::Sender<StoreResult<Result<(), Outcome>>>),
     Indicate(Arc<Indicator>, oneshot::Sender<()>),
     Alert(ChannelId, TextReply),
+    React(ChannelId, MessageId, String),
 }
 
 pub fn spec(shared: &Arc<Shared>, bot: &BotKey, seat: &Arc<Seat>) -> ChildSpec {
@@ -73,6 +74,9 @@ impl Worker for Outbox {
                 cx.spawn(while_wanted(done, async move { indicator.run(&shared, &seat).await }));
             }
             Order::Alert(channel, text) => cx.spawn(async move { alert::post(&shared, &seat, channel, text).await }),
+            Order::React(channel, message, emoji) => {
+                cx.spawn(async move { drop(seat.link.react(channel, message, &emoji).await) })
+            }
         }
         Ok(())
     }

@@ -15,12 +15,14 @@ use crate::{
     Generation,
     bots::Seat,
     generation::{Bot, Model},
+    voice::Services,
 };
 
 #[derive(Clone)]
 pub struct Adapters {
     pub plugins: Arc<dyn PluginHost>,
     pub models: Arc<dyn ModelProviders>,
+    pub speech: Arc<dyn SpeechProviders>,
     pub discord: Arc<dyn DiscordLinks>,
 }
 
@@ -68,9 +70,13 @@ impl Loader {
         let mut generation = None;
         let mut diagnostics = [std::mem::take(&mut loaded.diagnostics), errors].concat();
         if let Some(fleet) = loaded.fleet.take().filter(|_| !diagnostics.iter().any(Diagnostic::is_error)) {
-            match self.open_models(&fleet, &loaded, running).await {
-                Ok(models) => generation = self.assemble(fleet, &chains, models, loaded.rolled_back, running),
-                Err(errors) => diagnostics.extend(errors),
+            let speech = running.map(|running| &running.speech);
+            let speech = Services::open(&*self.adapters.speech, &fleet, &loaded, speech).await;
+            match (self.open_models(&fleet, &loaded, running).await, speech) {
+                (Ok(models), Ok(speech)) => {
+                    generation = self.assemble(fleet, &chains, models, speech, loaded.rolled_back, running)
+                }
+                (models, speech) => diagnostics.extend(models.err().into_iter().chain(speech.err()).flatten()),
             }
         }
         Prepared { generation, diagnostics, sources: loaded.sources }
@@ -107,6 +113,7 @@ impl Loader {
         mut fleet: Fleet,
         chains: &Chains,
         models: BTreeMap<ModelKey, Model>,
+        speech: Services,
         rolled_back: bool,
         running: Option<&Generation>,
     ) -> Option<Generation> {
@@ -118,7 +125,8 @@ impl Loader {
         let bot = |spec: &Arc<BotSpec>| {
             let (router, persona) =
                 (find(&chains.routers, &spec.plugins.router)?, find(&chains.personas, &spec.plugins.persona)?);
-            Some(Bot { spec: spec.clone(), router, persona, seat: self.seat(&fleet, spec, running) })
+            let speech = find(&chains.speeches, &spec.plugins.speech)?;
+            Some(Bot { spec: spec.clone(), router, persona, speech, seat: self.seat(&fleet, spec, running) })
         };
         Some(Generation {
             number: running.map_or(1, |running| running.number + 1),
@@ -126,6 +134,7 @@ impl Loader {
             bots: fleet.bots.iter().map(bot).collect::<Option<_>>()?,
             positions: fleet.bots.iter().enumerate().map(|(position, bot)| (bot.key.clone(), position)).collect(),
             models,
+            speech,
             rolled_back,
             changes: diff.changes,
             needs_restart: diff.needs_restart,
@@ -157,16 +166,17 @@ type Compiled<T> = Vec<(Vec<PluginSpec>, Arc<T>)>;
 struct Chains {
     routers: Compiled<dyn RouterChain>,
     personas: Compiled<dyn PersonaChain>,
+    speeches: Compiled<dyn SpeechChain>,
 }
 
 impl Chains {
     async fn compile(host: &dyn PluginHost, loaded: &Loaded) -> (Self, Vec<Diagnostic>) {
-        let ((routers, router_errors), (personas, persona_errors), (_, speech_errors)) = tokio::join!(
+        let ((routers, router_errors), (personas, persona_errors), (speeches, speech_errors)) = tokio::join!(
             compile(loaded, PluginKind::Router, |chain| host.router(chain)),
             compile(loaded, PluginKind::Persona, |chain| host.persona(chain)),
             compile(loaded, PluginKind::Speech, |chain| host.speech(chain)),
         );
-        (Self { routers, personas }, [router_errors, persona_errors, speech_errors].concat())
+        (Self { routers, personas, speeches }, [router_errors, persona_errors, speech_errors].concat())
     }
 }
 

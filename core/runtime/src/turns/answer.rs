@@ -5,12 +5,13 @@ use std::{pin::pin, sync::Arc, time::Duration};
 use greenroom_conversation::serves;
 use greenroom_domain::{
     ports::{Claim, StoreResult},
+    spec::{BotSpec, ModelChoice},
     *,
 };
 use greenroom_turn::{Brief, ModelOption, Stage, TurnObserver, compose};
 use tokio::time::{Instant, timeout};
 
-use super::{MOST_ATTEMPTS, MOST_CRASHES, progress::Progress};
+use super::{MOST_ATTEMPTS, MOST_CRASHES, aloud::compose_and_speak, progress::Progress};
 use crate::{
     Generation,
     outbox::{self, Delivery, Draft, DraftState, Indicator, Order, Phase},
@@ -19,7 +20,7 @@ use crate::{
 };
 
 const CONNECT_WITHIN: Duration = Duration::from_secs(15 * 60);
-const SEND_WITHIN: Duration = Duration::from_secs(180);
+pub const SEND_WITHIN: Duration = Duration::from_secs(180);
 
 /// Absent if the turn has settled already.
 pub async fn answer(
@@ -55,7 +56,11 @@ pub async fn answer(
         Outcome::failed(Reason::SendFailed, "it has not connected to Discord")
     } else if let Some(brief) = brief(shared, turn) {
         progress.phase.send_replace(Phase::Working);
-        compose_and_send(shared, &brief, progress).await?
+        match brief.turn.trigger.aloud {
+            // Boxed, so that its state is no part of every typed turn's.
+            true => Box::pin(compose_and_speak(shared, &brief, progress)).await?,
+            false => compose_and_send(shared, &brief, progress).await?,
+        }
     } else {
         Outcome::Silent(Reason::AccessRevoked)
     };
@@ -66,13 +71,13 @@ fn brief(shared: &Shared, turn: Turn) -> Option<Brief> {
     let generation = shared.generation();
     let (bot, place) = (generation.bot(&turn.key.bot)?, turn.trigger.place);
     let neighbours = generation.bots.iter().filter(|other| serves(&other.spec, &place) && other.seat.can_see(&place));
-    let option = |choice: &spec::ModelChoice| {
+    let option = |choice: &ModelChoice| {
         let model = generation.models.get(&choice.model)?;
         Some(ModelOption {
             choice: choice.clone(),
             model: model.chat.clone(),
             breaker: model.breaker.clone(),
-            limiter: Arc::new(model.limiter.clone()),
+            limiter: Arc::new(model.limiter.with_urgency(turn.trigger.aloud)),
         })
     };
     Some(Brief {
@@ -82,24 +87,46 @@ fn brief(shared: &Shared, turn: Turn) -> Option<Brief> {
         link: bot.seat.link.clone(),
         sources: shared.sources.clone(),
         persona: bot.persona.clone(),
-        models: bot.spec.models.iter().filter_map(option).collect(),
+        models: models(shared, &bot.spec, turn.trigger.aloud).iter().filter_map(option).collect(),
         redactor: generation.redactor.clone(),
         call: generation.call(Arc::new(Immediate(shared.store.clone(), shared.epoch))),
         turn,
     })
 }
 
+fn models(shared: &Shared, bot: &BotSpec, aloud: bool) -> Vec<ModelChoice> {
+    let Some(voice) = bot.voice.as_ref().filter(|_| aloud) else { return bot.models.clone() };
+    let chosen = shared.rooms().and_then(|rooms| rooms.chosen_model(&bot.key));
+    let Some(mut chosen) = bot.all_models().find(|choice| Some(&choice.model) == chosen.as_ref()).cloned() else {
+        return voice.models.clone();
+    };
+    let cap = voice.models.iter().map(|choice| choice.settings.max_tokens).max();
+    chosen.settings.max_tokens = chosen.settings.max_tokens.min(cap.unwrap_or(usize::MAX));
+    vec![chosen]
+}
+
 async fn compose_and_send(shared: &Shared, brief: &Brief, progress: &Progress) -> StoreResult<Outcome> {
-    let delivery = Arc::new(Delivery::new(brief.turn.clone(), progress.draft.subscribe()));
-    let mut sending = pin!(async {
-        let sent = outbox::submit(shared, &brief.turn.key.bot, |done| Order::Reply(delivery.clone(), done)).await;
-        sent.unwrap_or_else(|outcome| Ok(Err(outcome)))
-    });
+    let mut sending = pin!(send(shared, &brief.turn, progress));
     let composed = tokio::select! {
         composed = compose(brief, progress) => composed?,
         // While the draft still grows, sending ends only if it has been halted.
         halted = &mut sending => return halted.map(|halt| halt.err().unwrap_or(Outcome::Silent(Reason::Expired))),
     };
+    let (composed_at, outcome) = (Instant::now(), conclude(progress, composed));
+    let sent = timeout(SEND_WITHIN, sending).await.unwrap_or_else(|_| Ok(Err(too_slow())))?;
+    progress.timed(Stage::Send, composed_at.elapsed());
+    Ok(sent.err().filter(|_| outcome == Outcome::Answered).unwrap_or(outcome))
+}
+
+/// Has the outbox show the draft, until that is final. The inner error is how the turn ends if it was halted.
+pub async fn send(shared: &Shared, turn: &Turn, progress: &Progress) -> StoreResult<Result<(), Outcome>> {
+    let delivery = Arc::new(Delivery::new(turn.clone(), progress.draft.subscribe()));
+    let sent = outbox::submit(shared, &turn.key.bot, |done| Order::Reply(delivery.clone(), done)).await;
+    sent.unwrap_or_else(|outcome| Ok(Err(outcome)))
+}
+
+/// Makes the draft final.
+pub fn conclude(progress: &Progress, composed: Result<TextReply, Outcome>) -> Outcome {
     let (draft, outcome) = match composed {
         Ok(text) => (Draft { text, state: DraftState::Complete }, Outcome::Answered),
         // Whatever shows is not part of any reply, such as reasoning that only a closing tag revealed.
@@ -108,11 +135,11 @@ async fn compose_and_send(shared: &Shared, brief: &Brief, progress: &Progress) -
         }
         Err(outcome) => (Draft { state: DraftState::Abandoned, ..progress.draft.borrow().clone() }, outcome),
     };
-    let composed_at = Instant::now();
     progress.phase.send_replace(Phase::Showing);
     progress.draft.send_replace(draft);
-    let too_slow = |_| Ok(Err(Outcome::failed(Reason::SendFailed, format!("Discord took more than {SEND_WITHIN:?}"))));
-    let sent = timeout(SEND_WITHIN, sending).await.unwrap_or_else(too_slow)?;
-    progress.timed(Stage::Send, composed_at.elapsed());
-    Ok(sent.err().filter(|_| outcome == Outcome::Answered).unwrap_or(outcome))
+    outcome
+}
+
+pub fn too_slow() -> Outcome {
+    Outcome::failed(Reason::SendFailed, "Discord took too long")
 }

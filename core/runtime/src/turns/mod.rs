@@ -1,5 +1,6 @@
 //! The `turn` actor: it waits for its place, claims its row, has the reply composed and sent, and settles.
 
+mod aloud;
 mod answer;
 mod line;
 mod objection;
@@ -44,6 +45,10 @@ pub fn spec(shared: &Arc<Shared>, turn: Turn, crashes: u32, line: &Line) -> Chil
 
 async fn run(shared: &Shared, turn: &Turn, crashes: u32, progress: &Progress) -> StoreResult<()> {
     let indicator = Arc::new(Indicator::new(turn, progress.phase.subscribe()));
+    // Speech has no message to react to.
+    if turn.trigger.aloud {
+        return Box::pin(work(shared, turn, crashes, &indicator, progress)).await;
+    }
     let mut indicating =
         std::pin::pin!(outbox::submit(shared, &turn.key.bot, |done| Order::Indicate(indicator.clone(), done)));
     let mut working = std::pin::pin!(work(shared, turn, crashes, &indicator, progress));
@@ -92,12 +97,14 @@ async fn settle(shared: &Shared, turn: &Turn, mut outcome: Outcome, progress: &P
     }
     let account = generation.bot(&turn.key.bot).and_then(|bot| bot.seat.link.account());
     let (whole, stats) = (progress.draft.borrow().text.clone(), progress.stats());
+    let said = turn.trigger.aloud.then(|| aloud::review(shared, progress, &mut outcome)).flatten();
     let settlement = Settlement {
         turn: turn.key.clone(),
         outcome: outcome.clone(),
         author: account.map(|person| Author { person, roles: Vec::new() }),
         asks_question: asks_question(whole.as_str()),
         whole,
+        said,
         usage: stats.usage,
         now: now(),
     };

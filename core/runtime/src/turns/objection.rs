@@ -36,5 +36,6 @@ pub fn revoked(shared: &Shared, turn: &Turn) -> Option<Outcome> {
     let (place, row) = (&turn.trigger.place, &turn.trigger.row);
     let from_fleet = row.answer.is_some() || (!row.author.is_human() && generation.is_fleet_account(row.author.id()));
     let access = Access { place, author: &row.author, from_fleet, on_behalf_of: turn.on_behalf_of.as_ref() };
+    let access = if turn.trigger.aloud { access.aloud() } else { access };
     access.check(&generation.fleet, &bot.spec).err().map(|_| Outcome::Silent(Reason::AccessRevoked))
 }

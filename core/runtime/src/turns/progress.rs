@@ -10,6 +10,7 @@ use tokio_util::task::task_tracker::TaskTrackerToken;
 
 use super::line::{Line, Ticket};
 use crate::{
+    Performance,
     outbox::{Draft, Phase},
     shared::Shared,
     watchdogs::Concern,
@@ -21,6 +22,7 @@ pub struct Progress {
     pub ticket: Ticket,
     pub draft: watch::Sender<Draft>,
     pub phase: watch::Sender<Phase>,
+    pub performance: Mutex<Option<Arc<dyn Performance>>>,
     stats: Mutex<TurnStats>,
     began: Instant,
     _live: TaskTrackerToken,
@@ -44,6 +46,7 @@ impl Progress {
             ticket: line.join(),
             draft: watch::Sender::default(),
             phase: watch::Sender::new(Phase::Queued),
+            performance: None.into(),
             stats: Mutex::default(),
             began: Instant::now(),
             _live: shared.live_turns.token(),

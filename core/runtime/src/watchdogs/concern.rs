@@ -19,12 +19,39 @@ pub enum Concern {
     Restarts,
     Mailboxes,
     Store,
+    Speech,
+    Calls,
+    Deafness,
+    Decryption,
+    Wakes,
+    Playback,
+    Audits,
 }
 
 impl Concern {
-    pub const ALL: [Self; 12] = {
+    pub const ALL: [Self; 19] = {
         use Concern::*;
-        [Connections, Gateways, Models, Decisions, Turns, Stuck, Budgets, Files, Plugins, Restarts, Mailboxes, Store]
+        [
+            Connections,
+            Gateways,
+            Models,
+            Decisions,
+            Turns,
+            Stuck,
+            Budgets,
+            Files,
+            Plugins,
+            Restarts,
+            Mailboxes,
+            Store,
+            Speech,
+            Calls,
+            Deafness,
+            Decryption,
+            Wakes,
+            Playback,
+            Audits,
+        ]
     };
 
     pub fn name(self) -> &'static str {
@@ -55,6 +82,13 @@ impl Concern {
             Self::Restarts => ("restarts", "is steady again"),
             Self::Mailboxes => ("mailboxes", "has caught up"),
             Self::Store => ("store", "works again"),
+            Self::Speech => ("speech", "is serving again"),
+            Self::Calls => ("calls", "is in its call again"),
+            Self::Deafness => ("ears", "hears its room again"),
+            Self::Audits => ("audits", "is understood again"),
+            Self::Decryption => ("decryption", "decrypts speech again"),
+            Self::Wakes => ("wakes", "has woken a bot again"),
+            Self::Playback => ("playback", "is heard again"),
         }
     }
 
@@ -65,6 +99,11 @@ impl Concern {
             Self::Connections | Self::Gateways | Self::Decisions | Self::Turns | Self::Stuck => {
                 positions.contains_key(subject)
             }
+            Self::Calls | Self::Deafness | Self::Decryption | Self::Playback | Self::Audits => {
+                positions.contains_key(subject)
+            }
+            Self::Speech => generation.speech.has(subject),
+            Self::Wakes => fleet.rooms().any(|(room, _)| room.name == subject),
             Self::Models => models.contains_key(subject),
             Self::Budgets => {
                 fleet.bots.iter().flat_map(|bot| allowances(fleet, bot, UserId(0), "")).any(|held| held.key == subject)

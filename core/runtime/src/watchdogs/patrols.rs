@@ -115,3 +115,19 @@ pub async fn models(shared: &Shared) {
         }
     }
 }
+
+/// As with models, it takes two failed probes.
+pub async fn speech(shared: &Shared) {
+    let mut failed_last_time: Vec<String> = Vec::new();
+    loop {
+        shared.until_next_probe().await;
+        let (generation, failed_before) = (shared.generation(), std::mem::take(&mut failed_last_time));
+        for (service, failure) in generation.speech.probe(&generation.fleet).await {
+            failed_last_time.extend(failure.is_some().then(|| service.clone()));
+            if failed_before.contains(&service) {
+                let trouble = failure.map(|cause| format!("{service} is not serving: {cause}"));
+                shared.watchdogs.observe(Concern::Speech, &service, trouble);
+            }
+        }
+    }
+}

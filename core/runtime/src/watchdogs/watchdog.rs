@@ -55,11 +55,14 @@ impl Worker for Watchdog {
             Concern::Connections => cx.spawn(async move { patrols::connections(&shared).await }),
             Concern::Gateways => cx.spawn(async move { deafness::patrol(&shared).await }),
             Concern::Models => cx.spawn(async move { patrols::models(&shared).await }),
+            Concern::Speech => cx.spawn(async move { patrols::speech(&shared).await }),
             Concern::Stuck => cx.spawn(async move { patrols::stuck_turns(&shared).await }),
             Concern::Restarts => cx.spawn(async move { patrols::restarts(&shared).await }),
             Concern::Mailboxes => cx.spawn(async move { patrols::mailboxes(&shared).await }),
             Concern::Plugins => cx.spawn(async move { quarantine::patrol(&shared).await }),
             Concern::Budgets | Concern::Decisions | Concern::Turns | Concern::Files | Concern::Store => {}
+            Concern::Calls | Concern::Deafness | Concern::Decryption => {}
+            Concern::Wakes | Concern::Playback | Concern::Audits => {}
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use greenroom_conversation::{Exchange, Membership, membership, take_turn};
 use greenroom_domain::{ports::*, *};
 
-use super::{budgets, exchanges, plugin_state, traffic};
+use super::{budgets, exchanges, history, plugin_state, traffic};
 use crate::{
     keys,
     records::MessageRecord,
@@ -38,6 +38,10 @@ pub fn reserve(txn: &mut Txn, mut request: Reservation) -> StoreResult<Reserved>
     }
 
     let is_deleted = records.iter().any(|(_, record)| record.deleted);
+    if request.is_transcript && !is_deleted {
+        let Trigger { place, row, .. } = &request.trigger;
+        history::write(txn, place.channel, row.author.id(), std::slice::from_ref(row), request.keep)?;
+    }
     // A verdict that is dropped as a repeat must not be counted by its plugin either.
     let mut spaces = std::mem::take(&mut request.spaces);
     spaces.retain(|space| proposals.iter().any(|proposal| proposal.decision.bot == space.key.bot));

@@ -38,8 +38,8 @@ pub fn cancellation_of(txn: &Txn, turn: &Turn) -> StoreResult<Option<Reason>> {
 }
 
 pub fn settle(txn: &mut Txn, settlement: Settlement) -> StoreResult<Option<Inbound>> {
-    let Settlement { turn: key, outcome, author, whole, asks_question, usage, now } = settlement;
-    let Some(turn) = txn.get(&keys::turn(&key))? else { return Ok(None) };
+    let Settlement { turn: key, outcome, author, whole, asks_question, said, usage, now } = settlement;
+    let Some(mut turn) = txn.get(&keys::turn(&key))? else { return Ok(None) };
     txn.remove(keys::turn(&key));
     for &part in &turn.trigger.parts {
         let mut record = MessageRecord::load(txn, part)?;
@@ -51,6 +51,12 @@ pub fn settle(txn: &mut Txn, settlement: Settlement) -> StoreResult<Option<Inbou
     }
     budgets::square(txn, &turn.held, usage, now)?;
 
+    // From here on a spoken turn counts as having sent what it said, to its room.
+    let mut whole = HistoryText::from(whole);
+    if turn.trigger.aloud {
+        whole = said.as_ref().map(|said| said.text.clone()).unwrap_or_default();
+        (turn.reply_place, turn.sent) = (turn.setting(), said.into_iter().collect());
+    }
     let (Some(author), Some(first), Some(last)) = (author, turn.sent.first(), turn.sent.last()) else {
         return Ok(None);
     };
@@ -75,8 +81,9 @@ pub fn settle(txn: &mut Txn, settlement: Settlement) -> StoreResult<Option<Inbou
     if turn.reply_place.is_dm() {
         return Ok(None);
     }
-    let message = Message::plain(first.id, turn.reply_place, author.clone(), whole.as_str());
-    hand_off(txn, &turn, message, row(first.id, &whole.into())).map(Some)
+    let medium = if turn.trigger.aloud { Medium::Aloud(Cue::default()) } else { Medium::Typed };
+    let message = Message { medium, ..Message::plain(first.id, turn.reply_place, author.clone(), whole.as_str()) };
+    hand_off(txn, &turn, message, row(first.id, &whole)).map(Some)
 }
 
 /// Puts an answer's completion record in the inbox.

@@ -51,7 +51,8 @@ async fn converse(desk: &Desk, n: u64) {
         .await
         .unwrap();
     let (author, usage) = (Some(from_bot(0, "").author), Usage { reply_tokens: 10, ..Usage::default() });
-    let settlement = Settlement { turn, outcome: Outcome::Answered, author, whole, asks_question: false, usage, now };
+    let settlement =
+        Settlement { turn, outcome: Outcome::Answered, author, whole, asks_question: false, said: None, usage, now };
     desk.decide(&store.settle(epoch, settlement).await.unwrap().unwrap(), &[]).await;
 }
 
@@ -86,7 +87,15 @@ async fn furnished() -> Desk {
     let request = Reservation {
         spaces: vec![SpaceChange { key, before: Space::new(), after: [("count".into(), "1".into())].into() }],
         traffic: Some(traffic),
-        trigger: Trigger { place: LOBBY, row: inbound.row, parts: vec![id(10)], quoted: None, attachments: vec![] },
+        trigger: Trigger {
+            place: LOBBY,
+            row: inbound.row,
+            parts: vec![id(10)],
+            quoted: None,
+            attachments: vec![],
+            aloud: false,
+        },
+        is_transcript: false,
         receipts: vec![inbound.receipt],
         origin: Origin::AllowedHuman { calls_a_bot: false },
         proposals: vec![proposal],

@@ -84,7 +84,9 @@ impl Desk {
                 parts: vec![inbound.message.id],
                 quoted: None,
                 attachments: vec![],
+                aloud: false,
             },
+            is_transcript: false,
             receipts: vec![inbound.receipt],
             origin,
             proposals: BOTS.map(proposal).into(),
@@ -126,6 +128,7 @@ impl Desk {
             author,
             whole,
             asks_question: false,
+            said: None,
             usage: Usage { reply_tokens, ..Usage::default() },
             now: NOW,
         };

@@ -1,0 +1,255 @@
+//! Carries out orders, whether they come by voice, by text or from the command line.
+
+use std::{sync::Arc, time::Duration};
+
+use greenroom_conversation::serves;
+use greenroom_domain::{
+    spec::{BotSpec, Fleet, Listening},
+    *,
+};
+use greenroom_runtime::Halted;
+use tokio::time::timeout;
+
+use crate::{
+    VoiceRooms,
+    room::Room,
+    rules::{
+        command::{self, Command, Vocabulary},
+        orders::Placement,
+    },
+};
+
+/// An older command was read back after an outage, and the room has moved on.
+const OBEY_WITHIN_MS: i64 = 60_000;
+const MOVE_WITHIN: Duration = Duration::from_secs(45);
+const SAY_WITHIN: Duration = Duration::from_secs(240);
+
+/// What was done, or why it was not.
+type Done = Result<String, String>;
+
+impl VoiceRooms {
+    /// Does not wait for the effect, since the channel's other messages would wait too.
+    pub(crate) async fn obey_message(&self, message: &Message, addressed: &[BotKey]) -> Option<Verdict> {
+        let (fleet, speaker) = (self.host.fleet(), message.author.id());
+        let bots = addressed.iter().filter_map(|key| fleet.bot(key)).filter(|bot| bot.voice.is_some());
+        let bots: Vec<&BotSpec> = bots.map(|bot| &**bot).collect();
+        let command = command::parse(&message.text, &vocabulary(&fleet, &bots, message))?;
+        let here = self.room(message.place.channel);
+        let is_anyones = matches!(command, Command::OptOut | Command::OptIn);
+        let needs_no_bot = is_anyones || (matches!(command, Command::Listen(_)) && here.is_some());
+        if bots.is_empty() && !needs_no_bot {
+            return None;
+        } else if !is_anyones && self.host.now() - message.id.created_at() > OBEY_WITHIN_MS {
+            return Some(Verdict::silent(Reason::Expired));
+        }
+        let done = match is_anyones || fleet.operators.contains(&speaker) {
+            true => Some(self.carry_out(command.clone(), message, &bots).await),
+            false => None,
+        };
+        let is_done = matches!(done, Some(Ok(_)));
+        if let Some(room) = here.filter(|_| message.medium.cue().is_some()) {
+            let is_its_own_answer = is_done && matches!(command, Command::Say(_) | Command::Join(_) | Command::Leave);
+            let spokesman = addressed.first().cloned().or_else(|| self.speakers(&room).into_iter().next());
+            if let Some(bot) = spokesman.filter(|_| !is_its_own_answer) {
+                room.say(&bot, acknowledgement(&done));
+            }
+        } else {
+            let is_there = |bot: &&BotKey| self.host.link(bot).is_some_and(|link| link.can_see(&message.place));
+            let serving = fleet.bots.iter().filter(|bot| serves(bot, &message.place)).map(|bot| &bot.key);
+            if let Some(bot) = addressed.first().or(serving.into_iter().find(is_there)) {
+                self.host.acknowledge(bot, message, is_done);
+            }
+        }
+        Some(match done {
+            None => Verdict::silent(Reason::OperatorsOnly),
+            Some(Ok(what) | Err(what)) => Verdict::silent(Reason::VoiceCommand).with_detail(what),
+        })
+    }
+
+    async fn carry_out(&self, command: Command, message: &Message, bots: &[&BotSpec]) -> Done {
+        let speaker = message.author.id();
+        let theirs = self.all_rooms().into_iter().find(|room| room.state.lock().occupant(speaker).is_some());
+        let mut done = Vec::new();
+        match command {
+            Command::OptOut | Command::OptIn => return self.opt(speaker, command == Command::OptOut).await,
+            Command::Listen(mode) => {
+                let of_bot = || self.room_of(&bots.first()?.key).ok();
+                let room = self.room(message.place.channel).or(theirs).or_else(of_bot);
+                return self.listen(&*room.ok_or("neither the speaker nor the bot is in a voice room")?, mode).await;
+            }
+            _ => {}
+        }
+        for bot in bots {
+            done.push(match &command {
+                Command::Join(Some(name)) => self.join(bot, &*self.room_named(name)?).await?,
+                Command::Join(None) => self.join(bot, &*theirs.clone().map_or_else(|| self.home_of(bot), Ok)?).await?,
+                Command::Use(name) => self.choose(bot, name.as_deref()).await?,
+                Command::Say(text) => {
+                    self.room_of(&bot.key)?.say(&bot.key, text);
+                    format!("{} says it", bot.key)
+                }
+                _ => self.leave(bot, message.place.server).await?,
+            });
+        }
+        Ok(done.join("; "))
+    }
+
+    /// Waits for the effect.
+    pub(crate) async fn obey_order(&self, order: VoiceOrder) -> Done {
+        let fleet = self.host.fleet();
+        let voiced = |key: &BotKey| match fleet.bot(key) {
+            Some(bot) if bot.voice.is_some() => Ok(bot),
+            Some(_) => Err(format!("{key} has no voice; set `bots.{key}.voice`")),
+            None => Err(format!("the fleet has no bot `{key}`")),
+        };
+        match order {
+            VoiceOrder::Join { bot, room } => {
+                let spec = voiced(&bot)?;
+                let room = room.map_or_else(|| self.home_of(spec), |name| self.room_named(&name))?;
+                self.join(spec, &room).await?;
+                let seat = |read: fn(&crate::room::Seat) -> bool| room.state.lock().seats.get(&bot).is_some_and(read);
+                self.await_seating(|| seat(|seat| seat.call.is_some() || seat.has_given_up)).await;
+                if room.call_of(&bot).is_some() {
+                    return Ok(format!("{bot} is in {}", room.name()));
+                }
+                let trouble = room.state.lock().seats.get(&bot).and_then(|seat| seat.trouble.clone());
+                Err(format!("{bot} has not joined: {}", trouble.as_deref().unwrap_or("it is not connected to Discord")))
+            }
+            VoiceOrder::Leave { bot } => {
+                let done = self.leave(voiced(&bot)?, None).await?;
+                let has_left = || self.all_rooms().iter().all(|room| !room.state.lock().seats.contains_key(&bot));
+                self.await_seating(has_left).await;
+                has_left().then_some(done).ok_or_else(|| format!("{bot} has not left yet; see `greenroom status`"))
+            }
+            VoiceOrder::Say { bot, text } => {
+                match timeout(SAY_WITHIN, self.room_of(&voiced(&bot)?.key)?.say(&bot, &text)).await {
+                    Ok(Ok(Ok(()))) => Ok(format!("{bot} has said it")),
+                    Ok(Ok(Err(Halted::Interrupted))) => Err(format!("{bot} was interrupted")),
+                    Ok(Ok(Err(Halted::Failed(cause)))) => Err(format!("{bot} could not say it: {cause}")),
+                    Ok(Err(_)) | Err(_) => Err("the room has too much to say already".into()),
+                }
+            }
+            VoiceOrder::Listen { room, mode } => self.listen(&*self.room_named(&room)?, Some(mode)).await,
+            VoiceOrder::Use { bot, name } => self.choose(voiced(&bot)?, name.as_deref()).await,
+        }
+    }
+
+    async fn join(&self, bot: &BotSpec, room: &Room) -> Done {
+        let (key, name) = (&bot.key, room.name());
+        if self.host.holds().out {
+            return Err("the fleet is out; lift that with `greenroom out --lift`".into());
+        }
+        let place = self.host.link(key).and_then(|link| link.place_of(room.id));
+        let place = place.ok_or_else(|| format!("{key} is not connected, or is not in the server that has {name}"))?;
+        let Some(server) = place.server.filter(|_| serves(bot, &place)) else {
+            return Err(format!("{name} is not in `bots.{key}.channels`"));
+        };
+        let is_private = room.state.lock().settings.private;
+        let holder =
+            self.plan.borrow().iter().find(|((bot, _), id)| **id == room.id && bot != key).map(|it| it.0.0.clone());
+        if let Some(holder) = holder.filter(|_| is_private) {
+            return Err(format!("{name} is private, and {holder} is in it"));
+        }
+        let has_had_company = room.state.lock().occupants.iter().any(Author::is_human);
+        self.store(|orders| orders.place(key, server, Placement::In { room: room.id, has_had_company })).await?;
+        room.state.lock().seats.entry(key.clone()).and_modify(|seat| seat.has_given_up = false);
+        self.retries.send_replace(());
+        Ok(format!("{key} joins {name}"))
+    }
+
+    /// With no server, every one that has a room.
+    async fn leave(&self, bot: &BotSpec, server: Option<ServerId>) -> Done {
+        let servers = self.all_rooms().into_iter().filter_map(|room| room.state.lock().place?.server);
+        let servers: Vec<_> = servers.filter(|known| server.is_none_or(|server| server == *known)).collect();
+        self.store(|orders| servers.iter().for_each(|server| orders.place(&bot.key, *server, Placement::Away))).await?;
+        Ok(format!("{} stays out of calls until it is told to join", bot.key))
+    }
+
+    async fn listen(&self, room: &Room, mode: Option<Listening>) -> Done {
+        let settings = room.state.lock().settings.clone();
+        let mode = mode.unwrap_or(settings.listen);
+        if settings.private && mode == Listening::Group {
+            return Err(format!("{} is private, and holds no group conversation", room.name()));
+        }
+        self.store(|orders| orders.set_mode(room.id, &settings, mode)).await?;
+        room.state.lock().attention.close_focus();
+        Ok(format!("{} is in {} mode", room.name(), mode.label()))
+    }
+
+    async fn choose(&self, bot: &BotSpec, name: Option<&str>) -> Done {
+        let (fleet, key) = (self.host.fleet(), &bot.key);
+        let model = bot.all_models().map(|choice| &choice.model).find(|model| Some(model.as_str()) == name);
+        match (name, model) {
+            (None, _) => self.store(|orders| drop((orders.models.remove(key), orders.voices.remove(key)))).await?,
+            (_, Some(model)) => self.store(|orders| orders.models.extend([(key.clone(), model.clone())])).await?,
+            (Some(name), None) if fleet.speech.tts.contains_key(name) => {
+                self.store(|orders| orders.voices.extend([(key.clone(), name.into())])).await?
+            }
+            (Some(name), None) => {
+                return Err(format!("{key} cannot use `{name}`; it has {}", backends(&fleet, &[bot]).join(", ")));
+            }
+        }
+        Ok(format!("{key} speaks with {}", name.unwrap_or("what the file says")))
+    }
+
+    async fn opt(&self, person: UserId, is_out: bool) -> Done {
+        let change = |orders: &mut crate::Orders| {
+            orders.opted_out.remove(&person);
+            orders.opted_out.extend(is_out.then_some(person));
+        };
+        self.store(change).await?;
+        Ok(if is_out { "they are never transcribed" } else { "they may be transcribed again" }.into())
+    }
+
+    async fn store(&self, change: impl FnOnce(&mut crate::Orders)) -> Result<(), String> {
+        self.change_orders(change).await.map_err(|error| format!("it is done, but a restart would undo it: {error}"))
+    }
+
+    async fn await_seating(&self, holds: impl Fn() -> bool) {
+        let _ = timeout(MOVE_WITHIN, self.seating.subscribe().wait_for(|()| holds())).await;
+    }
+
+    fn room_named(&self, name: &str) -> Result<Arc<Room>, String> {
+        let rooms = self.all_rooms();
+        rooms.iter().find(|room| room.name() == name.trim_start_matches('#')).cloned().ok_or_else(|| {
+            let names: Vec<_> = rooms.iter().map(|room| room.name()).collect();
+            format!("there is no voice room `{name}`; the file has [{}]", names.join(", "))
+        })
+    }
+
+    fn home_of(&self, bot: &BotSpec) -> Result<Arc<Room>, String> {
+        let home = bot.voice.as_ref().and_then(|voice| self.room(voice.room?));
+        home.ok_or_else(|| format!("name a room, since `bots.{}.voice.room` is not set", bot.key))
+    }
+
+    fn room_of(&self, bot: &BotKey) -> Result<Arc<Room>, String> {
+        let room = self.all_rooms().into_iter().find(|room| room.state.lock().has_speaker(bot));
+        room.ok_or_else(|| format!("{bot} is in no call"))
+    }
+}
+
+fn vocabulary<'a>(fleet: &'a Fleet, bots: &[&'a BotSpec], message: &Message) -> Vocabulary<'a> {
+    let names = bots.iter().flat_map(|bot| bot.names.iter().chain(bot.voice.iter().flat_map(|voice| &voice.wake)));
+    Vocabulary {
+        names: names.chain(&fleet.summons).map(String::as_str).collect(),
+        rooms: fleet.rooms().map(|(room, _)| room.name.as_str()).collect(),
+        backends: backends(fleet, bots),
+        may_garble_name: !message.medium.is_typed() && !bots.is_empty(),
+    }
+}
+
+fn backends<'a>(fleet: &'a Fleet, bots: &[&'a BotSpec]) -> Vec<&'a str> {
+    let models = bots.iter().flat_map(|bot| bot.all_models()).map(|choice| choice.model.as_str());
+    let mut all: Vec<&str> = models.chain(fleet.speech.tts.keys().map(String::as_str)).collect();
+    all.sort_unstable();
+    all.dedup();
+    all
+}
+
+fn acknowledgement(done: &Option<Done>) -> &'static str {
+    match done {
+        Some(Ok(_)) => "All right.",
+        Some(Err(_)) => "I cannot do that just now.",
+        None => "Only an operator can ask for that.",
+    }
+}

@@ -1,0 +1,1 @@
+//! Real speech, and a client that was not written here.
