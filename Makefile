@@ -11,6 +11,8 @@ IN_PLUGINS := CARGO_TARGET_DIR="$(abspath $(or $(GREENROOM_PLUGIN_TARGET_DIR),pl
 # Lets the program under test build plugins in all three languages, with no network.
 WITH_GUESTS = tools=$$(scripts/plugin-toolchains.sh) && rust=$$(scripts/build-plugins.sh --toolchain) && \
 	GREENROOM_GUEST_PATH="$$tools:$$rust" CARGO_NET_OFFLINE=true
+WITH_PIPER = piper=$$(scripts/speech-tools.sh) && export PATH="$$piper:$$PATH" &&
+FETCH := "$(TARGET)/release/examples/fetch"
 # Real models, and the compiling of large plugins, are too slow unoptimised.
 REAL_MODEL_TESTS := cargo test --locked --release -p greenroom-cli -p greenroom-models --test program --test models
 BENCH := cargo bench --locked -p greenroom-cli --bench targets
@@ -20,7 +22,7 @@ SEED ?= 1
 MESSAGES ?= 10000
 KILLS ?= 200
 
-.PHONY: build demo test test-interop test-plugins-fresh chaos chaos-mutants lint bench plugins toolchain venv guests
+.PHONY: build demo demo-voice test test-interop test-plugins-fresh chaos chaos-mutants lint bench plugins toolchain venv guests speech
 .NOTPARALLEL:
 
 build: toolchain
@@ -30,20 +32,24 @@ demo: build
 	@scripts/demo.sh "$(GREENROOM)"
 	@if [ -t 0 ]; then printf '\n# Your turn. Edit fleet.yaml while you chat.\n'; "$(GREENROOM)" rehearse; fi
 
+demo-voice: build speech
+	@$(WITH_PIPER) voice=$$($(FETCH) --voice en_GB-cori-high) && scripts/demo-voice.sh "$(GREENROOM)" "$$voice" demo-voice.wav
+
 test: toolchain
 	cargo test --locked --workspace
 	$(IN_PLUGINS) cargo test --locked $(PLUGINS)
 
 # Third-party programs and real models. They are fetched first, and then run with no network.
-test-interop: toolchain venv guests
-	@scripts/need.sh namespaces
+test-interop: toolchain venv guests speech
+	@scripts/need.sh namespaces espeak
 	scripts/llama-server.sh install
-	cargo test --locked --workspace --test stage --test store --no-run
+	cargo test --locked --workspace --test stage --test store --test calls --no-run
 	$(REAL_MODEL_TESTS) --no-run
-	cargo build --locked --release -p greenroom-cli -p greenroom-models --example fetch
-	"$(TARGET)/release/examples/fetch" HuggingFaceTB/SmolLM2-135M-Instruct
-	GREENROOM_PYTHON="$(VENV)/bin/python" scripts/loopback-only.sh cargo test --locked --workspace --test stage --test store -- --ignored
-	$(WITH_GUESTS) scripts/loopback-only.sh $(REAL_MODEL_TESTS) -- --ignored --test-threads 1
+	$(FETCH) HuggingFaceTB/SmolLM2-135M-Instruct
+	$(FETCH) --whisper openai/whisper-tiny
+	GREENROOM_PYTHON="$(VENV)/bin/python" scripts/loopback-only.sh cargo test --locked --workspace --test stage --test store --test calls -- --ignored
+	$(WITH_PIPER) $(WITH_GUESTS) GREENROOM_PYTHON="$(VENV)/bin/python" \
+		scripts/loopback-only.sh $(REAL_MODEL_TESTS) -- --ignored --test-threads 1
 
 # The host's tests, on plugins built from today's sources in place of plugins/dist.
 test-plugins-fresh: toolchain
@@ -70,10 +76,11 @@ lint: toolchain venv guests
 	PATH="$(VENV)/bin:$$PATH" scripts/lint-guests.sh
 
 # ONLY=latency,load picks parts. The baseline is third-party code, so the run has no network.
-bench: toolchain venv guests
+bench: toolchain venv guests speech
 	@scripts/need.sh namespaces
+	$(FETCH) HuggingFaceTB/SmolLM2-360M-Instruct
 	$(BENCH) --no-run
-	ulimit -n "$$(ulimit -Hn)" && $(WITH_GUESTS) GREENROOM_PYTHON="$(VENV)/bin/python" \
+	ulimit -n "$$(ulimit -Hn)" && $(WITH_PIPER) $(WITH_GUESTS) GREENROOM_PYTHON="$(VENV)/bin/python" \
 		scripts/loopback-only.sh $(BENCH) -- $(ONLY)
 
 plugins: toolchain
@@ -86,6 +93,13 @@ guests: toolchain
 	@scripts/need.sh node
 	@$(WITH_GUESTS) true
 	cargo fetch --quiet --locked --manifest-path plugins/Cargo.toml
+
+speech: toolchain
+	@scripts/need.sh python
+	@$(WITH_PIPER) true
+	cargo build --locked --release -p greenroom-cli -p greenroom-models --example fetch
+	@$(FETCH) --whisper openai/whisper-base >/dev/null
+	@for voice in en_US-ljspeech-medium en_US-john-medium en_GB-cori-high; do $(FETCH) --voice $$voice >/dev/null || exit; done
 
 venv:
 	@scripts/need.sh python

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the system packages that a task lacks, saying so first.
-# usage: scripts/need.sh build|python|node|namespaces...
+# usage: scripts/need.sh build|python|node|espeak|namespaces...
 set -eu
 
 have() { command -v "$1" >/dev/null 2>&1; }
@@ -27,13 +27,14 @@ for need in "$@"; do
             ;;
         python) python3 -c 'import ensurepip, venv' 2>/dev/null || lack python3-venv python ;;
         node) { have node && have npm; } || lack npm node ;;
+        espeak) have espeak-ng || lack espeak-ng espeak-ng ;;
         namespaces)
             if [ "$(uname)" = Linux ]; then
                 have unshare || lack util-linux util-linux
                 have ip || lack iproute2 iproute2
             fi
             ;;
-        *) fail "usage: $0 build|python|node|namespaces..." ;;
+        *) fail "usage: $0 build|python|node|espeak|namespaces..." ;;
     esac
 done
 [ -n "$apt" ] || exit 0

@@ -11,8 +11,10 @@ mod recovery;
 mod reload;
 mod report;
 mod router;
+mod speech;
 mod start;
 mod usage;
+mod voice;
 
 use std::process::ExitCode;
 
@@ -23,12 +25,15 @@ const BINARY: &str = env!("CARGO_BIN_EXE_greenroom");
 /// A name, the heading of the table that it adds to, and how to run it.
 type Part = (&'static str, &'static str, fn() -> LocalBoxFuture<'static, ()>);
 
-const PARTS: [Part; 9] = [
+const PARTS: [Part; 12] = [
     ("router", report::TIMES, || Box::pin(router::measure())),
     ("reload", report::TIMES, || Box::pin(reload::measure())),
     ("recovery", report::TIMES, || Box::pin(recovery::measure())),
     ("plugins", report::TIMES, || Box::pin(plugins::measure())),
     ("languages", report::TIMES, || Box::pin(languages::measure())),
+    ("voice", report::TIMES, || Box::pin(voice::measure())),
+    ("waking", report::TIMES, || Box::pin(speech::waking())),
+    ("speech", report::TIMES, || Box::pin(speech::steps())),
     ("latency", report::SIDE_BY_SIDE, || Box::pin(latency::measure())),
     ("idle", report::SIDE_BY_SIDE, || Box::pin(idle::measure())),
     ("start", report::SIDE_BY_SIDE, || Box::pin(start::measure())),

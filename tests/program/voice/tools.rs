@@ -2,9 +2,13 @@
 
 use super::*;
 
+async fn one_room() -> Studio {
+    Studio::prepare(BINARY, json!({ "channels": { "booth": null } })).await
+}
+
 #[tokio::test]
 async fn a_rehearsal_plays_a_file_shows_what_happened_and_records_the_answer() {
-    let studio = Studio::prepare(BINARY, json!({})).await;
+    let studio = one_room().await;
     let at_16_khz: Vec<f32> = speech_of(800).into_iter().step_by(3).collect();
     studio.save("in.wav", wav(16_000, &at_16_khz));
     studio.speech.will_hear("Ada, count to five.");
@@ -28,7 +32,7 @@ async fn a_rehearsal_plays_a_file_shows_what_happened_and_records_the_answer() {
 
 #[tokio::test]
 async fn a_rehearsal_names_what_keeps_it_from_speaking() {
-    let (studio, plain) = (Studio::prepare(BINARY, json!({})).await, Rig::prepare(BINARY, json!({})).await);
+    let (studio, plain) = (one_room().await, Rig::prepare(BINARY, json!({})).await);
     studio.speech.fail(true, false);
     for (rig, file, cause) in [
         (&*studio, b"{\"text\": \"hello\"}".to_vec(), "cannot read audio from in.wav"),
