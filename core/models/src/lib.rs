@@ -1,21 +1,23 @@
-//! Chat model providers: `openai` and `anthropic` for a model behind a server, and `local` for a model in this process.
+//! The providers of chat, speech to text and text to speech: behind a server, in a program, or in this process.
 
 mod http;
 mod local;
 mod server;
+mod speech;
 
 use std::{path::PathBuf, sync::Arc};
 
 use async_trait::async_trait;
 use greenroom_domain::{
-    ports::{ChatModel, ModelError, ModelProviders},
-    spec::{LocalSource, Provider},
+    ports::{ChatModel, ModelError, ModelProviders, SpeechProviders, Synthesizer, Transcriber},
+    spec::{LocalSource, Provider, SttProvider, SttSpec, TtsProvider, TtsSpec},
 };
 
 use crate::{
     http::Http,
-    local::{Hub, LoadedModels},
-    server::{Dialect, ServedModel},
+    local::{Hub, LoadedModels, LoadedWhispers},
+    server::{Dialect, PiperServer, ServedModel, ServedTranscriber, ServedVoice},
+    speech::{CommandVoice, Piper, Program, RunningVoices, synthesizer},
 };
 
 /// Opens the models that a fleet names.
@@ -23,18 +25,31 @@ pub struct Providers {
     http: Http,
     hub: Hub,
     loaded: LoadedModels,
+    whispers: LoadedWhispers,
+    voices: RunningVoices,
 }
 
 impl Providers {
     /// Reads the system's TLS roots and the `HF_*` variables. Contacts nothing.
     pub fn new() -> Result<Self, ModelError> {
         let http = Http::new()?;
-        Ok(Self { hub: Hub::from_environment(http.clone()), http, loaded: LoadedModels::default() })
+        let (loaded, whispers, voices) = Default::default();
+        Ok(Self { hub: Hub::from_environment(http.clone()), http, loaded, whispers, voices })
     }
 
     /// Puts a model from the Hugging Face hub in the cache without loading it, and gives its folder.
     pub async fn fetch(&self, repo: &str, revision: Option<&str>) -> Result<PathBuf, ModelError> {
         self.hub.fetch(repo, revision).await
+    }
+
+    /// The same for a Whisper model.
+    pub async fn fetch_whisper(&self, repo: &str, revision: Option<&str>) -> Result<PathBuf, ModelError> {
+        self.hub.fetch_whisper(repo, revision).await
+    }
+
+    /// The same for a Piper voice, such as `en_US-ljspeech-medium`. Gives its `.onnx` file.
+    pub async fn fetch_voice(&self, name: &str) -> Result<PathBuf, ModelError> {
+        self.hub.fetch_voice(name).await
     }
 }
 
@@ -51,6 +66,40 @@ impl ModelProviders for Providers {
             Provider::Local(LocalSource::Folder(folder)) => self.loaded.open(folder).await?,
             Provider::Local(LocalSource::Hub { repo, revision }) => {
                 self.loaded.open(&self.fetch(repo, revision.as_deref()).await?).await?
+            }
+        })
+    }
+}
+
+#[async_trait]
+impl SpeechProviders for Providers {
+    async fn transcriber(&self, spec: &SttSpec) -> Result<Arc<dyn Transcriber>, ModelError> {
+        let folder = match &spec.provider {
+            SttProvider::OpenAi(server) => {
+                return Ok(Arc::new(ServedTranscriber::new(&self.http, server, spec.language.clone())?));
+            }
+            SttProvider::Local(LocalSource::Folder(folder)) => folder.clone(),
+            SttProvider::Local(LocalSource::Hub { repo, revision }) => {
+                self.fetch_whisper(repo, revision.as_deref()).await?
+            }
+        };
+        Ok(Arc::new(self.whispers.open(&folder, spec.language.as_deref()).await?))
+    }
+
+    async fn synthesizer(&self, spec: &TtsSpec, voices: &[String]) -> Result<Arc<dyn Synthesizer>, ModelError> {
+        Ok(match &spec.provider {
+            TtsProvider::OpenAi(server) => synthesizer(ServedVoice::new(&self.http, server)?),
+            TtsProvider::PiperServer { url } => synthesizer(PiperServer::new(&self.http, url)?),
+            TtsProvider::Piper { command, voices: voice_folder, folder } => {
+                let program = Program::new(command, folder)?;
+                let piper = Piper::new(program, voice_folder.as_deref(), self.hub.clone(), self.voices.clone());
+                for voice in voices {
+                    piper.prepare(voice).await?;
+                }
+                synthesizer(piper)
+            }
+            TtsProvider::Command { command, raw_rate, folder } => {
+                synthesizer(CommandVoice { program: Program::new(command, folder)?, raw_rate: *raw_rate })
             }
         })
     }

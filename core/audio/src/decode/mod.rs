@@ -31,7 +31,7 @@ pub enum AudioError {
 
 /// Reads WAV, Ogg Opus, Ogg Vorbis, MP3 or FLAC, and mixes its channels into one.
 pub fn decode(bytes: &[u8], longest: Duration) -> Result<Audio, AudioError> {
-    // symphonia panics on some damaged files.
+    // A panic in symphonia, on a damaged file, must not take the caller with it.
     catch_unwind(|| match without_id3(bytes)? {
         [] => Err(AudioError::Empty),
         bytes @ ([b'R', b'I', b'F', b'F', ..] | [b'R', b'F', b'6', b'4', ..]) => wav::decode(bytes, longest),

@@ -18,10 +18,10 @@ const EXPECTED: &str = "a local model is a folder with config.json, tokenizer.js
 pub(super) struct ModelFolder<'a>(pub(super) &'a Path);
 
 impl ModelFolder<'_> {
-    /// Every file that loading needs is there.
+    /// Every file that loading needs is there, apart from a chat template.
     pub(super) fn is_complete(&self) -> bool {
         let has_weights = self.weight_files().is_ok_and(|names| names.iter().all(|name| self.has(name)));
-        has_weights && self.has(CONFIG) && self.has(TOKENIZER) && self.chat_template().is_ok()
+        has_weights && self.has(CONFIG) && self.has(TOKENIZER)
     }
 
     pub(super) fn weight_files(&self) -> Result<BTreeSet<String>, String> {

@@ -13,6 +13,7 @@ mod template;
 mod tests;
 mod vocabulary;
 mod weights;
+mod whisper;
 mod worker;
 
 use std::{
@@ -30,8 +31,8 @@ use futures::{
 use greenroom_domain::ports::{ChatModel, ChatRequest, ModelError, ModelEvent};
 use tokio::sync::Mutex;
 
-pub(crate) use self::hub::Hub;
 use self::{engine::Engine, vocabulary::Vocabulary, worker::Worker};
+pub(crate) use self::{hub::Hub, whisper::LoadedWhispers};
 
 /// The models in memory. Entries of `models` that name the same files share one copy, across reloads too.
 #[derive(Default)]

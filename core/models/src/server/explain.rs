@@ -7,7 +7,7 @@ use super::{
     Dialect, Server,
     decode::{Failure, MAX_FRAME_BYTES},
 };
-use crate::http::printable;
+use crate::{http::printable, speech::one_line};
 
 const MAX_QUOTE_CHARS: usize = 300;
 const OVERFLOW_PHRASES: [&str; 9] = [
@@ -143,10 +143,8 @@ impl Server {
     }
 
     /// A server's words as one short line. Masking comes first, so that the cut cannot leave half a key.
-    fn quote(&self, text: &str) -> String {
-        let masked = self.mask(text);
-        let words = masked.split(|it: char| it.is_whitespace() || it.is_control()).filter(|word| !word.is_empty());
-        words.collect::<Vec<_>>().join(" ").chars().take(MAX_QUOTE_CHARS).collect()
+    pub(super) fn quote(&self, text: &str) -> String {
+        one_line(&self.mask(text)).chars().take(MAX_QUOTE_CHARS).collect()
     }
 
     fn mask(&self, text: &str) -> String {
@@ -157,7 +155,7 @@ impl Server {
 }
 
 /// The message and the status code in an error body, wherever this server puts them.
-fn read_error(body: &str) -> (String, Option<u16>) {
+pub(super) fn read_error(body: &str) -> (String, Option<u16>) {
     let Ok(parsed) = serde_json::from_str::<Value>(body) else { return (body.into(), None) };
     let document = parsed.get(0).unwrap_or(&parsed);
     let error = document.get("error").unwrap_or(document);

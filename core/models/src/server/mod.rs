@@ -6,6 +6,7 @@ mod explain;
 mod probe;
 mod request;
 mod retry_after;
+mod speech;
 
 use std::sync::Arc;
 
@@ -21,8 +22,11 @@ use reqwest::{
 };
 use url::Url;
 
-pub(crate) use self::decode::Dialect;
 use self::{decode::Decoded, probe::Confirmation};
+pub(crate) use self::{
+    decode::Dialect,
+    speech::{PiperServer, ServedTranscriber, ServedVoice},
+};
 use crate::http::{self, Http};
 
 const ANTHROPIC_VERSION: &str = "2023-06-01";

@@ -6,6 +6,7 @@ mod mock;
 mod openai;
 mod probe;
 mod real;
+mod speech;
 
 use std::{sync::Arc, time::Duration};
 

@@ -36,6 +36,10 @@ impl RepoCache {
         self.folder.join("snapshots").join(commit)
     }
 
+    pub(super) fn snapshots(&self) -> impl Iterator<Item = PathBuf> {
+        fs::read_dir(self.folder.join("snapshots")).into_iter().flatten().flatten().map(|entry| entry.path())
+    }
+
     pub(super) fn blob(&self, etag: &str) -> io::Result<PathBuf> {
         with_parent(self.folder.join("blobs").join(etag))
     }
@@ -55,7 +59,9 @@ impl RepoCache {
             fs::remove_file(&link)?;
         }
         #[cfg(unix)]
-        if std::os::unix::fs::symlink(Path::new("../../blobs").join(etag), &link).is_ok() {
+        if std::os::unix::fs::symlink(format!("{}blobs/{etag}", "../".repeat(name.split('/').count() + 1)), &link)
+            .is_ok()
+        {
             return Ok(());
         }
         // The file system has no symbolic links.

@@ -5,6 +5,7 @@ mod download;
 mod remote;
 #[cfg(test)]
 mod tests;
+mod voices;
 
 use std::{
     env, fs,
@@ -18,12 +19,21 @@ use self::{cache::RepoCache, remote::Remote};
 use super::{
     architecture::Architecture,
     files::{self, ModelFolder, is_plain_name},
+    whisper,
 };
 use crate::http::Http;
 
 const DEFAULT_ENDPOINT: &str = "https://huggingface.co";
 const DEFAULT_PATIENCE: Duration = Duration::from_secs(60);
+const OFFLINE: &str = "it is not in the cache, and HF_HUB_OFFLINE forbids a download";
 
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Chat,
+    Whisper,
+}
+
+#[derive(Clone)]
 pub(crate) struct Hub {
     http: Http,
     endpoint: String,
@@ -65,32 +75,52 @@ impl Hub {
 
     /// The folder that holds the model. If the cache has it whole, the network is not used.
     pub(crate) async fn fetch(&self, repo: &str, revision: Option<&str>) -> Result<PathBuf, ModelError> {
-        let fetched = self.find_or_download(repo, revision.unwrap_or("main")).await;
+        self.fetch_as(Kind::Chat, repo, revision).await
+    }
+
+    pub(crate) async fn fetch_whisper(&self, repo: &str, revision: Option<&str>) -> Result<PathBuf, ModelError> {
+        self.fetch_as(Kind::Whisper, repo, revision).await
+    }
+
+    async fn fetch_as(&self, kind: Kind, repo: &str, revision: Option<&str>) -> Result<PathBuf, ModelError> {
+        let fetched = self.find_or_download(kind, repo, revision.unwrap_or("main")).await;
         fetched.map_err(|why| ModelError::Unavailable(format!("cannot fetch the model {repo}: {why}")))
     }
 
-    async fn find_or_download(&self, repo: &str, revision: &str) -> Result<PathBuf, String> {
+    async fn find_or_download(&self, kind: Kind, repo: &str, revision: &str) -> Result<PathBuf, String> {
         if repo.split('/').count() > 2 || !repo.split('/').all(is_plain_name) {
-            return Err("write `model` as owner/name, such as HuggingFaceTB/SmolLM2-360M-Instruct".into());
+            let example =
+                if kind == Kind::Chat { "HuggingFaceTB/SmolLM2-360M-Instruct" } else { "openai/whisper-base" };
+            return Err(format!("write `model` as owner/name, such as {example}"));
         }
         if !revision.split('/').all(is_plain_name) {
             return Err("`revision` must be a branch, a tag or a commit".into());
         }
-        let cache =
-            RepoCache::new(self.cache.as_ref().ok_or("there is no home folder for the cache; set HF_HOME")?, repo);
-        if let Some(snapshot) = cache.find(revision).filter(|snapshot| ModelFolder(snapshot).is_complete()) {
+        let cache = self.cache_of(repo)?;
+        let is_whole =
+            |folder: ModelFolder| folder.is_complete() && (kind != Kind::Chat || folder.chat_template().is_ok());
+        if let Some(snapshot) = cache.find(revision).filter(|snapshot| is_whole(ModelFolder(snapshot))) {
             return Ok(snapshot);
         }
         if self.is_offline {
-            return Err("it is not in the cache, and HF_HUB_OFFLINE forbids a download".into());
+            return Err(OFFLINE.into());
         }
-        download_snapshot(&Remote::new(self, repo)?, &cache, revision).await
+        download_snapshot(kind, &Remote::new(self, repo)?, &cache, revision).await
+    }
+
+    fn cache_of(&self, repo: &str) -> Result<RepoCache, String> {
+        Ok(RepoCache::new(self.cache.as_ref().ok_or("there is no home folder for the cache; set HF_HOME")?, repo))
     }
 }
 
 /// The weights come last: a model that cannot run is refused before the long wait, and a snapshot that has its
 /// weights has everything.
-async fn download_snapshot(remote: &Remote<'_>, cache: &RepoCache, revision: &str) -> Result<PathBuf, String> {
+async fn download_snapshot(
+    kind: Kind,
+    remote: &Remote<'_>,
+    cache: &RepoCache,
+    revision: &str,
+) -> Result<PathBuf, String> {
     let config = remote.describe(revision, files::CONFIG).await?.ok_or(
         "the hub has no config.json for it; check `model` and `revision`, and choose safetensors weights, not GGUF",
     )?;
@@ -105,11 +135,16 @@ async fn download_snapshot(remote: &Remote<'_>, cache: &RepoCache, revision: &st
     let fetch = async |name: &str| fetch_if_present(name).await?.then_some(()).ok_or(format!("it has no {name}"));
 
     download::store(remote, &config, cache, commit).await?;
-    Architecture::read(&folder.json(files::CONFIG)?)?;
-    for name in [files::TOKENIZER_CONFIG, files::CHAT_TEMPLATE, files::GENERATION_CONFIG] {
-        fetch_if_present(name).await?;
+    if kind == Kind::Chat {
+        Architecture::read(&folder.json(files::CONFIG)?)?;
+        for name in [files::TOKENIZER_CONFIG, files::CHAT_TEMPLATE] {
+            fetch_if_present(name).await?;
+        }
+        folder.chat_template()?;
+    } else {
+        whisper::Shape::read(&folder.json(files::CONFIG)?)?;
     }
-    folder.chat_template()?;
+    fetch_if_present(files::GENERATION_CONFIG).await?;
     fetch(files::TOKENIZER).await?;
     if !fetch_if_present(files::WEIGHTS).await? {
         fetch_if_present(files::WEIGHTS_INDEX).await?;

@@ -86,7 +86,7 @@ impl<'a> Remote<'a> {
         name: &str,
         offset: u64,
     ) -> Result<(Response, HeaderMap), String> {
-        let path = self.repo.split('/').chain(["resolve", revision, name]);
+        let path = self.repo.split('/').chain(["resolve", revision]).chain(name.split('/'));
         let mut url = http::join(self.endpoint.as_str(), path).ok_or(BAD_ENDPOINT)?;
         let mut headers = HeaderMap::new();
         for _ in 0..=MAX_REDIRECTS {

@@ -103,7 +103,7 @@ impl TinyModel {
     }
 }
 
-pub(super) fn tokenizer() -> Value {
+pub(in crate::local) fn tokenizer() -> Value {
     // Byte-level tokenizers write an unprintable byte as the next free character from U+0100.
     let mut spare = '\u{100}'..;
     let bytes = (0..=u8::MAX).map(|byte| {

@@ -1,4 +1,4 @@
-//! A hub on loopback, which serves one folder as the repository `acme/tiny`.
+//! A hub on loopback, which serves one folder as the repository `acme/tiny` and as one Piper voice.
 
 use std::{fs, sync::Arc};
 
@@ -72,7 +72,10 @@ async fn answer(State(hub): State<Arc<MockHub>>, method: Method, Path(path): Pat
         return status.into_response();
     }
     let (place, name) = path.rsplit_once('/').unwrap();
-    let is_front = ["main", COMMIT].iter().any(|revision| place == format!("acme/tiny/resolve/{revision}"));
+    let places = |revision| {
+        [format!("acme/tiny/resolve/{revision}"), format!("rhasspy/piper-voices/resolve/{revision}/en/en_US/amy/low")]
+    };
+    let is_front = ["main", COMMIT].into_iter().flat_map(places).any(|known| known == place);
     let Some(content) = hub.file(name).filter(|_| is_front || matches!(place, "inner" | "storage")) else {
         return StatusCode::NOT_FOUND.into_response();
     };

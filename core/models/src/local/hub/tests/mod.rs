@@ -17,7 +17,7 @@ use self::mock::{COMMIT, Fault, Manner, MockHub};
 use super::Hub;
 use crate::{
     http::Http,
-    local::{engine::Engine, tests::tiny::TinyModel},
+    local::{engine::Engine, tests::tiny::TinyModel, whisper::tests::TinyWhisper},
 };
 
 const TOKEN: &str = "hf_canary";
@@ -170,4 +170,36 @@ fn the_cache_is_where_other_tools_look() {
     check(&[("XDG_CACHE_HOME", "/xdg")], "/xdg/huggingface/hub");
     check(&[("XDG_CACHE_HOME", "/xdg"), ("HF_HOME", "~/hf")], "/home/ada/hf/hub");
     check(&[("HF_HOME", "/hf"), ("HF_HUB_CACHE", "/models")], "/models");
+}
+
+#[tokio::test]
+async fn whisper_is_fetched_once_and_a_chat_model_is_refused_before_its_weights() {
+    let setup = Setup::new(Manner::Hub, TinyWhisper::random().save()).await;
+    let folder = setup.hub.fetch_whisper("acme/tiny", None).await.unwrap();
+    crate::local::LoadedWhispers::default().open(&folder, Some("de")).await.unwrap();
+    setup.mock.log.lock().clear();
+    assert_eq!((setup.hub.fetch_whisper("acme/tiny", None).await.unwrap(), setup.requests("")), (folder, 0));
+
+    let setup = Setup::plain(Manner::Hub).await;
+    assert!(setup.hub.fetch_whisper("acme/tiny", None).await.unwrap_err().to_string().contains("whisper"));
+    assert_eq!(setup.requests(WEIGHTS), 0);
+}
+
+#[tokio::test]
+async fn a_voice_is_fetched_once_with_its_settings() {
+    let files = tempfile::tempdir().unwrap();
+    fs::write(files.path().join("en_US-amy-low.onnx"), "model").unwrap();
+    fs::write(files.path().join("en_US-amy-low.onnx.json"), "{}").unwrap();
+    let setup = Setup::new(Manner::Mirror, files).await;
+    let model = setup.hub.fetch_voice("en_US-amy-low").await.unwrap();
+    assert_eq!(fs::read_to_string(&model).unwrap(), "model");
+    assert_eq!(fs::read_to_string(model.with_added_extension("json")).unwrap(), "{}");
+    assert!(setup.hub.fetch_voice("en_US-bob-low").await.unwrap_err().to_string().contains("no such voice"));
+
+    setup.mock.log.lock().clear();
+    assert_eq!(setup.hub.fetch_voice("en_US-amy-low").await.unwrap(), model);
+    for name in ["", "amy", "en_US-../..-low", "_US-amy-low"] {
+        assert!(setup.hub.fetch_voice(name).await.unwrap_err().to_string().contains("`voice` must name"), "{name}");
+    }
+    assert_eq!(setup.requests(""), 0);
 }
