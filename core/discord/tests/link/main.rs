@@ -10,3 +10,4 @@ mod quotas;
 mod receiving;
 mod restarts;
 mod sending;
+mod voice;

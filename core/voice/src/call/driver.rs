@@ -42,6 +42,7 @@ pub struct Job {
 
 pub fn spawn(job: Job) -> io::Result<()> {
     // Songbird takes the process's provider. This fails only if there is one already.
+    #[allow(deprecated, reason = "ring has no post-quantum key exchange, but it builds with a C compiler alone")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let run = move || match tokio::runtime::Builder::new_current_thread().enable_all().build() {
         Ok(runtime) => {

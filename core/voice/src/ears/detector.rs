@@ -16,8 +16,8 @@ pub const BLOCK_TIME: Duration = Duration::from_millis(10);
 /// About -56 dB.
 const FAINTEST: f32 = 0.0016;
 const ABOVE_BACKGROUND: f32 = 2.2;
-/// What is 36 dB below the last loud syllable is its echo.
-const BELOW_PEAK: f32 = 0.016;
+/// What is 30 dB below the last loud syllable is its echo.
+const BELOW_PEAK: f32 = 0.03;
 /// For each block.
 const PEAK_DECAY: f32 = 0.98;
 /// So many blocks that are steady, or have no pitch, are the background.

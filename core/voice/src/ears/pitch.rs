@@ -1,16 +1,16 @@
-//! Whether the last 40 ms repeat at a voice's pitch, as vowels do and clicks, breath and hiss do not.
+//! Whether the last 32 ms repeat at a voice's pitch, as vowels do and clicks, breath and hiss do not.
 
 use super::detector::BLOCK;
 
-/// The sound is kept at 4 kHz, which holds a voice's first harmonics.
-const DECIMATION: usize = 4;
-const KEPT: usize = 160;
+/// The sound is kept at 8 kHz.
+const DECIMATION: usize = 2;
+const KEPT: usize = 256;
 /// 500 Hz.
-const SHORTEST_PERIOD: usize = 8;
+const SHORTEST_PERIOD: usize = 16;
 /// 62 Hz.
-const LONGEST_PERIOD: usize = 64;
+const LONGEST_PERIOD: usize = 128;
 /// How unlike itself the sound may be one period later, as a share of how unlike it is on average.
-const MAX_DIFFERENCE: f32 = 0.3;
+const MAX_DIFFERENCE: f32 = 0.38;
 
 pub struct Pitch([f32; KEPT]);
 

@@ -92,7 +92,7 @@ fn speech_is_noticed_early_and_ends_on_time_however_the_sender_falls_silent() {
             let times = check(&mix(&[silence(lead), speech.clone()].concat(), &background), "began on said");
             let [began, on, said] = [0, 1, 2].map(|at| times[at] - lead as u32);
             assert!(began <= 180 && (550..=680).contains(&on), "{times:?}");
-            assert!((length + 400..=length + 520).contains(&said), "{times:?} for {length} ms");
+            assert!((length + 400..=length + 540).contains(&said), "{times:?} for {length} ms");
         }
     }
 }

@@ -8,9 +8,10 @@ use crate::ears::detector::{BLOCK, BLOCK_TIME, Verdict, is_steady, root_mean_squ
 
 /// Anything shorter is a click.
 const SHORTEST_SOUND: usize = 3;
-/// The longest run of consonants. Sound that goes on further from a vowel is noise.
-const LONGEST_UNPITCHED: usize = 35;
-const SHORTEST_VOWEL: usize = 4;
+/// The most consonants between two vowels, and the longest that they and a pause may take. Beyond that it is noise.
+const MOST_UNPITCHED: usize = 35;
+const LONGEST_UNPITCHED: usize = 75;
+const SHORTEST_VOWEL: usize = 3;
 /// At each end, where even a hum swells or fades.
 const EDGE: usize = 8;
 /// One short word may be as steady as a hum.
@@ -26,7 +27,8 @@ pub struct Take {
     /// How many of the latest blocks in a row the detector took for voice.
     run: usize,
     voice: Option<Voice>,
-    /// Blocks since the last pitched one, or else since the first voice.
+    /// Since the last pitched block, or else the first voice: all blocks, and those that the detector took for voice.
+    since_pitch: usize,
     unpitched: usize,
 }
 
@@ -43,8 +45,12 @@ impl Take {
     pub fn push(&mut self, block: &[f32; BLOCK], verdict: Verdict) -> bool {
         self.samples.extend(block);
         self.marks.push(Verdict { is_voice: false, ..verdict });
-        self.unpitched = if verdict.is_pitched || self.voice.is_none() { 0 } else { self.unpitched + 1 };
-        self.run = if verdict.is_voice && self.unpitched <= LONGEST_UNPITCHED { self.run + 1 } else { 0 };
+        (self.since_pitch, self.unpitched) = match verdict.is_pitched || self.voice.is_none() {
+            true => (0, 0),
+            false => (self.since_pitch + 1, self.unpitched + usize::from(verdict.is_voice)),
+        };
+        let is_near_vowel = self.since_pitch <= LONGEST_UNPITCHED && self.unpitched <= MOST_UNPITCHED;
+        self.run = if verdict.is_voice && is_near_vowel { self.run + 1 } else { 0 };
         let proven = match self.run {
             ..SHORTEST_SOUND => return false,
             SHORTEST_SOUND => SHORTEST_SOUND.min(self.len()),

@@ -60,6 +60,7 @@ fn an_utterance_ends_on_time_and_a_short_pause_does_not_split_it() {
     for quiet in [NoPackets, Background] {
         check(&[Talk(1000), quiet(900)], "began@100 on@550 said@1500");
         check(&[Talk(1000), quiet(300), Talk(700), quiet(900)], "began@100 on@550 said@2500");
+        check(&[Talk(1000), Hiss(100), quiet(300), Hiss(200), Talk(400)], "began@100 on@550 said@2500");
     }
 }
 
