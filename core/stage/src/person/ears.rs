@@ -1,4 +1,4 @@
-//! What a person hears: each stream is put back in order, decrypted and decoded, and every frame keeps its arrival time.
+//! What a person hears: each stream is put in order, decrypted and decoded, and every frame keeps its arrival time.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;

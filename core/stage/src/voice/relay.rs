@@ -1,4 +1,4 @@
-//! Media: each packet is opened with its speaker's transport key, checked, perhaps spoiled, and sealed for each listener.
+//! Media: a packet is opened with its speaker's transport key, checked, perhaps spoiled, and sealed for each listener.
 
 use std::net::SocketAddr;
 

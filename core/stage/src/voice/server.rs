@@ -111,7 +111,6 @@ async fn serve(shared: Arc<Shared>, stream: TcpStream, acceptor: &TlsAcceptor) {
     }
 }
 
-#[expect(clippy::result_large_err, reason = "tungstenite fixes the callback's type")]
 async fn upgrade(stream: TcpStream, acceptor: &TlsAcceptor) -> Option<(WebSocket, Option<Dialect>)> {
     stream.set_nodelay(true).ok()?;
     let stream = acceptor.accept(stream).await.ok()?;

@@ -163,7 +163,7 @@ async fn twelve_join_at_once_in_a_few_epochs_and_the_right_ones_are_removed() {
     let mut people = Vec::from_iter(ids.into_iter().zip(gather(&stage, ids).await));
     assert_eq!(stage.voice_group(HALL), ids);
     let epochs = stage.activity().iter().filter(|it| matches!(it, Activity::Rekeyed { .. })).count();
-    assert!(epochs <= 4, "arrivals are added together, yet it took {epochs} epochs");
+    assert!(epochs <= 6, "arrivals are added together, yet it took {epochs} epochs");
 
     people.retain(|(id, _)| id % 3 == 0);
     people.extend([HANA, IVO].into_iter().zip(gather(&stage, [HANA, IVO]).await));

@@ -1,6 +1,7 @@
 //! The voice server on the wire: both dialects, its refusals, its packets, and speech without DAVE.
 
 use std::num::NonZeroU16;
+use std::time::Duration;
 
 use davey::DaveSession;
 use greenroom_stage::{Activity, Deafness, Impairment, Rekey, Stage};
@@ -209,6 +210,49 @@ async fn padding_reordering_a_late_mapping_and_deafness_show_on_the_wire() {
     assert_has(&voice.until(5).await["d"], json!({ "user_id": "20" }));
     until_heard(&stage, &ivo, 4).await;
     assert!(media.socket.try_recv(&mut [0; 2048]).is_err());
+}
+
+async fn skip(seconds: u64) {
+    tokio::time::pause();
+    tokio::time::advance(Duration::from_secs(seconds)).await;
+    tokio::time::resume();
+}
+
+#[tokio::test]
+async fn a_member_that_never_answers_or_never_returns_holds_the_rest_up_only_for_a_while() {
+    let stage = voice_world().await;
+    let [hana, ivo] = gather(&stage, [HANA, IVO]).await;
+    let ada = Admitted::new(&stage, ADA).await;
+    let (mut voice, _) = ada.connect(4).await;
+    voice.send_raw(Message::binary(key_package(ADA))).await;
+    voice.until(30).await;
+    assert_eq!(stage.voice_group(HALL), [0; 0]);
+    skip(11).await;
+    voice.until(22).await;
+
+    stage.drop_voice_socket(ADA).unwrap();
+    skip(31).await;
+    stage.wait_until(DEADLINE, |stage| stage.voice_group(HALL) == [HANA, IVO]).await.unwrap();
+    settle([&hana, &ivo]).await;
+    let mut voice = ada.dial(4).await;
+    voice.send(7, ada.identity.clone()).await;
+    assert_eq!(voice.ending().await, Some(4006));
+}
+
+#[tokio::test]
+async fn founders_who_never_commit_are_told_to_start_over() {
+    let stage = voice_world().await;
+    let mut founders = Vec::new();
+    for bot in [ADA, BRAM] {
+        let (mut voice, _) = Admitted::new(&stage, bot).await.connect(4).await;
+        voice.send_raw(Message::binary(key_package(bot))).await;
+        founders.push(voice);
+    }
+    founders[0].until(27).await;
+    skip(31).await;
+    for voice in &mut founders {
+        assert_has(&voice.until(24).await["d"], json!({ "epoch": 1 }));
+    }
 }
 
 /// Among datagrams that are no speech: a keepalive, noise and silence.
