@@ -173,9 +173,11 @@ impl Group {
         match &self.phase {
             Phase::Settled => {}
             Phase::Proposed { added, until, .. } => {
-                let abandoned = match self.epoch {
-                    0 => added.iter().any(|(founder, _)| *founder == Leaf::Departed),
-                    _ => self.members().is_empty(),
+                let joining = added.iter().filter_map(|(leaf, _)| leaf.member()).count();
+                let abandoned = match (self.epoch, self.members().len()) {
+                    (0, _) => joining < 2,
+                    (_, 0) => true,
+                    (_, members) => members + joining + self.waiting.len() == 1,
                 };
                 if !abandoned && now < *until {
                     return;
