@@ -130,6 +130,13 @@ impl Text {
         &self.folded[token.start..token.end]
     }
 
+    /// Where a transcript has capitals, the recogniser gives one to what it takes for a name.
+    pub fn was_heard_as_word(&self, tokens: &[Token]) -> bool {
+        let any_capital = |tokens: &[Token]| tokens.iter().take(40).any(|token| token.capitalised);
+        let is_cased = |token: &Token| self.spelling(token).starts_with(|first: char| first.is_ascii_lowercase());
+        self.is_transcript && tokens.iter().any(is_cased) && any_capital(&self.tokens) && !any_capital(tokens)
+    }
+
     /// From the first of `tokens` to the last.
     pub fn excerpt(&self, tokens: &[Token]) -> &str {
         tokens.first().zip(tokens.last()).map_or("", |(first, last)| &self.folded[first.start..last.end])

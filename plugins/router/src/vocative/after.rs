@@ -76,7 +76,8 @@ impl Group<'_> {
         {
             return After::Appeal;
         }
-        match self.as_name(clause) {
+        let in_speech = (self.text.is_transcript && !self.plural).then(|| self.after_in_speech(clause)).flatten();
+        match in_speech.unwrap_or_else(|| self.as_name(clause)) {
             After::Clause if self.ordinary && !self.cannot_follow_word(clause) => After::Unclear,
             after => after,
         }

@@ -46,6 +46,7 @@ impl Group<'_> {
             {
                 Before::Start
             }
+            _ if self.text.is_transcript && !self.ordinary && self.is_whole_in_speech(lead) => Before::Clause,
             _ => self.within_clause(lead),
         }
     }
@@ -120,6 +121,7 @@ impl Group<'_> {
             .is_none_or(|word| word.is(&SUBJECTS) || word.is(&MODALS) || word.is(&ADVERBS) || self.precedes_verb(word));
         let is_complete = if self.ordinary {
             follows_article
+                && !self.text.was_heard_as_word(self.own)
                 && self.engages(clause)
                 && !matches!(self.text.spelling(&clause[earlier.len() - 1]), "a" | "any")
         } else {

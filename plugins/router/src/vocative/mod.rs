@@ -6,6 +6,7 @@
 mod after;
 mod before;
 mod slot;
+mod transcript;
 
 use std::ops::Range;
 
@@ -84,6 +85,7 @@ impl<'a> Group<'a> {
         let before = &tokens[span.start.saturating_sub(REACH)..span.start];
         let name = &tokens[last.tokens.clone()];
         let is_everyday = (name.len() == 1 && name[0].is(&grammar::ORDINARY_NAMES))
+            || (!last.is_summons && text.was_heard_as_word(name))
             || settings.ordinary_names.iter().any(|phrase| phrase.leads(name) == Some(name.len()));
         let capital_shows_name =
             name[0].capitalised && !text.is_transcript && before.last().is_some_and(Token::is_word);

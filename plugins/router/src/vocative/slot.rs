@@ -7,7 +7,7 @@ use super::before::{Before, last_clause};
 use super::{Group, is_auxiliary};
 use crate::names::Found;
 use crate::settings::BuiltinRouter;
-use crate::text::{Kind, Text, Token};
+use crate::text::{Text, Token};
 use crate::words::grammar::*;
 use crate::words::speaking::*;
 
@@ -36,8 +36,11 @@ impl Group<'_> {
         let is_closed = matches!(after, After::Pause | After::End);
         let next = first_clause(&self.after[self.after.iter().take_while(|token| !token.is_word()).count()..]);
         let slot = |is_clear| Some(if is_clear { Slot::Clear } else { Slot::Likely });
+        let greets = |(mark, earlier): (&Token, _)| mark.is_pause() && GREETINGS.strip_end(earlier).is_some();
         match before {
-            Before::Greeting => slot(is_closed || self.is_request(next)),
+            _ if before == Before::Greeting || self.before.split_last().is_some_and(greets) => {
+                slot(is_closed || self.is_request(next))
+            }
             Before::Start if is_closed => slot(self.is_request(next) || (after == After::Pause && self.engages(next))),
             Before::Start if after == After::Appeal => slot(next.first().is_some_and(|it| !it.is(&OPENERS))),
             Before::Start if self.is_request(next) || next.first().is_some_and(is_personal) => slot(false),
@@ -64,35 +67,6 @@ impl Group<'_> {
             let is_noun = rest.first().is_some_and(is_auxiliary);
             ((first.is(&ORDERS) || first.is(&PLAIN_VERBS)) && !is_noun) || APPEALS.leads(clause).is_some()
         }
-    }
-
-    /// A recogniser that was told the names tends to put a comma after one: "Ada, said it was late".
-    pub(super) fn goes_on_as_subject(&self, after_comma: &[Token]) -> bool {
-        let clause = first_clause(after_comma);
-        let [verb, next, ..] = &clause[clause.iter().take_while(|token| token.is(&ADVERBS)).count()..] else {
-            return false;
-        };
-        let is_own_clause = [&OPENERS, &APPEALS, &ELLIPTICAL].iter().any(|set| set.leads(clause).is_some());
-        if is_own_clause || self.is_question() || self.before() != Before::Start {
-            false
-        } else if is_auxiliary(verb) {
-            let is_complement = [&ADVERBS, &STATES, &ORDERS, &PLAIN_VERBS, &TRANSITIVE].iter().any(|set| next.is(set))
-                || matches!(self.text.spelling(next), "not" | "a" | "an")
-                || self.has_ending(next, "ing")
-                || self.is_past(next);
-            is_complement && !verb.is(&PLURAL_AUXILIARIES) && !next.is(&SUBJECTS) && !next.is(&POINTERS)
-        } else {
-            // "Ada, tests are failing" and "Ada, lots of people agree" begin with a noun.
-            let is_noun = is_auxiliary(next) || matches!(self.text.spelling(next), "of" | "for" | "please");
-            self.is_finite_verb(verb) && !is_noun
-        }
-    }
-
-    /// And before one: "I got it from, Ada". Only a question may leave such a word without its object.
-    pub(super) fn is_object_despite(&self, mark: &Token, clause: &[Token]) -> bool {
-        mark.kind == Kind::Comma
-            && clause.last().is_some_and(|last| last.is(&NEEDS_OBJECT))
-            && !clause.iter().any(|token| token.is(&QUESTION_WORDS))
     }
 }
 

@@ -111,3 +111,18 @@ words!(
     /// Outside a question, no clause ends with these.
     NEEDS_OBJECT = "from with about of than by the"
 );
+words!(SAME_IN_THE_PAST = "put let set read cut hit shut quit");
+words!(
+    /// After "is the", these describe the name: "Ada is the only one here".
+    SINGLES_OUT = "best worst only one first last most least same reason"
+);
+words!(
+    /// More that a subject can be, beside [`STATES`].
+    QUALITIES = "late early cold hot warm full empty free long short big small far near close loud quiet clear clean
+    cheap expensive hard easy difficult real fake fair enough available necessary important dangerous flat round old
+    new on off out gone lost today tomorrow tonight"
+);
+words!(
+    /// Verbs that take no person as a second object.
+    ONE_OBJECT = "say think mean want need like see hear know prefer recommend choose pick remember believe use do try"
+);

@@ -73,3 +73,8 @@ words!(
     worked why how what before_i_forget explain elaborate clarify continue to_add what_i_asked what_i_meant what_i_said
     what_i_needed what_i_wanted"
 );
+words!(
+    /// Said aloud, a clause ends with these too.
+    SPOKEN_ENDS = "keep_going carry_on keep_talking slow_down speak_up we_begin we_start let's_begin let's_start
+    let's_go why_not how_so how_come i_don't_understand out_loud"
+);

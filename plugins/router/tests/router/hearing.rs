@@ -22,7 +22,7 @@ fn a_name_matches_by_sound() {
         &["Brahm, it's late.", "Bran, are you there?", "what do you think Brahm", "Brahm?"],
         answers(["bram"]),
     );
-    room().check_each(&["Meera tell me a joke.", "Mirror, what's the time?", "Hey, Myra!"], answers(["mira"]));
+    room().check_each(&["Meera tell me a joke.", "Mirror, what's the time?", "Hey, mirror!"], answers(["mira"]));
     room().check("Count us, what time is it?", answers(["ada"]));
     room().check("Ada and Brahm, pick one.", answers(["ada", "bram"]));
     room().check("Albots, say hello.", because(Reason::Summons));
@@ -56,6 +56,7 @@ fn talk_about_a_bot_wakes_nobody_however_it_is_spelt_or_punctuated() {
         "Ada, is always wrong.",
         "I got it from, Ada.",
         "There is still Hope.",
+        "Buy some more bram.",
     ];
     room().check_each(&texts, nobody());
     let addresses = ["Ada, looks like rain.", "Ada, is it late.", "Ada, tests are failing.", "What is it about, Ada?"];
@@ -126,4 +127,43 @@ fn in_a_group_the_bot_that_is_named_answers_or_else_the_next_in_turn() {
     group.check_each(&unaddressed, because(Reason::FollowUp));
     Scene { medium: Medium::Typed, ..group.clone() }.check("I like trains.", silent(Reason::NotAddressed));
     group.by(PersonKind::OutsideBot).check("I like trains.", silent(Reason::NotAddressed));
+}
+
+#[test]
+fn grammar_stands_in_for_punctuation_that_was_left_out() {
+    let addresses = [
+        "Ada was the train late.",
+        "Ada did Bram leave.",
+        "Ada set a timer.",
+        "Ada read me the news.",
+        "Keep going Ada.",
+        "What should I wear Ada?",
+        "What did you say Ada?",
+        "That was a fine poem Ada.",
+    ];
+    room().check_each(&addresses, answers(["ada"]));
+    let remarks = [
+        "Ada was the best one here.",
+        "Ada is Bram's friend.",
+        "Ada put the keys somewhere.",
+        "What should I tell Ada?",
+        "What did you say to Ada?",
+        "What did you think of Ada?",
+        "The other one interrupts Ada.",
+    ];
+    room().check_each(&remarks, nobody());
+}
+
+#[test]
+fn real_transcripts_wake_the_bot_that_was_addressed() {
+    let mut wrong = Vec::new();
+    for line in include_str!("../../corpus/transcripts.tsv").lines() {
+        let columns: Vec<_> = line.split('\t').collect();
+        let [fleet, addressed, _said, heard, known_outcome @ ..] = &columns[..] else { panic!("{line}") };
+        let bots: Vec<_> = fleet.split(',').map(|name| [name]).collect();
+        let expected = *known_outcome.first().unwrap_or(addressed);
+        let expected = if expected == "-" { nobody() } else { answers([expected]) };
+        wrong.extend(room_of(&bots.iter().map(|names| &names[..]).collect::<Vec<_>>()).mismatch(heard, &expected));
+    }
+    assert!(wrong.is_empty(), "\n{}", wrong.join("\n"));
 }
