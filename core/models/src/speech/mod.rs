@@ -22,8 +22,8 @@ pub(crate) use self::{
     piper::{Piper, RunningVoices},
 };
 
-/// Whisper's own threshold for its estimate that nothing was said.
-pub(crate) const LIKELY_SILENT: f32 = 0.6;
+/// For Whisper's estimate that nothing was said. Small models give noise over this, and a robotic voice up to 0.7.
+pub(crate) const LIKELY_SILENT: f32 = 0.8;
 /// For the audio of one sentence.
 pub(crate) const MAX_AUDIO_BYTES: usize = 32 << 20;
 const LONGEST_SENTENCE: Duration = Duration::from_secs(120);

@@ -43,7 +43,7 @@ fn check_words(heard: &Transcript, said: &str) {
         }
         edits = next;
     }
-    assert!(edits[got.len()] <= expected.len().div_ceil(5) && heard.no_speech.unwrap() < 0.6, "{heard:?} for {said:?}");
+    assert!(edits[got.len()] <= expected.len().div_ceil(5) && heard.no_speech.unwrap() < 0.8, "{heard:?} for {said:?}");
 }
 
 #[tokio::test]
@@ -94,7 +94,7 @@ async fn noise_is_not_heard_as_a_name() {
     });
     let noise = Audio { rate: 16_000, samples: noise.take(24_000).collect() };
     let heard = hear(&*whisper(Some("en")).await, noise, &["Ada", "Bram"]).await;
-    assert!(heard.no_speech.unwrap() > 0.6 && !heard.text.contains("Ada") && !heard.text.contains("Bram"), "{heard:?}");
+    assert!(heard.no_speech.unwrap() > 0.8 && !heard.text.contains("Ada") && !heard.text.contains("Bram"), "{heard:?}");
 }
 
 #[tokio::test]
