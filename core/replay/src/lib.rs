@@ -11,13 +11,10 @@ pub use recording::Recording;
 pub use replies::{ReplyChange, shape_again};
 
 /// Builds each distinct chain once. Returns one for each of `chains`, in their order.
-async fn compile<'a, Spec: PartialEq + ?Sized, Chain: Clone>(
+async fn compile<'a, Spec: PartialEq + ?Sized + 'a, Chain: Clone>(
     chains: impl Iterator<Item = &'a Spec>,
     build: impl AsyncFn(&'a Spec) -> Result<Chain, Vec<PluginLoadError>>,
-) -> Result<Vec<Chain>, Vec<PluginLoadError>>
-where
-    Spec: 'a,
-{
+) -> Result<Vec<Chain>, Vec<PluginLoadError>> {
     let (mut distinct, mut built) = (Vec::<(&Spec, Chain)>::new(), Vec::new());
     for spec in chains {
         match distinct.iter().find(|(known, _)| *known == spec) {

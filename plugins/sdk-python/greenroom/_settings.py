@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import re
 from collections.abc import Callable
 from types import NoneType, UnionType
 from typing import Any, Literal, NamedTuple, Union, get_args, get_origin, get_type_hints
@@ -32,11 +33,18 @@ def _is(*kinds: type) -> Callable[[Any], bool]:
     return lambda value: type(value) in kinds
 
 
+def _is_whole(value: object) -> bool:
+    # The host writes a number above 2^53, such as an id, as a string.
+    if isinstance(value, str):
+        return re.fullmatch(r"-?[0-9]{16,39}", value) is not None
+    return type(value) is int
+
+
 _PLAIN: dict[object, Reader] = {
     Any: Reader("anything", lambda _: True),
     NoneType: Reader("null", _is(NoneType)),
     bool: Reader("true or false", _is(bool)),
-    int: Reader("a whole number", _is(int)),
+    int: Reader("a whole number", _is_whole, lambda value, _: int(value)),
     float: Reader("a number", _is(int, float), lambda value, _: float(value)),
     str: Reader("text", _is(str)),
 }

@@ -42,7 +42,7 @@ use crate::router::bindings::greenroom::policy as contract;
 use crate::testing::host;
 pub use crate::{
     contract::types::{Bot, Call, Moment, Needs, Person, PersonKind, Place, Segment, Shaped},
-    settings::from_settings,
+    settings::{SettingId, from_settings},
     state::State,
 };
 

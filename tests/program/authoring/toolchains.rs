@@ -88,11 +88,8 @@ async fn the_python_and_js_examples_build_and_pass_their_cases() {
 #[tokio::test]
 #[ignore = "run by make test-interop"]
 async fn the_python_and_js_sdks_pass_their_probes() {
-    for sdk in ["sdk-python", "sdk-js"] {
-        a_copy_passes_its_cases(
-            &Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../../plugins/{sdk}/tests/probe")),
-        )
-        .await;
+    for probe in ["sdk-python/tests/probe", "sdk-python/tests/hearing", "sdk-js/tests/probe", "sdk-js/tests/hearing"] {
+        a_copy_passes_its_cases(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../plugins").join(probe)).await;
     }
 }
 

@@ -22,7 +22,8 @@ async fn discord_py_speaks_over_dave_and_is_heard_and_answered() {
     studio.save("speech.wav", wav(48_000, &speech_of(1200)));
     let witness = studio.enter(HALL, MEMBER, 2).await;
 
-    let mut python = tokio::process::Command::new(std::env::var_os("GREENROOM_PYTHON").expect("GREENROOM_PYTHON is set"));
+    let mut python =
+        tokio::process::Command::new(std::env::var_os("GREENROOM_PYTHON").expect("GREENROOM_PYTHON is set"));
     python.arg(format!("{ROOT}/core/stage/interop/client.py"));
     python.args([studio.stage.api_url(), studio.stage.gateway_url(), "token-of-pia".into(), HALL.to_string()]);
     python.env("SSL_CERT_FILE", studio.path("stage.pem")).stdin(Stdio::piped()).stdout(Stdio::null());
@@ -36,7 +37,11 @@ async fn discord_py_speaks_over_dave_and_is_heard_and_answered() {
     studio.model.asked(1).await;
     studio.rest().await;
     assert_eq!(studio.model.last_request().lines(), ["user| Pia: Ada, can you hear me?"]);
-    assert!(matches!(studio.speech.uploads()[..], [length] if length.as_millis() >= 1100), "{:?}", studio.speech.uploads());
+    assert!(
+        matches!(studio.speech.uploads()[..], [length] if length.as_millis() >= 1100),
+        "{:?}",
+        studio.speech.uploads()
+    );
     assert_eq!(voices(&witness), [PIA, ADA]);
 }
 
@@ -45,13 +50,16 @@ async fn discord_py_speaks_over_dave_and_is_heard_and_answered() {
 async fn real_models_hear_answer_speak_and_hear_again_and_the_recording_says_the_reply() {
     let (program, providers) = (Program::new(BINARY), Providers::new().unwrap());
     let (folder, file) = (program.folder.path(), std::fs::read_to_string(format!("{ROOT}/fleet.voice.yaml")).unwrap());
-    let file = file.replace("360M-Instruct\n", "135M-Instruct\n    seed: 1\n").replace("max_tokens: 60", "max_tokens: 24");
+    let file =
+        file.replace("360M-Instruct\n", "135M-Instruct\n    seed: 1\n").replace("max_tokens: 60", "max_tokens: 24");
     std::fs::write(folder.join("fleet.yaml"), file + "listen: 127.0.0.1:0\n").unwrap();
 
     let style = VoiceStyle { voice: Some("en_GB-cori-high".into()), ..VoiceStyle::default() };
     let provider = TtsProvider::Piper { command: vec!["piper".into()], voices: None, folder: folder.into() };
     let piper = providers.synthesizer(&TtsSpec { provider, timeout: DEADLINE }, style.voice.as_slice()).await.unwrap();
-    for (name, question) in [("1.wav", "Hey Bram, what is the capital of France?"), ("2.wav", "And what is the capital of Italy?")] {
+    for (name, question) in
+        [("1.wav", "Hey Bram, what is the capital of France?"), ("2.wav", "And what is the capital of Italy?")]
+    {
         let audio = piper.say(&Redactor::default().spoken(question), &style).await.unwrap();
         std::fs::write(folder.join(name), greenroom_audio::encode_wav(&audio)).unwrap();
     }

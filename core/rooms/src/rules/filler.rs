@@ -55,7 +55,7 @@ pub fn judge(evidence: &Evidence) -> Judgement {
     let is_backchannel = |word: &String| is_noise(word) || BACKCHANNELS.contains(&word.as_str());
     match evidence.spoken_over {
         _ if said.iter().all(is_noise) => Judgement::Filler("no words"),
-        _ if (is_weak && PHANTOMS.contains(&whole.as_str())) || no_speech > 0.9 || is_credit(&said, &whole) => {
+        _ if (is_weak && PHANTOMS.contains(&whole.as_str())) || no_speech > 0.8 || is_credit(&said, &whole) => {
             Judgement::Filler("what Whisper writes for silence")
         }
         _ if is_hush(&said) => Judgement::Hush,
