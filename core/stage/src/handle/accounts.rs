@@ -19,7 +19,7 @@ impl Stage {
     pub fn add_bot(&self, bot: Bot) -> Result {
         self.shared.change(|state| {
             state.check_token(bot.id, &bot.token)?;
-            state.add_account(bot.id, &bot.name, AccountKind::Bot)?;
+            state.add_account(bot.id, &bot.name, bot.kind)?;
             let Bot { id, token, message_content, .. } = bot;
             state.tokens.insert(token.clone(), id);
             state.bots.insert(id, BotState { token: Some(token), message_content, ..BotState::default() });
@@ -70,6 +70,7 @@ impl Stage {
     pub fn leave(&self, server: u64, account: u64) -> Result {
         self.shared.change(|state| {
             state.world.member(server, account)?;
+            state.leave_voice(server, account);
             let left = state.world.server(server)?;
             left.members.remove(&account);
             if let Some(role) = left.managed_role(account) {

@@ -46,6 +46,7 @@ impl Group<'_> {
             {
                 Before::Start
             }
+            _ if self.text.is_transcript && !self.ordinary && self.is_whole_in_speech(lead) => Before::Clause,
             _ => self.within_clause(lead),
         }
     }
@@ -68,6 +69,8 @@ impl Group<'_> {
         let only_fillers = !previous.is_empty() && without_fillers(previous).is_empty();
         if !mark.is_pause() || rest.last().is_none_or(Token::ends_sentence) || only_fillers {
             Before::Start
+        } else if self.text.is_transcript && self.is_object_despite(mark, previous) {
+            Before::Governed
         } else if mark.kind == Kind::Colon || matches!(self.text.spelling(mark), "(" | "[") {
             Before::Label
         } else {
@@ -118,6 +121,7 @@ impl Group<'_> {
             .is_none_or(|word| word.is(&SUBJECTS) || word.is(&MODALS) || word.is(&ADVERBS) || self.precedes_verb(word));
         let is_complete = if self.ordinary {
             follows_article
+                && !self.text.was_heard_as_word(self.own)
                 && self.engages(clause)
                 && !matches!(self.text.spelling(&clause[earlier.len() - 1]), "a" | "any")
         } else {
@@ -141,7 +145,7 @@ impl Group<'_> {
     }
 
     /// Whether the clause asks or tells someone something.
-    fn engages(&self, clause: &[Token]) -> bool {
+    pub(super) fn engages(&self, clause: &[Token]) -> bool {
         let opens =
             |first: &Token| first.is(&QUESTION_WORDS) || first.is(&ORDERS) || first.is(&APPEALS) || is_auxiliary(first);
         self.is_question() || clause.first().is_some_and(opens) || clause.iter().any(|token| token.is(&YOU))
@@ -156,7 +160,7 @@ impl Group<'_> {
     }
 }
 
-fn last_clause(tokens: &[Token]) -> &[Token] {
+pub(super) fn last_clause(tokens: &[Token]) -> &[Token] {
     &tokens[tokens.iter().rposition(|token| !is_in_clause(token)).map_or(0, |end| end + 1)..]
 }
 

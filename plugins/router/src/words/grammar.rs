@@ -101,3 +101,28 @@ words!(
     reed researcher reviewer rich river rob robin rocky rose ruby rusty sage sandy scout scribe shadow skip sky
     spark spike star stone storm sue summer sunny support tester victor violet wade watch will willow winter writer"
 );
+words!(FIRST_PERSON = "i i'm i've i'd i'll we we're we've my");
+words!(
+    /// Verbs that people say without their subject: "Ada, looks like rain".
+    ELLIPTICAL = "sounds looks seems feels depends works worked got been doesn't_matter can't_wait won't_work
+    didn't_work can't_hear didn't_hear didn't_catch didn't_get"
+);
+words!(
+    /// Outside a question, no clause ends with these.
+    NEEDS_OBJECT = "from with about of than by the"
+);
+words!(SAME_IN_THE_PAST = "put let set read cut hit shut quit");
+words!(
+    /// After "is the", these describe the name: "Ada is the only one here".
+    SINGLES_OUT = "best worst only one first last most least same reason"
+);
+words!(
+    /// More that a subject can be, beside [`STATES`].
+    QUALITIES = "late early cold hot warm full empty free long short big small far near close loud quiet clear clean
+    cheap expensive hard easy difficult real fake fair enough available necessary important dangerous flat round old
+    new on off out gone lost today tomorrow tonight"
+);
+words!(
+    /// Verbs that take no person as a second object.
+    ONE_OBJECT = "say think mean want need like see hear know prefer recommend choose pick remember believe use do try"
+);
