@@ -220,6 +220,7 @@ fn a_loop_is_cut_to_one_round_but_emphasis_is_kept() {
 fn an_echo_of_the_names_is_told_from_a_call() {
     let check = |text, no_speech| hint::is_echo(text, &names("Ada,Bram,Mira"), Some(no_speech));
     assert!(check("Ada, Bram, Mira. Hello.", 0.0) && check("Bram, Mira.", 0.0) && check("Mira.", 0.9));
+    assert!(check("Okay, go ahead.", 0.0) && !check("Ada, go ahead.", 0.0));
     assert!(!check("Mira?", 0.1) && !check("Ada, Bram, come here.", 0.0) && !check("you", 0.9));
 }
 
