@@ -1,7 +1,7 @@
 //! Logs go to standard error, as text or as JSON Lines.
 
 use anyhow::Context;
-use tracing::{Level, Metadata};
+use tracing::{Level, Metadata, level_filters::LevelFilter};
 use tracing_subscriber::{
     EnvFilter, Layer,
     filter::{FilterExt, filter_fn},
@@ -33,8 +33,12 @@ pub fn install(format: Format, default_filter: &str) -> anyhow::Result<()> {
         Format::Text => log.with_target(false).with_ansi(console::colors_enabled_stderr()).boxed(),
         Format::Json => log.json().flatten_event(true).boxed(),
     };
-    let log = log.with_filter(filter.and(filter_fn(holds_no_keys)));
-    Ok(tracing_subscriber::registry().with(log).with(greenroom_voice::encryption_witness()).try_init()?)
+    let finest = filter.max_level_hint().unwrap_or(LevelFilter::TRACE);
+    let log = log.with_filter(filter.and(filter_fn(holds_no_keys).with_max_level_hint(finest)));
+    tracing_subscriber::registry().with(log).with(greenroom_voice::encryption_witness()).try_init()?;
+    // The witness asks for debug events, and the database's would each be made only to be dropped.
+    log::set_max_level(finest.to_string().parse().unwrap_or(log::LevelFilter::Trace));
+    Ok(())
 }
 
 /// These libraries print a call's keys and tokens at their finest levels, so no `GREENROOM_LOG` may turn those on.

@@ -15,7 +15,7 @@ use sha2::{Digest, Sha256};
 use tokio::time::Instant;
 
 use super::hearing::Hearing;
-use crate::outbox::{self, Order};
+use crate::outbox::{self, LastReactions, Order};
 
 /// How long work waits for a bot that is connecting, before it goes on without its gateway.
 const GRACE: Duration = Duration::from_secs(30);
@@ -29,6 +29,7 @@ pub struct Seat {
     pub hearing: Hearing,
     /// Why it has stopped for good.
     pub parked: Mutex<Option<String>>,
+    pub last_reactions: LastReactions,
     pub warned_of_reactions: AtomicBool,
     grace_ends: Mutex<Instant>,
     user: OnceLock<UserId>,
@@ -43,6 +44,7 @@ impl Seat {
             keeper: Address::new(1),
             hearing: Hearing::default(),
             parked: None.into(),
+            last_reactions: LastReactions::default(),
             warned_of_reactions: false.into(),
             user: OnceLock::new(),
             grace_ends: Mutex::new(Instant::now() + GRACE),

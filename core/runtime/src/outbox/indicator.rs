@@ -24,6 +24,34 @@ pub enum Phase {
     Ended(Outcome),
 }
 
+/// The channels in which a bot's ended turns have yet to show how they ended, once for each. "Seen" waits for those:
+/// it triples a turn's reactions, so under a rate limit it would make a backlog that feeds itself.
+#[derive(Default)]
+pub struct LastReactions(watch::Sender<Vec<ChannelId>>);
+
+struct Waiting<'a>(&'a LastReactions, ChannelId);
+
+impl LastReactions {
+    fn join(&self, channel: ChannelId) -> Waiting<'_> {
+        self.0.send_modify(|channels| channels.push(channel));
+        Waiting(self, channel)
+    }
+
+    async fn are_sent(&self, channel: ChannelId) {
+        let _ = self.0.subscribe().wait_for(|channels| !channels.contains(&channel)).await;
+    }
+}
+
+impl Drop for Waiting<'_> {
+    fn drop(&mut self) {
+        self.0.0.send_modify(|channels| {
+            if let Some(position) = channels.iter().position(|channel| *channel == self.1) {
+                channels.swap_remove(position);
+            }
+        });
+    }
+}
+
 pub struct Indicator {
     turn: TurnKey,
     phase: watch::Receiver<Phase>,
@@ -45,7 +73,12 @@ impl Indicator {
         let (Reactions { seen, answered, failed }, TurnKey { channel, cause, .. }) = (&spec.reactions, &self.turn);
         if timeout(ANNOUNCE_AFTER, self.ending()).await.is_err() {
             let mark_seen = async {
-                if let Some(seen) = seen {
+                let is_worth_it = tokio::select! {
+                    biased;
+                    _ = self.ending() => false,
+                    () = seat.last_reactions.are_sent(*channel) => true,
+                };
+                if let Some(seen) = seen.as_ref().filter(|_| is_worth_it) {
                     self.assume_seen();
                     self.warn_once(seat, seat.link.react(*channel, *cause, seen).await);
                 }
@@ -57,6 +90,7 @@ impl Indicator {
             Some(Outcome::Failed { .. }) => failed,
             Some(Outcome::Silent(_)) | None => &None,
         };
+        let _waiting = seat.last_reactions.join(*channel);
         if let Some(seen) = seen.as_ref().filter(|_| self.maybe_seen.load(Ordering::Relaxed)) {
             self.warn_once(seat, seat.link.unreact(*channel, *cause, seen).await);
         }
@@ -90,5 +124,24 @@ impl Indicator {
         {
             tracing::warn!(bot = %self.turn.bot, cause, "Discord refused a reaction");
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures::FutureExt;
+
+    use super::*;
+
+    #[test]
+    fn seen_waits_for_every_last_reaction_in_its_own_channel() {
+        let (reactions, lobby) = (LastReactions::default(), ChannelId(1));
+        let mut waiting = vec![reactions.join(ChannelId(2)), reactions.join(lobby), reactions.join(lobby)];
+        let may_go = [(); 3].map(|()| {
+            let may_go = reactions.are_sent(lobby).now_or_never().is_some();
+            waiting.pop();
+            may_go
+        });
+        assert_eq!(may_go, [false, false, true]);
     }
 }

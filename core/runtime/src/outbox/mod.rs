@@ -10,7 +10,7 @@ use std::{sync::Arc, time::Duration};
 pub use delivery::{Delivery, Draft, DraftState};
 use greenroom_domain::{BotKey, ChannelId, MessageId, Outcome, Reason, TextReply, ports::StoreResult};
 use greenroom_supervise::{ChildSpec, Context, Step, Worker};
-pub use indicator::{Indicator, Phase};
+pub use indicator::{Indicator, LastReactions, Phase};
 use tokio::sync::oneshot;
 
 use crate::{bots::Seat, shared::Shared};
