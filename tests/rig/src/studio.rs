@@ -24,7 +24,7 @@ impl Studio {
     pub async fn prepare(binary: &str, patch: Value) -> Self {
         let speech = Speech::start().await;
         let service = json!({ "provider": "openai", "url": speech.url, "model": "mock" });
-        let mut file = json!({
+        let file = json!({
             "speech": { "stt": [service], "tts": { "hum": service } },
             "channels": {
                 "hall": { "id": HALL.to_string(), "mode": "voice", "echo": "study" },
@@ -35,8 +35,9 @@ impl Studio {
             // A probe would use up a scripted transcript.
             "watchdogs": { "probe_every": "1h" },
         });
-        merge(&mut file, patch);
         let mut rig = Rig::prepare(binary, file).await;
+        merge(&mut rig.file, patch);
+        rig.save("fleet.yaml", format!("{:#}", rig.file));
         for (id, name) in [(HALL, "hall"), (BOOTH, "booth")] {
             rig.stage.add_voice_channel(SERVER, id, name).unwrap();
         }
