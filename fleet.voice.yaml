@@ -11,6 +11,7 @@ models:
     provider: local
     model: HuggingFaceTB/SmolLM2-360M-Instruct
     context_tokens: 1024
+    max_tokens: 96
     temperature: 0.3
 
 speech:

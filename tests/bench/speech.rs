@@ -24,6 +24,9 @@ const VOICES: [&str; 3] = ["en_US-ljspeech-medium", "en_US-john-medium", "en_GB-
 /// Each speaks in real time, so one alone would leave the processor idle.
 const FLEETS_AT_ONCE: usize = 2;
 
+/// For this long after a bare name, the next sentence would be taken for the rest of it.
+const CALL_HOLDS: Duration = Duration::from_secs(5);
+
 struct Trial {
     addressed: Option<String>,
     woken: Vec<String>,
@@ -72,11 +75,18 @@ async fn try_fleet(lines: &[(&str, &str, &str, Vec<f32>)]) -> Vec<Trial> {
         studio.rest().await;
         let log = studio.process().log().split_off(before);
         let answers = log.iter().filter(|entry| entry["message"] == "decided" && entry["verdict"] == "answer");
-        let woken: Vec<String> = answers.map(|entry| entry["bot"].as_str().unwrap().into()).collect();
+        let mut woken: Vec<String> = answers.map(|entry| entry["bot"].as_str().unwrap().into()).collect();
+        // A long pause makes two utterances of one sentence.
+        woken.dedup();
         let traffic = studio.process().api("/api/traffic").await;
         let heard = traffic["traffic"].as_array().unwrap().iter().map(|it| &it["message"]);
         let heard = heard.filter(|message| log.iter().any(|entry| entry["id"] == message["id"]));
-        let heard = heard.map(|message| message["text"].as_str().unwrap().to_lowercase()).collect::<Vec<_>>().join(" ");
+        let mut heard: Vec<_> = heard.map(|message| message["text"].as_str().unwrap().to_lowercase()).collect();
+        if heard.first().is_some_and(|last| last.split_whitespace().count() <= 3) && !woken.is_empty() {
+            tokio::time::sleep(CALL_HOLDS).await;
+        }
+        heard.reverse();
+        let heard = heard.join(" ");
         let is_spelled = |name: &&String| heard.split(|c: char| !c.is_alphabetic()).any(|word| word == *name);
         let addressed = (*addressed != "-").then(|| addressed.to_lowercase());
         if woken != addressed.as_slice() {
@@ -111,7 +121,7 @@ pub async fn steps() {
     let (mut totals, mut times, mut waits) = ([[0.0; 2]; 4], vec![Vec::new(); 4], Vec::new());
     for country in QUESTIONS {
         let before = operator.frames_heard();
-        let question = say(&*piper, VOICES[1], &format!("Ada, what is the capital of {country}?")).await;
+        let question = say(&*piper, VOICES[1], &format!("What is the capital of {country}?")).await;
         let spoken = operator.speak(&question).await.unwrap();
         while studio.process().api("/api/idle").await["idle"] == false {
             tokio::time::sleep(Duration::from_millis(200)).await;

@@ -22,6 +22,8 @@ pub struct Floor {
 #[derive(Clone, Default)]
 pub struct State {
     pub speaking: BTreeSet<UserId>,
+    /// Utterances that have ended, and may yet turn out to replace what a bot is about to answer.
+    pub unread: usize,
     pub is_held: bool,
     /// The holder must stop.
     pub is_interrupted: bool,
@@ -33,6 +35,9 @@ pub struct Hold<'a> {
     floor: &'a Floor,
     given_up: MutexGuard<'a, Instant>,
 }
+
+/// Keeps bots from beginning, until it is dropped.
+pub struct Unread(watch::Sender<State>);
 
 impl Default for Floor {
     fn default() -> Self {
@@ -48,7 +53,9 @@ impl Floor {
         if given_up.elapsed() < GAP {
             sleep_until(*given_up + GAP).await;
         }
-        let _ = timeout(WAIT_FOR_SILENCE, self.follow().wait_for(|state| state.speaking.is_empty())).await;
+        let _ =
+            timeout(WAIT_FOR_SILENCE, self.follow().wait_for(|state| state.speaking.is_empty() && state.unread == 0))
+                .await;
         self.state.send_modify(|state| (state.is_held, state.is_interrupted) = (true, false));
         Hold { floor: self, given_up }
     }
@@ -65,8 +72,12 @@ impl Floor {
         self.state.send_if_modified(|state| state.speaking.insert(person));
     }
 
-    pub fn ended(&self, person: UserId) {
-        self.state.send_if_modified(|state| state.speaking.remove(&person));
+    pub fn ended(&self, person: UserId) -> Unread {
+        self.state.send_modify(|state| {
+            state.speaking.remove(&person);
+            state.unread += 1;
+        });
+        Unread(self.state.clone())
     }
 
     /// For a listener that starts afresh, and may have missed the end of an utterance.
@@ -81,6 +92,12 @@ impl Floor {
 
     pub fn close(&self, is_closed: bool) {
         self.state.send_if_modified(|state| std::mem::replace(&mut state.is_closed, is_closed) != is_closed);
+    }
+}
+
+impl Drop for Unread {
+    fn drop(&mut self) {
+        self.0.send_modify(|state| state.unread -= 1);
     }
 }
 

@@ -60,11 +60,15 @@ impl Rooms for VoiceRooms {
         let answering = decisions.iter().filter(|decision| decision.verdict.answer);
         let answerers: Vec<BotKey> = answering.map(|decision| decision.bot.clone()).collect();
         answerers.iter().for_each(|bot| room.mark(bot, |links| links.routed = true));
-        let mut state = room.state.lock();
+        let (moment, mut state) = (self.moment(&room), room.state.lock());
         if message.author.is_human() {
+            let by_name = decisions.iter().any(|it| it.verdict.answer && it.verdict.reason == Reason::Name);
             let was_answered = !answerers.is_empty();
             let is_missing =
-                state.attention.person_said(message.author.id(), &message.text, answerers, self.host.now());
+                state.attention.person_said(message.author.id(), &message.text, answerers, by_name, moment.now);
+            if room.floor.state().speaking.contains(&message.author.id()) {
+                state.attention.person_began(message.author.id(), &moment);
+            }
             let trouble = is_missing.then(|| {
                 format!(
                     "people keep repeating themselves in <#{}> with no answer, so a name may be misheard; run \

@@ -20,6 +20,16 @@ async fn a_focus_belongs_to_one_person_until_a_goodbye_or_another_speaker() {
 }
 
 #[tokio::test]
+async fn a_name_a_long_pause_and_a_question_get_one_answer() {
+    let (studio, operator) = in_the_hall(json!({})).await;
+    studio.model.script(|request| vec![if request.ends_on("time") { text("Nine.") } else { Piece::Gate("never") }]);
+    let call = studio.utter(&operator, 400, "Bram,").await;
+    assert_eq!(studio.tell(&operator, "what time is it?").await, ["bram: Nine."]);
+    assert_eq!(studio.reason(call, "bram").await, "stopped");
+    assert_eq!(studio.tell(&operator, "Is it time for lunch?").await, NOTHING);
+}
+
+#[tokio::test]
 async fn an_open_mic_gets_one_answer_for_a_person_and_none_for_filler_or_a_bot() {
     let (studio, operator) = in_the_hall(hall_with(json!({ "listen": "open_mic" }))).await;
     studio.model.always([text("Bram, what do you think?")]);

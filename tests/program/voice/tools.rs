@@ -46,6 +46,13 @@ async fn a_rehearsal_names_what_keeps_it_from_speaking() {
 }
 
 #[tokio::test]
+async fn the_repositorys_voice_fleet_is_valid() {
+    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fleet.voice.yaml");
+    let (code, said, errors) = Program::new(BINARY).output(&["check", "-c", file]).await;
+    assert!(code == 0 && said.contains("2 bots"), "{said}{errors}");
+}
+
+#[tokio::test]
 async fn calibration_teaches_a_running_fleet_how_a_name_is_misheard() {
     let (studio, operator) = in_the_hall(json!({})).await;
     assert_eq!(studio.tell(&operator, "Quillon, what time is it?").await, NOTHING);

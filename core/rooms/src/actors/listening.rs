@@ -11,6 +11,7 @@ use tokio::sync::mpsc;
 
 use crate::{
     VoiceRooms,
+    floor::Unread,
     room::{Chore, Room},
     rules::filler::{Evidence, Judgement, judge},
 };
@@ -24,6 +25,7 @@ struct Waiting {
     /// What a bot was saying meanwhile, if one was.
     spoken_over: Option<String>,
     _chore: Chore,
+    _unread: Unread,
 }
 
 pub async fn listen(rooms: Arc<VoiceRooms>, room: Arc<Room>) {
@@ -56,7 +58,7 @@ async fn follow(rooms: &VoiceRooms, room: &Arc<Room>, queue: mpsc::Sender<Waitin
             Heard::Said(utterance) => (utterance.speaker, Some(utterance)),
         };
         let (chore, was_over_a_bot) = (room.chore(), over_a_bot.remove(&speaker));
-        room.floor.ended(speaker);
+        let _unread = room.floor.ended(speaker);
         let (author, place, spoken_over) = {
             let mut state = room.state.lock();
             state.attention.person_ended(speaker, rooms.host.now());
@@ -65,7 +67,7 @@ async fn follow(rooms: &VoiceRooms, room: &Arc<Room>, queue: mpsc::Sender<Waitin
         let (Some(utterance), Some(author), Some(place)) = (utterance, author, place) else { continue };
         let message =
             Message { medium: Medium::Aloud(Cue::default()), ..Message::plain(rooms.host.mint(), place, author, "") };
-        if let Err(full) = queue.try_send(Waiting { message, utterance, spoken_over, _chore: chore }) {
+        if let Err(full) = queue.try_send(Waiting { message, utterance, spoken_over, _chore: chore, _unread }) {
             let verdict = Verdict::silent(Reason::Overloaded).with_detail("transcription is too far behind");
             dismiss(rooms, room, &full.into_inner().message, verdict).await;
         }
@@ -73,7 +75,7 @@ async fn follow(rooms: &VoiceRooms, room: &Arc<Room>, queue: mpsc::Sender<Waitin
 }
 
 async fn transcribe(rooms: &VoiceRooms, room: &Room, waiting: Waiting) {
-    let Waiting { mut message, utterance, spoken_over, _chore } = waiting;
+    let Waiting { mut message, utterance, spoken_over, _chore, _unread } = waiting;
     let (host, speaker, present) = (&rooms.host, utterance.speaker, rooms.speakers(room));
     // They may have opted out, or lost their access, while this waited.
     let is_heeded = room.state.lock().heeded.contains(&speaker) && !rooms.orders.borrow().opted_out.contains(&speaker);
@@ -108,9 +110,13 @@ async fn transcribe(rooms: &VoiceRooms, room: &Room, waiting: Waiting) {
             if spoken_over.is_some() {
                 interrupt(rooms, room).await;
             }
-            // Or the bots would hold two conversations at once.
-            if rooms.moment(room).mode == Listening::Group {
+            // Or a group would hold two conversations at once, and a bare name would get an answer of its own.
+            let moment = rooms.moment(room);
+            let is_calling = room.state.lock().attention.is_calling(speaker, &moment);
+            if moment.mode == Listening::Group {
                 host.stop(room.id, None).await;
+            } else if is_calling {
+                host.stop(room.id, Some(speaker)).await;
             }
             count(room, "speech");
             // Its id must be above that of any stop which it has caused.

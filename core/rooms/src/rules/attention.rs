@@ -7,6 +7,9 @@ use super::words::{share_found, words};
 const GOODBYES: [&str; 8] =
     ["bye", "goodbye", "good night", "goodnight", "see you", "thats all", "thats it", "never mind"];
 const LONGEST_GOODBYE: usize = 6;
+const GREETINGS: [&str; 6] = ["hey", "hi", "hello", "ok", "okay", "so"];
+/// People pause after a name for long enough to end the utterance, so what follows this soon is for that bot.
+const CALL_HOLDS_MS: i64 = 5_000;
 /// Someone who says the same again this soon, with no answer, was probably calling a bot.
 const REPEAT_WITHIN_MS: i64 = 20_000;
 const MISSES_WITHIN_MS: i64 = 10 * 60_000;
@@ -25,6 +28,8 @@ struct Focus {
     person: UserId,
     bots: Vec<BotKey>,
     last_stirred: UnixMs,
+    /// They have said a name and nothing else. That holds in any mode, for one utterance.
+    is_call: bool,
 }
 
 pub struct Moment {
@@ -37,7 +42,7 @@ impl Attention {
     pub fn cue_for_person(&self, person: UserId, present: Vec<BotKey>, moment: &Moment) -> Cue {
         let host = self.last_answerer.as_ref().filter(|bot| present.contains(bot)).or(present.first());
         let is_open = matches!(moment.mode, Listening::OpenMic | Listening::Group);
-        let focus = self.focus.iter().filter(|focus| moment.mode == Listening::Focus && focus.holds(person, moment));
+        let focus = self.focus.iter().filter(|focus| focus.holds(person, moment));
         Cue {
             open_to: host.filter(|_| is_open).cloned().into_iter().collect(),
             focus: focus.flat_map(|focus| focus.bots.clone()).collect(),
@@ -57,6 +62,11 @@ impl Attention {
         }
     }
 
+    /// Whether this person has only called a bot so far, so that their next words replace that call.
+    pub fn is_calling(&self, person: UserId, moment: &Moment) -> bool {
+        self.focus.as_ref().is_some_and(|focus| focus.is_call && focus.holds(person, moment))
+    }
+
     /// A long question must not run out the focus in which it began.
     pub fn person_began(&mut self, person: UserId, moment: &Moment) {
         if let Some(focus) = self.focus.as_mut().filter(|focus| focus.holds(person, moment)) {
@@ -72,14 +82,22 @@ impl Attention {
     }
 
     /// Returns whether it now seems that a name keeps being missed.
-    pub fn person_said(&mut self, person: UserId, text: &str, answerers: Vec<BotKey>, now: UnixMs) -> bool {
+    pub fn person_said(
+        &mut self,
+        person: UserId,
+        text: &str,
+        answerers: Vec<BotKey>,
+        by_name: bool,
+        now: UnixMs,
+    ) -> bool {
         let said = words(text);
         self.has_paused = false;
         self.focus.take_if(|focus| focus.person != person || is_goodbye(&said));
         let earlier = self.unanswered.take();
         if let Some(answerer) = answerers.first() {
             self.last_answerer = Some(answerer.clone());
-            self.focus = (!is_goodbye(&said)).then_some(Focus { person, bots: answerers, last_stirred: now });
+            let is_call = by_name && said.iter().filter(|word| !GREETINGS.contains(&word.as_str())).count() == 1;
+            self.focus = (!is_goodbye(&said)).then_some(Focus { person, bots: answerers, last_stirred: now, is_call });
             return false;
         }
         let is_repeat = earlier.is_some_and(|(who, before, when)| {
@@ -111,7 +129,9 @@ impl Attention {
 
 impl Focus {
     fn holds(&self, person: UserId, moment: &Moment) -> bool {
-        self.person == person && moment.now - self.last_stirred < moment.focus_for_ms
+        let as_call = if self.is_call { CALL_HOLDS_MS } else { i64::MIN };
+        let span = if moment.mode == Listening::Focus { moment.focus_for_ms.max(as_call) } else { as_call };
+        self.person == person && moment.now - self.last_stirred < span
     }
 }
 
@@ -142,7 +162,7 @@ mod tests {
 
     fn woken() -> Attention {
         let mut attention = Attention::default();
-        attention.person_said(HANA, "Bram, hello", bots(&["bram"]), 0);
+        attention.person_said(HANA, "Bram, a question", bots(&["bram"]), true, 0);
         attention
     }
 
@@ -176,9 +196,24 @@ mod tests {
             (OMAR, "Lunch, anyone?", &[], false),
         ] {
             let mut attention = woken();
-            attention.person_said(who, text, bots(answerers), 1000);
+            attention.person_said(who, text, bots(answerers), false, 1000);
             assert_eq!(has_focus(&attention, HANA, 2), stays, "{text}");
         }
+    }
+
+    #[test]
+    fn a_bare_name_holds_for_one_utterance_in_any_mode() {
+        let mut attention = Attention::default();
+        attention.person_said(HANA, "Hey Bram,", bots(&["bram"]), true, 0);
+        let is_calling =
+            |attention: &Attention, who, seconds| attention.is_calling(who, &at(Listening::WakeWord, seconds));
+        assert_eq!(
+            [(HANA, 4), (OMAR, 4), (HANA, 5)].map(|(who, at)| is_calling(&attention, who, at)),
+            [true, false, false]
+        );
+        assert_eq!(attention.cue_for_person(HANA, bots(&["bram"]), &at(Listening::WakeWord, 4)).focus, bots(&["bram"]));
+        attention.person_said(HANA, "Lights.", bots(&["bram"]), false, 4000);
+        assert!(!is_calling(&attention, HANA, 4));
     }
 
     #[test]
@@ -197,7 +232,7 @@ mod tests {
         assert_eq!(next("ada", &["ada"]), []);
         let mut attention = woken();
         assert_eq!([attention.cap_reached(), attention.cap_reached()], [true, false]);
-        attention.person_said(HANA, "go on", Vec::new(), 1);
+        attention.person_said(HANA, "go on", Vec::new(), false, 1);
         assert!(attention.cap_reached());
     }
 
@@ -205,7 +240,7 @@ mod tests {
     fn saying_the_same_again_and_again_unanswered_is_a_likely_miss() {
         let alerts = |texts: [&str; 3]| {
             let mut attention = Attention::default();
-            texts.map(|text| attention.person_said(HANA, text, Vec::new(), 0))
+            texts.map(|text| attention.person_said(HANA, text, Vec::new(), false, 0))
         };
         assert_eq!(
             alerts(["Eight a, what time is it?", "Hey there, what time is it", "Later what time is it"]),
