@@ -21,6 +21,8 @@ BENCH := cargo bench --locked -p greenroom-cli --bench targets
 SEED ?= 1
 MESSAGES ?= 10000
 KILLS ?= 200
+# The model with which `make bench` hears.
+export WHISPER ?= openai/whisper-base
 
 .PHONY: build demo demo-voice test test-interop test-plugins-fresh chaos chaos-mutants lint bench plugins toolchain venv guests speech
 .NOTPARALLEL:
@@ -79,6 +81,7 @@ lint: toolchain venv guests
 bench: toolchain venv guests speech
 	@scripts/need.sh namespaces
 	$(FETCH) HuggingFaceTB/SmolLM2-360M-Instruct
+	$(FETCH) --whisper $(WHISPER)
 	$(BENCH) --no-run
 	ulimit -n "$$(ulimit -Hn)" && $(WITH_PIPER) $(WITH_GUESTS) GREENROOM_PYTHON="$(VENV)/bin/python" \
 		scripts/loopback-only.sh $(BENCH) -- $(ONLY)

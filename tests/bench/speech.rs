@@ -113,7 +113,7 @@ pub async fn steps() {
     let stage = |stage: &str| ("greenroom_turn_stage_seconds", format!(r#"{{bot="ada",stage="{stage}"}}"#));
     let service = |key: &str| ("greenroom_speech_seconds", format!(r#"{{service="{key}"}}"#));
     let steps = [
-        ("Whisper base, one utterance", service("speech.stt[0]")),
+        ("Whisper, one utterance", service("speech.stt[0]")),
         ("SmolLM2-360M in process, to its first output", stage("first_output")),
         ("SmolLM2-360M in process, the whole reply", stage("model")),
         ("Piper, one sentence", service("speech.tts.piper")),
@@ -139,7 +139,8 @@ pub async fn steps() {
 }
 
 fn whisper() -> Value {
-    json!({ "provider": "local", "model": "openai/whisper-base", "language": "en" })
+    let model = std::env::var("WHISPER").expect("WHISPER names a model; use `make bench`");
+    json!({ "provider": "local", "model": model, "language": "en" })
 }
 
 async fn piper() -> Arc<dyn Synthesizer> {
