@@ -116,7 +116,10 @@ async fn a_dead_speech_service_costs_an_alert_and_the_reply_still_arrives() {
 
 #[tokio::test]
 async fn an_auditor_tells_when_what_was_heard_is_not_what_was_meant() {
-    let (studio, operator) = in_the_hall(hall_with(json!({ "auditor": "bram" }))).await;
+    let (mut studio, operator) = in_the_hall(json!({})).await;
+    studio.reconfigure(hall_with(json!({ "auditor": "bram" }))).await;
+    studio.stage.wait_until(DEADLINE, |stage| stage.voice_stats(BRAM).connections == 2).await.unwrap();
+    studio.settle(HALL, &operator, 2).await;
     let audits = async |result: &str| {
         studio.process().metric(&format!(r#"greenroom_voice_audits_total{{bot="ada",result="{result}"}}"#)).await
     };

@@ -116,7 +116,8 @@ impl<'a> Visit<'a> {
         while !self.link.is_connected() {
             changes.next().await;
         }
-        let (ticket, call) = match timeout(CONNECT_WITHIN, self.connect(ticket)).await {
+        let is_auditor = self.is_auditor();
+        let (ticket, call) = match timeout(CONNECT_WITHIN, self.connect(ticket, is_auditor)).await {
             Ok(Ok(connected)) => connected,
             Ok(Err(cause)) => return End::Failed(cause),
             Err(_) => return End::Failed(format!("the voice server did not accept it within {CONNECT_WITHIN:?}")),
@@ -149,6 +150,8 @@ impl<'a> Visit<'a> {
             }
             if let Some(cause) = state.ended {
                 return End::Failed(cause);
+            } else if self.is_auditor() != is_auditor {
+                return End::Failed("the room has another auditor, which listens through other ears".into());
             } else if last_excused.elapsed() > ENCRYPTED_WITHIN {
                 return End::Failed(format!("there was no sign of encryption within {ENCRYPTED_WITHIN:?}"));
             } else if state.is_deaf && !known.is_deaf {
@@ -164,14 +167,21 @@ impl<'a> Visit<'a> {
         }
     }
 
-    async fn connect(&self, ticket: Option<VoiceTicket>) -> Result<(VoiceTicket, Arc<dyn VoiceCall>), String> {
+    async fn connect(
+        &self,
+        ticket: Option<VoiceTicket>,
+        is_auditor: bool,
+    ) -> Result<(VoiceTicket, Arc<dyn VoiceCall>), String> {
         let ticket = match ticket {
             Some(ticket) => ticket,
             None => self.link.join_voice(self.server, self.room.id).await.map_err(|error| error.to_string())?,
         };
-        let is_auditor = self.room.state.lock().settings.auditor.as_ref() == Some(self.bot);
         let ears = if is_auditor { &self.room.audit_ears } else { &self.room.ears };
         ears.call(ticket.clone()).await.map(|call| (ticket, call)).map_err(|error| error.0)
+    }
+
+    fn is_auditor(&self) -> bool {
+        self.room.state.lock().settings.auditor.as_ref() == Some(self.bot)
     }
 
     fn note_health(&self, state: &CallState) {
