@@ -2,11 +2,14 @@
 #![allow(clippy::unwrap_used, clippy::expect_used)]
 
 mod arena;
+mod chats;
 mod idle;
 mod languages;
 mod latency;
 mod load;
+mod lore;
 mod plugins;
+mod recall;
 mod recovery;
 mod reload;
 mod report;
@@ -25,7 +28,7 @@ const BINARY: &str = env!("CARGO_BIN_EXE_greenroom");
 /// A name, the heading of the table that it adds to, and how to run it.
 type Part = (&'static str, &'static str, fn() -> LocalBoxFuture<'static, ()>);
 
-const PARTS: [Part; 12] = [
+const PARTS: [Part; 15] = [
     ("router", report::TIMES, || Box::pin(router::measure())),
     ("reload", report::TIMES, || Box::pin(reload::measure())),
     ("recovery", report::TIMES, || Box::pin(recovery::measure())),
@@ -34,6 +37,9 @@ const PARTS: [Part; 12] = [
     ("voice", report::TIMES, || Box::pin(voice::measure())),
     ("waking", report::TIMES, || Box::pin(speech::waking())),
     ("speech", report::TIMES, || Box::pin(speech::steps())),
+    ("lore", report::TIMES, || Box::pin(lore::measure())),
+    ("chats", report::TIMES, || Box::pin(chats::measure())),
+    ("recall", report::TIMES, || Box::pin(recall::measure())),
     ("latency", report::SIDE_BY_SIDE, || Box::pin(latency::measure())),
     ("idle", report::SIDE_BY_SIDE, || Box::pin(idle::measure())),
     ("start", report::SIDE_BY_SIDE, || Box::pin(start::measure())),

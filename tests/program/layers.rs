@@ -2,7 +2,7 @@
 
 use super::*;
 
-const RULES: &[&str] = &["domain", "audio", "conversation", "output", "config"];
+const RULES: &[&str] = &["domain", "audio", "conversation", "output", "cards", "recall", "config"];
 /// Each of these is known to one crate alone.
 const CONFINED: [(&str, &str); 8] = [
     ("ractor", "supervise"),
@@ -18,7 +18,9 @@ const CONFINED: [(&str, &str); 8] = [
 fn may_use(user: &str, used: &str) -> bool {
     match user {
         "domain" | "supervise" | "stage" => false,
-        "audio" | "conversation" | "output" | "config" | "web" => used == "domain",
+        "audio" | "conversation" | "output" | "cards" | "recall" | "web" => used == "domain",
+        "config" => used == "domain" || used == "cards",
+        "characters" | "memory" | "learning" => RULES.contains(&used) || used == "turn",
         "routing" | "turn" | "workshop" | "policy" | "store" | "discord" | "models" | "voice" => RULES.contains(&used),
         "runtime" => RULES.contains(&used) || ["routing", "supervise", "turn"].contains(&used),
         "rooms" => RULES.contains(&used) || ["runtime", "supervise"].contains(&used),

@@ -8,14 +8,18 @@ use std::{
 
 use anyhow::anyhow;
 use futures::FutureExt;
+use greenroom_characters::Characters;
 use greenroom_config::{Diagnostic, History, Loaded, Needs};
 use greenroom_discord::Discord;
-use greenroom_domain::spec::Fleet;
+use greenroom_domain::{ports::Embedders, spec::Fleet};
+use greenroom_learning::Learning;
+use greenroom_memory::Memory;
 use greenroom_models::Providers;
 use greenroom_policy::WasmHost;
 use greenroom_rooms::VoiceRooms;
 use greenroom_runtime::{Adapters, Edge, Loader, Prepared, Rooms, Runtime};
 use greenroom_store::SledStore;
+use greenroom_turn::{Backstage, Feature};
 use greenroom_voice::Songbird;
 use greenroom_web::{Admin, Telemetry};
 
@@ -38,6 +42,12 @@ pub fn plugin_host() -> anyhow::Result<WasmHost> {
     Ok(WasmHost::new(cache_dir().map(|cache| cache.join("compiled")).as_deref())?)
 }
 
+/// In the order in which they add to a prompt.
+pub fn features(backstage: Arc<dyn Backstage>, embedders: Arc<dyn Embedders>) -> Vec<Arc<dyn Feature>> {
+    let memory = Arc::new(Memory::new(backstage.clone(), embedders));
+    vec![Arc::new(Characters::new(backstage.clone())), Arc::new(Learning::new(backstage, memory.clone())), memory]
+}
+
 pub async fn launch(
     path: &Path,
     needs: Needs,
@@ -48,7 +58,7 @@ pub async fn launch(
 ) -> anyhow::Result<Runtime> {
     let telemetry = Telemetry::install()?;
     let (plugins, models, discord) = (Arc::new(plugin_host()?), Arc::new(Providers::new()?), Arc::new(Discord::new()?));
-    let adapters = Adapters { plugins, speech: models.clone(), models, discord };
+    let adapters = Adapters { plugins, speech: models.clone(), models: models.clone(), discord };
     let loader = Loader { path: path.into(), needs, history, adapters, adjust: Arc::new(adjust) };
 
     let loaded: Loaded = loader.read();
@@ -68,5 +78,8 @@ pub async fn launch(
     };
     edges.insert(0, Edge { kind: "web", serve: Arc::new(serve) });
     let rooms = |host| Arc::new(VoiceRooms::new(host, Arc::new(Songbird::new()))) as Arc<dyn Rooms>;
-    Ok(Runtime::start(loader, generation, sources, Arc::new(store), edges, rooms).await?)
+    Ok(Runtime::start(loader, generation, sources, Arc::new(store), edges, rooms, |backstage| {
+        features(backstage, models)
+    })
+    .await?)
 }

@@ -35,6 +35,7 @@ pub fn diff(old: &Fleet, new: &Fleet) -> Diff {
         channels,
         bots,
         secrets,
+        ..
     } = new;
     let needs_restart = differing([
         ("listen", *listen != old.listen),
@@ -136,7 +137,7 @@ fn synthesizer(old: &TtsSpec, TtsSpec { provider, timeout }: &TtsSpec) -> Keys {
 }
 
 fn channel(old: &ChannelSpec, new: &ChannelSpec) -> Keys {
-    let ChannelSpec { name: _, id, mode, settings } = new;
+    let ChannelSpec { name: _, id, mode, settings, .. } = new;
     let mode = old.room().zip(new.room()).map_or_else(|| differing([("mode", *mode != old.mode)]), room);
     [differing([("id", *id != old.id)]), mode, differing([("settings", *settings != old.settings)])].concat()
 }
@@ -175,6 +176,7 @@ fn bot(old: &BotSpec, new: &BotSpec) -> Keys {
         rate_limit,
         restart,
         voice,
+        ..
     } = new;
     let same_models = same_models(&old.models, models);
     let mut keys = differing([

@@ -72,7 +72,7 @@ mod tests {
         let message = Message::plain(MessageId(id), place, Author { person, roles: vec![] }, text);
         let (id, author) = (message.id, message.author.clone());
         Inbound {
-            row: HistoryRow { id, author, text: HistoryText::default(), mentions: vec![], answer: None },
+            row: HistoryRow::new(id, author, HistoryText::default()),
             receipt: Receipt { message: id, fingerprint: message.fingerprint(), serial },
             message,
             seen_by: vec![],

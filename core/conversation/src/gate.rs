@@ -46,7 +46,7 @@ impl Access<'_> {
         let has_role = |roles: &std::collections::BTreeSet<_>| author.roles.iter().any(|role| roles.contains(role));
         let require = |allowed: bool, reason| if allowed { Ok(()) } else { Err(reason) };
 
-        if fleet.operators.contains(&author.id()) {
+        if fleet.is_operator(author) {
             return Ok(());
         }
         require(!deny.users.contains(&author.id()) && !has_role(&deny.roles), Reason::Denied)?;

@@ -135,6 +135,26 @@ impl Drop for StopOnDrop<'_> {
 
 #[async_trait]
 impl DiscordLink for Link {
+    fn openness(&self, _: &Place) -> greenroom_domain::Openness {
+        greenroom_domain::Openness::Closed
+    }
+
+    fn is_age_restricted(&self, _: &Place) -> bool {
+        false
+    }
+
+    async fn set_avatar(&self, _: &greenroom_domain::ports::Image) -> Result<(), SendError> {
+        Err(SendError::Refused("STUB".into()))
+    }
+
+    async fn pluralkit_origin(&self, _: &str, _: MessageId) -> Result<Option<(UserId, MessageId)>, SendError> {
+        Err(SendError::Refused("STUB".into()))
+    }
+
+    async fn member(&self, _: ServerId, _: UserId) -> Result<Option<Author>, SendError> {
+        Err(SendError::Refused("STUB".into()))
+    }
+
     async fn listen(&self, sink: &dyn EventSink) -> Refusal {
         let _only = self.one_listener.lock().await;
         if let Err(refusal) = self.rest.check_login() {

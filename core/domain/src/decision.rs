@@ -86,7 +86,12 @@ reasons! {
     Closure "closure" "the message only closes the conversation",
     Noise "noise" "the message is a bot's status or retry notice",
     Plugin "plugin" "a plugin decided",
+    // From a command about the scene.
+    SceneCommand "scene_command" "the message is a command about the scene",
+    NoLastReply "no_last_reply" "it has no last reply to this person here",
     // From the host gate.
+    AdultOnly "adult_only" "it is an adult character, and this is not an age-restricted channel",
+    Reposted "reposted" "the message was reposted, and only one of the two is answered",
     OwnMessage "own_message" "it wrote the message",
     SystemMessage "system_message" "Discord wrote the message",
     OtherChannel "other_channel" "this is not one of its channels",

@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Author, BotKey, HistoryText, MessageId, Person, UserId};
+use crate::{Author, BotKey, HistoryText, MessageId, Person, Place, UserId};
+
+/// The author of a row that was written outside Discord, by someone who has the fleet's files.
+pub const FROM_ELSEWHERE: UserId = UserId(1);
 
 /// One Discord message.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -13,6 +16,44 @@ pub struct HistoryRow {
     pub mentions: Vec<Person>,
     /// Present when a turn of this fleet wrote it.
     pub answer: Option<AnswerTo>,
+    /// Where it is not empty the row is no message: these bots began a new scene here, and know nothing before it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub opens_scene: Vec<BotKey>,
+}
+
+impl HistoryRow {
+    pub fn new(id: MessageId, author: Author, text: HistoryText) -> Self {
+        Self { id, author, text, mentions: Vec::new(), answer: None, opens_scene: Vec::new() }
+    }
+}
+
+/// The latest change to one row of the history.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct HistoryNews {
+    pub channel: crate::ChannelId,
+    pub id: MessageId,
+    /// Absent once it is deleted. A row that newer ones push out makes no news.
+    pub written: Option<WrittenRow>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct WrittenRow {
+    pub place: Place,
+    /// Whose own history it joined.
+    pub owner: UserId,
+    pub row: HistoryRow,
+}
+
+/// Changes to a history that were made outside Discord. They make no news.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Amendment {
+    pub channel: crate::ChannelId,
+    /// New texts, for rows that the history still has.
+    pub edited: Vec<(MessageId, HistoryText)>,
+    /// Each with whose own history it joins. Its id gives its place.
+    pub added: Vec<(UserId, HistoryRow)>,
+    pub removed: Vec<MessageId>,
+    pub keep: Keep,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,7 +72,7 @@ pub struct Keep {
 }
 
 /// Whose history to read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Lane {
     Channel,
     /// One person's messages, and the answers in exchanges that they began.

@@ -3,11 +3,13 @@
 
 mod audio;
 mod decision;
+mod decoding;
 mod history;
 mod ids;
 mod message;
 pub mod ports;
 mod room;
+mod scope;
 mod secret;
 pub mod spec;
 mod spending;
@@ -17,10 +19,12 @@ mod turn;
 
 pub use audio::*;
 pub use decision::*;
+pub use decoding::*;
 pub use history::*;
 pub use ids::*;
 pub use message::*;
 pub use room::*;
+pub use scope::*;
 pub use secret::*;
 pub use spending::*;
 pub use status::*;

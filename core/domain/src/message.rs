@@ -27,6 +27,12 @@ pub struct Message {
     pub edited_at: Option<UnixMs>,
     #[serde(default, skip_serializing_if = "Medium::is_typed")]
     pub medium: Medium,
+    /// The application that owns the webhook which posted it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub application: Option<UserId>,
+    /// For a repost that has been tied to its sender, the message that they wrote.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replaces: Option<MessageId>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -95,6 +101,8 @@ pub enum AccountKind {
     Human,
     Bot,
     Webhook,
+    /// A human, whose message PluralKit or Tupperbox has reposted under another name. The id is the human's.
+    Reposted,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -132,6 +140,8 @@ impl Message {
             nonce: None,
             edited_at: None,
             medium: Medium::Typed,
+            application: None,
+            replaces: None,
         }
     }
 
@@ -162,7 +172,13 @@ impl Author {
     }
 
     pub fn is_human(&self) -> bool {
-        self.person.kind == AccountKind::Human
+        self.person.kind.is_human()
+    }
+}
+
+impl AccountKind {
+    pub fn is_human(self) -> bool {
+        matches!(self, Self::Human | Self::Reposted)
     }
 }
 

@@ -65,6 +65,20 @@ pub struct Trigger {
     /// It was said in a voice room, and is answered there.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub aloud: bool,
+    /// Present when the message is a command about the scene.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub errand: Option<Errand>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Errand {
+    /// Writes the last reply anew, in the same messages. Its turn's trigger is the message that was answered.
+    Regenerate,
+    /// Deletes the last reply.
+    Undo,
+    /// Leaves the history behind, and posts the greeting at this position.
+    NewScene { greeting: usize },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

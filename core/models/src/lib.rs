@@ -1,5 +1,6 @@
 //! The providers of chat, speech to text and text to speech: behind a server, in a program, or in this process.
 
+mod embeddings;
 mod http;
 mod local;
 mod server;

@@ -47,7 +47,7 @@ impl Redactor {
             .chain(forwards.iter().map(|forward| note("forwarded message", forward)))
             .chain(embeds.iter().filter(|embed| !is_blank(embed)).map(|embed| note("embed", embed)));
         let lines: Vec<_> = Some(text).filter(|text| !text.is_empty()).into_iter().chain(notes).collect();
-        HistoryRow { id, author, text: self.history_text(&lines.join("\n")), mentions, answer: None }
+        HistoryRow { mentions, ..HistoryRow::new(id, author, self.history_text(&lines.join("\n"))) }
     }
 
     /// Masks every text field, names included.
@@ -67,6 +67,8 @@ impl Redactor {
             system: _,
             edited_at: _,
             medium: _,
+            application: _,
+            replaces: _,
         } = &mut message;
         let fields = ([text, &mut author.person.name].into_iter().chain(forwards).chain(embeds).chain(nonce))
             .chain(attachments.iter_mut().flat_map(texts_of))

@@ -11,7 +11,7 @@ mod redact;
 mod split;
 mod text;
 
-pub use clean::{Cleaner, Ending, Finish, Release};
+pub use clean::{Aside, Cleaner, Ending, Finish, Release};
 pub use question::asks_question;
 pub use redact::Redactor;
 pub use split::split;

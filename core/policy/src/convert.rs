@@ -38,7 +38,7 @@ pub(crate) fn bot(member: &Member) -> types::Bot {
 
 pub(crate) fn person<'a>(person: &Person, mut fleet: impl Iterator<Item = &'a Member>) -> types::Person {
     let kind = match person.kind {
-        AccountKind::Human => types::PersonKind::Human,
+        AccountKind::Human | AccountKind::Reposted => types::PersonKind::Human,
         AccountKind::Webhook => types::PersonKind::Webhook,
         AccountKind::Bot if fleet.any(|member| member.user == Some(person.id)) => types::PersonKind::FleetBot,
         AccountKind::Bot => types::PersonKind::OutsideBot,

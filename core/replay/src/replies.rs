@@ -98,5 +98,6 @@ fn scene(fleet: &Fleet, recording: &Recording, Traffic { message, on_behalf_of, 
         labels: Vec::new(),
         place: message.place,
         channel_name,
+        portrayal: Default::default(),
     })
 }

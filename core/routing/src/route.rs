@@ -71,7 +71,7 @@ fn request(hearing: &Hearing, bots: &[usize]) -> RouteRequest {
     let others = listeners.iter().enumerate().filter(|(index, _)| bots.binary_search(index).is_err());
     RouteRequest {
         message: message.clone(),
-        from_operator: fleet.operators.contains(&message.author.id()),
+        from_operator: fleet.is_operator(&message.author),
         channel_name: channel.map(|channel| channel.name.clone()),
         names_anywhere: settings.names_anywhere,
         summons: fleet.summons.clone(),

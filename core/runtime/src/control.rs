@@ -13,6 +13,7 @@ use tokio::{
 
 use crate::{
     Generation,
+    backstage::Onstage,
     bots::Notice,
     reload,
     shared::{Shared, now},
@@ -144,6 +145,8 @@ impl Control for FleetControl {
         if let Some(rooms) = shared.rooms() {
             rooms.recall().await?;
         }
+        let features = shared.features.read().clone();
+        features.load().await?;
         // A running turn whose row is gone ends here.
         shared.rechecks.send_replace(());
         shared.store.busy_places().await?.into_iter().for_each(|place| shared.channels.wake(place));
@@ -162,6 +165,16 @@ impl Control for FleetControl {
 
     async fn report(&self, message: MessageId) -> Result<Option<MessageReport>, StoreError> {
         self.0.store.report(message).await
+    }
+
+    async fn serve(&self, request: ApiRequest) -> ApiResult {
+        let features = self.0.features.read().all.clone();
+        let served = greenroom_turn::serve(&Onstage(self.0.clone()), &features, &request).await;
+        // A turn for someone who has been forgotten ends here.
+        if request.path.first().is_some_and(|route| route == "forget") {
+            self.0.rechecks.send_replace(());
+        }
+        served
     }
 
     async fn traffic(&self, before: Option<TrafficCursor>) -> Result<TrafficPage, StoreError> {

@@ -9,10 +9,10 @@ use greenroom_conversation::{Addressee, serves, stop_targets};
 use greenroom_domain::{
     Audio, BotKey, Keep, Message, ModelKey, Place, UserId,
     ports::{Call, ChatModel, Member, PersonaChain, PluginState, RouterChain, SpeechChain, Transcript},
-    spec::{BotSpec, Fleet, ModelSpec},
+    spec::{BotSpec, Fleet, ModelChoice, ModelSpec},
 };
 use greenroom_output::Redactor;
-use greenroom_turn::Breaker;
+use greenroom_turn::{Breaker, ModelOption};
 
 use crate::{bots::Seat, limiter::ModelLimiter, shared::Shared, voice::Services};
 
@@ -62,11 +62,25 @@ impl Generation {
 
     /// Enough history for each bot that serves `place`.
     pub(crate) fn keep(&self, place: &Place) -> Keep {
-        let most = |per_user| {
-            let settings = self.bots.iter().filter(|bot| serves(&bot.spec, place)).map(|bot| bot.spec.history);
-            settings.filter(|history| history.per_user == per_user).map(|history| history.messages).max().unwrap_or(0)
+        let most = |is_apart| {
+            let specs = self.bots.iter().map(|bot| &bot.spec);
+            let specs = specs.filter(|bot| serves(bot, place) && self.fleet.keeps_apart(bot, place) == is_apart);
+            specs.map(|bot| bot.history.stored()).max().unwrap_or(0)
         };
         Keep { channel: most(false), per_user: most(true) }
+    }
+
+    pub(crate) fn options(&self, choices: &[ModelChoice], is_urgent: bool) -> Vec<ModelOption> {
+        let option = |choice: &ModelChoice| {
+            let model = self.models.get(&choice.model)?;
+            Some(ModelOption {
+                choice: choice.clone(),
+                model: model.chat.clone(),
+                breaker: model.breaker.clone(),
+                limiter: Arc::new(model.limiter.with_urgency(is_urgent)),
+            })
+        };
+        choices.iter().filter_map(option).collect()
     }
 
     /// The bots that this message stops, where none means all. Absent if it is no stop.

@@ -5,6 +5,7 @@
 //! ├ store                    prunes old records
 //! ├ (edges, such as web)
 //! ├ services → model(name)   limits each model's requests
+//! ├ (features, such as memory)
 //! ├ channels → channel(id)   decides, in order; retires when idle
 //! │            └ turn(bot)   composes one reply
 //! ├ rooms                    from the seam in `voice`
@@ -15,6 +16,7 @@
 //!
 //! What must outlive an actor is in the store or in `Shared`, so any actor can be restarted at any point.
 
+mod backstage;
 mod bots;
 mod channels;
 mod control;

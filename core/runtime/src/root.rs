@@ -9,9 +9,15 @@ use futures::future::{BoxFuture, join_all};
 use greenroom_config::Sources;
 use greenroom_domain::ports::{Control, Storage, StoreError};
 use greenroom_supervise::{ChildSpec, Context, Failure, Step, Tree, Worker};
+use greenroom_turn::{Backstage, Feature};
 
 use crate::{
-    Generation, Host, Loader, Rooms, bots, channels, control::FleetControl, janitor, limiter, reload, shared::Shared,
+    Generation, Host, Loader, Rooms,
+    backstage::{Features, Onstage},
+    bots, channels,
+    control::FleetControl,
+    janitor, limiter, reload,
+    shared::Shared,
     watchdogs,
 };
 
@@ -49,6 +55,7 @@ impl Runtime {
         store: Arc<dyn Storage>,
         edges: Vec<Edge>,
         rooms: impl FnOnce(Host) -> Arc<dyn Rooms>,
+        features: impl FnOnce(Arc<dyn Backstage>) -> Vec<Arc<dyn Feature>>,
     ) -> Result<Self, StartError> {
         let epoch = store.take_ownership().await?;
         let holds = store.holds().await?;
@@ -61,6 +68,9 @@ impl Runtime {
         let rooms = rooms(Host(shared.clone()));
         rooms.recall().await?;
         *shared.rooms.write() = Some(rooms);
+        let features = Features::new(&shared, features(Arc::new(Onstage(shared.clone()))));
+        features.load().await?;
+        *shared.features.write() = features;
         shared.reloads.keep(sources).await;
         let root = ChildSpec::unaddressed("root", "root", {
             let shared = shared.clone();
@@ -96,6 +106,7 @@ impl Runtime {
         tree.stop().await;
         // They hold `shared` in turn, which would keep the store from closing.
         shared.rooms.write().take();
+        *shared.features.write() = Features::default();
     }
 }
 
@@ -116,9 +127,10 @@ impl Worker for Root {
                 async { Err(Failure::new(serving.await)) }
             })
         });
-        let before = [limiter::spec, channels::spec].map(|spec| spec(shared));
+        let features = shared.features.read().clone();
+        let before = [limiter::spec(shared)].into_iter().chain(features.specs()).chain([channels::spec(shared)]);
         let after = [bots::spec, reload::spec, watchdogs::spec].map(|spec| spec(shared));
-        let engine = before.into_iter().chain(shared.rooms().map(Rooms::actor)).chain(after);
+        let engine = before.chain(shared.rooms().map(Rooms::actor)).chain(after);
         for child in [janitor::spec(shared)].into_iter().chain(edges).chain(engine).collect::<Vec<_>>() {
             cx.start_child(child).await?;
         }

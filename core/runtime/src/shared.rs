@@ -13,7 +13,6 @@ use greenroom_domain::{
     ports::{About, Epoch, Storage, StoreError, StoreResult},
 };
 use greenroom_supervise::{Address, Context, Monitor};
-use greenroom_turn::{AttachmentSource, ContextSource, HistorySource};
 use parking_lot::RwLock;
 use serde::{Serialize, de::DeserializeOwned};
 use tokio::{
@@ -24,11 +23,11 @@ use tokio_util::task::TaskTracker;
 
 use crate::{
     Generation, Rooms,
+    backstage::Features,
     bots::{self, Arrivals},
     channels::{Directory, Rosters},
     reload::Reloads,
     turns::Working,
-    voice::SpeakingAloud,
     watchdogs::{Concern, Watchdogs},
 };
 
@@ -47,7 +46,7 @@ pub struct Shared {
     pub changing_holds: tokio::sync::Mutex<()>,
     pub bots: Address<bots::Notice>,
     pub working: Working,
-    pub sources: Vec<Arc<dyn ContextSource>>,
+    pub features: RwLock<Features>,
     pub monitor: Monitor,
     pub arrivals: Arrivals,
     pub channels: Directory,
@@ -73,7 +72,7 @@ pub struct Shared {
 impl Shared {
     pub fn new(store: Arc<dyn Storage>, epoch: Epoch, holds: Holds, generation: Generation, reloads: Reloads) -> Self {
         Self {
-            sources: vec![Arc::new(HistorySource(store.clone())), Arc::new(AttachmentSource), Arc::new(SpeakingAloud)],
+            features: RwLock::default(),
             holds: watch::Sender::new(holds),
             changing_holds: ().into(),
             bots: Address::new(bots::MAILBOX),

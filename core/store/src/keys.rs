@@ -4,6 +4,7 @@ use std::{marker::PhantomData, ops::Bound};
 
 use greenroom_conversation::{Exchange, StopMarks};
 use greenroom_domain::{ports::*, *};
+use serde_json::value::RawValue;
 
 use crate::{
     archive::Sweep,
@@ -49,6 +50,16 @@ pub fn exchange(id: MessageId) -> Key<Exchange> {
     Key::of(b'e').id(id.0)
 }
 
+/// Present while changes to the history leave news.
+pub fn follows_history() -> Key<bool> {
+    Key::of(b'!').text("news")
+}
+
+/// Followed by a channel id and a message id.
+pub fn history_news() -> Key<HistoryNews> {
+    Key::of(b'f')
+}
+
 /// Followed by a lane and a message id.
 pub fn channel_history(channel: ChannelId) -> Key<HistoryRow> {
     Key::of(b'h').id(channel.0)
@@ -66,6 +77,10 @@ pub fn inboxes() -> Key<Inbound> {
 
 pub fn inbound(channel: ChannelId, message: MessageId) -> Key<Inbound> {
     inboxes().id(channel.0).id(message.0)
+}
+
+pub fn shelf(key: &str) -> Key<Box<RawValue>> {
+    Key::of(b'k').text(key)
 }
 
 pub fn last_answer(channel: ChannelId, user: UserId) -> Key<LastAnswer> {

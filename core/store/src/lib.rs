@@ -4,6 +4,7 @@ mod archive;
 mod keys;
 mod ops;
 mod records;
+mod shelves;
 mod sled_db;
 mod txn;
 mod writer;
@@ -12,6 +13,7 @@ use std::path::Path;
 
 use async_trait::async_trait;
 use greenroom_domain::{ports::*, *};
+use tokio::sync::Notify;
 
 use crate::{
     ops::{history, inbox, owner, plugin_state, posts, reserve, turns},
@@ -19,12 +21,16 @@ use crate::{
     writer::Writer,
 };
 
-pub struct SledStore(Writer);
+pub struct SledStore {
+    writer: Writer,
+    /// Told of each operation that may have changed a history.
+    news: Notify,
+}
 
 impl SledStore {
     /// Creates the folder if need be. Blocks.
     pub fn open(folder: &Path) -> StoreResult<Self> {
-        Writer::start(sled_db::Db::open(folder)?).map(Self)
+        Writer::start(sled_db::Db::open(folder)?).map(|writer| Self { writer, news: Notify::new() })
     }
 
     async fn write<T: Send + 'static>(
@@ -32,22 +38,30 @@ impl SledStore {
         epoch: Epoch,
         op: impl FnOnce(&mut Txn) -> StoreResult<T> + Send + 'static,
     ) -> StoreResult<T> {
-        self.0.run(move |txn| owner::check_epoch(txn, epoch).and_then(|()| op(txn))).await
+        self.writer.run(move |txn| owner::check_epoch(txn, epoch).and_then(|()| op(txn))).await
+    }
+
+    async fn write_history<T: Send + 'static>(
+        &self,
+        epoch: Epoch,
+        op: impl FnOnce(&mut Txn) -> StoreResult<T> + Send + 'static,
+    ) -> StoreResult<T> {
+        self.write(epoch, op).await.inspect(|_| self.news.notify_one())
     }
 }
 
 #[async_trait]
 impl Store for SledStore {
     async fn take_ownership(&self) -> StoreResult<Epoch> {
-        self.0.run(owner::take_ownership).await
+        self.writer.run(owner::take_ownership).await
     }
 
     async fn admit(&self, epoch: Epoch, copy: MessageCopy) -> StoreResult<Admission> {
-        self.write(epoch, |txn| inbox::admit(txn, copy)).await
+        self.write_history(epoch, |txn| inbox::admit(txn, copy)).await
     }
 
     async fn reserve(&self, epoch: Epoch, request: Reservation) -> StoreResult<Reserved> {
-        self.write(epoch, |txn| reserve::reserve(txn, request)).await
+        self.write_history(epoch, |txn| reserve::reserve(txn, request)).await
     }
 
     async fn note(&self, epoch: Epoch, about: About, decisions: Vec<Decision>) -> StoreResult<Vec<Decision>> {
@@ -59,7 +73,7 @@ impl Store for SledStore {
     }
 
     async fn cancellation(&self, turn: TurnKey) -> StoreResult<Option<Reason>> {
-        self.0.run(move |txn| turns::cancellation(txn, &turn)).await
+        self.writer.run(move |txn| turns::cancellation(txn, &turn)).await
     }
 
     async fn begin_send(&self, epoch: Epoch, intent: SendIntent) -> StoreResult<Option<Reason>> {
@@ -71,7 +85,15 @@ impl Store for SledStore {
     }
 
     async fn settle(&self, epoch: Epoch, settlement: Settlement) -> StoreResult<Option<Inbound>> {
-        self.write(epoch, |txn| turns::settle(txn, settlement)).await
+        self.write_history(epoch, |txn| turns::settle(txn, settlement)).await
+    }
+
+    async fn hold_budget(&self, epoch: Epoch, held: Vec<Allowance>, now: UnixMs) -> StoreResult<Result<(), String>> {
+        self.write(epoch, move |txn| ops::budgets::hold(txn, &held, now)).await
+    }
+
+    async fn square_budget(&self, epoch: Epoch, held: Vec<Allowance>, usage: Usage, now: UnixMs) -> StoreResult<()> {
+        self.write(epoch, move |txn| ops::budgets::square(txn, &held, usage, now)).await
     }
 
     async fn stop(&self, epoch: Epoch, stop: Stop) -> StoreResult<()> {
@@ -79,7 +101,7 @@ impl Store for SledStore {
     }
 
     async fn delete(&self, epoch: Epoch, channel: ChannelId, messages: Vec<MessageId>) -> StoreResult<()> {
-        self.write(epoch, move |txn| inbox::delete(txn, channel, messages)).await
+        self.write_history(epoch, move |txn| inbox::delete(txn, channel, messages)).await
     }
 
     async fn inbox(&self, epoch: Epoch, channel: ChannelId) -> StoreResult<Vec<Inbound>> {
@@ -87,23 +109,23 @@ impl Store for SledStore {
     }
 
     async fn open_turns(&self, channel: ChannelId) -> StoreResult<Vec<Turn>> {
-        self.0.run(move |txn| turns::open_turns(txn, channel)).await
+        self.writer.run(move |txn| turns::open_turns(txn, channel)).await
     }
 
     async fn busy_places(&self) -> StoreResult<Vec<Place>> {
-        self.0.run(turns::busy_places).await
+        self.writer.run(turns::busy_places).await
     }
 
     async fn history(&self, place: Place, lane: Lane, limit: usize) -> StoreResult<Vec<HistoryRow>> {
-        self.0.run(move |txn| history::read(txn, place, lane, limit)).await
+        self.writer.run(move |txn| history::read(txn, place, lane, limit)).await
     }
 
     async fn report(&self, message: MessageId) -> StoreResult<Option<MessageReport>> {
-        self.0.run(move |txn| Ok(txn.get(&keys::message(message))?.map(records::MessageRecord::report))).await
+        self.writer.run(move |txn| Ok(txn.get(&keys::message(message))?.map(records::MessageRecord::report))).await
     }
 
     async fn spaces(&self, keys: Vec<SpaceKey>) -> StoreResult<Vec<Space>> {
-        self.0.run(move |txn| keys.iter().map(|key| plugin_state::read(txn, key)).collect()).await
+        self.writer.run(move |txn| keys.iter().map(|key| plugin_state::read(txn, key)).collect()).await
     }
 
     async fn write_spaces(&self, epoch: Epoch, changes: Vec<SpaceChange>) -> StoreResult<bool> {
@@ -120,11 +142,11 @@ impl Store for SledStore {
     }
 
     async fn traffic(&self, before: Option<TrafficCursor>) -> StoreResult<TrafficPage> {
-        self.0.run(move |txn| ops::traffic::page(txn, before)).await
+        self.writer.run(move |txn| ops::traffic::page(txn, before)).await
     }
 
     async fn holds(&self) -> StoreResult<Holds> {
-        self.0.run(|txn| Ok(txn.get(&keys::holds())?.unwrap_or_default())).await
+        self.writer.run(|txn| Ok(txn.get(&keys::holds())?.unwrap_or_default())).await
     }
 
     async fn change_holds(&self, epoch: Epoch, change: HoldChange, now: UnixMs) -> StoreResult<Holds> {
@@ -137,7 +159,7 @@ impl Store for SledStore {
     }
 
     async fn memo(&self, key: String) -> StoreResult<Option<String>> {
-        self.0.run(move |txn| txn.get(&keys::memo(&key))).await
+        self.writer.run(move |txn| txn.get(&keys::memo(&key))).await
     }
 
     async fn write_memo(&self, epoch: Epoch, key: String, value: Option<String>, now: UnixMs) -> StoreResult<()> {

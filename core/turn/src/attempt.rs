@@ -1,18 +1,14 @@
 //! Asks each of a bot's models in turn, with retries, until one replies.
 
-use std::{pin::pin, sync::Arc, time::Duration};
+use std::{pin::pin, time::Duration};
 
 use greenroom_domain::{
     Outcome, Reason, TextReply, Usage,
-    ports::{ModelError, StoreError, StoreResult},
+    ports::{ModelError, Portrayal, Role, StoreError, StoreResult},
 };
 use tokio::time::{Instant, sleep, timeout};
 
-use crate::{
-    Brief, Material, ModelOption, Permit, Stage, TurnObserver,
-    fit::fit,
-    prompt::{Draft, draft},
-};
+use crate::{Brief, Material, ModelOption, Permit, Stage, TurnObserver, fit::fit, portrayal::portray, prompt::draft};
 
 const FIRST_RETRY_AFTER: Duration = Duration::from_millis(500);
 const MOST_HALVINGS: u32 = 2;
@@ -57,6 +53,37 @@ pub async fn compose(brief: &Brief, observer: &dyn TurnObserver) -> StoreResult<
         }
     }
     Ok(Err(Outcome::failed(last_reason, failures.join("; "))))
+}
+
+/// The greeting at `position` among a card's, as the persona plugins shape it. Empty if there is none.
+pub async fn greet(brief: &Brief, position: usize) -> StoreResult<Result<TextReply, Outcome>> {
+    let cards = brief.bot.spec.character.iter().map(|character| &character.card);
+    let in_group = if brief.others.is_empty() { 0 } else { usize::MAX };
+    let mut greetings = cards.flat_map(|card| card.greetings.iter().chain(card.group_greetings.iter().take(in_group)));
+    let Some(greeting) = greetings.clone().nth(position).or_else(|| greetings.next()).cloned() else {
+        return Ok(Ok(TextReply::default()));
+    };
+    let Material { trigger, speaker_persona, .. } = gather(brief, false).await?;
+    let portrayal = Portrayal { greeting: Some(greeting), speaker_persona, lore: Vec::new() };
+    let mut draft = draft(brief, Material::new(String::new(), trigger, false), portrayal);
+    draft.prompt.lines.clear();
+    let shaped = brief.persona.shape_prompt(brief.call.clone(), draft.scene, draft.prompt).await;
+    Ok(shaped.map_err(|failure| Outcome::failed(Reason::PluginFailed, failure)).map(|shaped| {
+        let greeting = shaped.lines.iter().rfind(|line| line.role == Role::Assistant);
+        brief.redactor.reply(greeting.map_or("", |line| &line.text))
+    }))
+}
+
+async fn gather(brief: &Brief, takes_images: bool) -> StoreResult<Material> {
+    let mut system = brief.bot.spec.persona.clone();
+    for file in &brief.bot.spec.context_files {
+        system.extend([if system.is_empty() { "" } else { "\n\n" }, file.text.trim()]);
+    }
+    let mut material = Material::new(brief.redactor.mask(&system), brief.turn.trigger.row.clone(), takes_images);
+    for source in &brief.sources {
+        source.contribute(brief, &mut material).await?;
+    }
+    Ok(material)
 }
 
 pub(crate) struct Composer<'a> {
@@ -107,16 +134,14 @@ impl Composer<'_> {
         // The permit comes first, so that the prompt holds what was said during the wait for it.
         let permit = self.permit(option).await?;
         let (began, brief, settings) = (Instant::now(), self.brief, &option.choice.settings);
-        let persona = brief.redactor.mask(&brief.bot.spec.persona);
-        let mut material = Material::new(persona, brief.turn.trigger.row.clone(), settings.vision);
-        for source in &brief.sources {
-            source.contribute(brief, &mut material).await.map_err(Fault::Store)?;
-        }
+        let mut material = gather(brief, settings.vision).await.map_err(Fault::Store)?;
         let images = material.images.take().unwrap_or_default();
-        let Draft { scene, prompt, essential } = draft(brief, material);
-        let scene = Arc::new(scene);
+        let portrayal = portray(brief, &material, option);
+        let mut draft = draft(brief, material, portrayal);
+        let (scene, prompt) = (draft.scene.clone(), std::mem::take(&mut draft.prompt));
         let shaped = brief.persona.shape_prompt(brief.call.clone(), scene.clone(), prompt).await;
         let shaped = shaped.map_err(|failure| Outcome::failed(Reason::PluginFailed, failure))?;
+        let essential = draft.essential_in(&shaped);
 
         let image_tokens = (images.len() * TOKENS_PER_IMAGE).min(room / 2);
         let fitted = fit(shaped, essential, room - image_tokens, settings, &|text| option.model.count_tokens(text));

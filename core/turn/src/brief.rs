@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use greenroom_domain::{
-    Turn,
+    Lane, Scopes, Turn,
     ports::{Call, ChatModel, DiscordLink, Member, PersonaChain},
     spec::{Fleet, ModelChoice},
 };
@@ -25,6 +25,27 @@ pub struct Brief {
     pub models: Vec<ModelOption>,
     pub redactor: Redactor,
     pub call: Call,
+}
+
+impl Brief {
+    /// Asked anew each time, so that a channel that has just been closed counts as closed.
+    pub fn scopes(&self) -> Scopes {
+        let place = self.turn.setting();
+        // A thread that is about to be opened is as open as its channel.
+        let known =
+            if self.turn.reply_place.parent == Some(self.turn.key.channel) { self.turn.trigger.place } else { place };
+        Scopes::at(&self.fleet, &place, self.link.openness(&known), self.turn.lane_owner())
+    }
+
+    pub fn lane(&self) -> Lane {
+        let is_apart = self.fleet.keeps_apart(&self.bot.spec, &self.turn.setting());
+        if is_apart { Lane::User(self.turn.lane_owner()) } else { Lane::Channel }
+    }
+
+    /// By the first model.
+    pub fn count_tokens(&self, text: &str) -> usize {
+        self.models.first().map_or(text.len(), |option| option.model.count_tokens(text))
+    }
 }
 
 pub struct ModelOption {

@@ -30,7 +30,7 @@ impl Composer<'_> {
         permit: Permit,
     ) -> Result<TextReply, Fault> {
         let (began, settings, observer) = (Instant::now(), &option.choice.settings, self.observer);
-        let longest = settings.max_tokens.saturating_mul(MOST_BYTES_PER_TOKEN).max(ALWAYS_ALLOWED_BYTES);
+        let longest = longest_reply(settings.max_tokens);
         let (before, price) = (self.spent, settings.price.unwrap_or_default());
         let mut meter = Meter { price, prompt: fitted.tokens as u64, events: 0, reported: None };
         let mut reply = Reply::new(self.brief, scene, settings);
@@ -80,6 +80,7 @@ impl Composer<'_> {
         }
         drop((events, permit));
         observer.timed(Stage::Model, began.elapsed());
+        observer.marked(reply.asides());
         Ok(reply.finish().await?)
     }
 
@@ -90,19 +91,23 @@ impl Composer<'_> {
 }
 
 /// Counts one request's tokens: as the server reports them, or else by estimate.
-struct Meter {
-    price: Price,
-    prompt: u64,
-    events: u64,
-    reported: Option<(u64, u64)>,
+pub(crate) struct Meter {
+    pub price: Price,
+    pub prompt: u64,
+    pub events: u64,
+    pub reported: Option<(u64, u64)>,
 }
 
 impl Meter {
-    fn usage(&self, reply_bytes: usize) -> Usage {
+    pub fn usage(&self, reply_bytes: usize) -> Usage {
         let (prompt_tokens, reply_tokens) =
             self.reported.unwrap_or((self.prompt, self.events.max(reply_bytes as u64 / 4)));
         Usage { prompt_tokens, reply_tokens, cost: self.price.of(prompt_tokens, reply_tokens) }
     }
+}
+
+pub(crate) fn longest_reply(max_tokens: usize) -> usize {
+    max_tokens.saturating_mul(MOST_BYTES_PER_TOKEN).max(ALWAYS_ALLOWED_BYTES)
 }
 
 fn timed_out(what: &str, limit: Duration) -> Fault {

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use greenroom_conversation::Access;
 use greenroom_domain::{
-    HistoryRow, Lane, MessageId,
+    Errand, FROM_ELSEWHERE, HistoryRow, MessageId, Place,
     ports::{Store, StoreResult},
+    spec::{BotSpec, Fleet},
 };
 
 use crate::{Brief, ContextSource, Material};
@@ -17,18 +18,34 @@ pub struct HistorySource(pub Arc<dyn Store>);
 impl ContextSource for HistorySource {
     async fn contribute(&self, brief: &Brief, material: &mut Material) -> StoreResult<()> {
         let Brief { turn, fleet, bot, .. } = brief;
-        let settings = bot.spec.history;
-        let lane = if settings.per_user { Lane::User(turn.lane_owner()) } else { Lane::Channel };
-        let mut rows = self.0.history(turn.setting(), lane, settings.messages).await?;
-        // Someone who may not use a bot must not be able to steer it by talking nearby.
-        rows.retain(|row| {
-            let access =
-                Access { place: &turn.trigger.place, author: &row.author, from_fleet: false, on_behalf_of: None };
-            settings.bystanders || row.answer.is_some() || access.check(fleet, &bot.spec).is_ok()
-        });
+        let limit = bot.spec.history.messages;
+        let rows = self.0.history(turn.setting(), brief.lane(), limit).await?;
+        let is_full = rows.len() >= limit;
+        let (scene, mut rows) = in_scene(fleet, &bot.spec, &turn.trigger.place, rows);
+        (material.scene, material.is_continued) = (scene, is_full && scene.is_none());
+        if turn.trigger.errand == Some(Errand::Regenerate) {
+            rows.retain(|row| turn.sent.iter().all(|chunk| chunk.id != row.id));
+        }
         arrange(rows, &turn.trigger.parts, material);
         Ok(())
     }
+}
+
+/// What a bot may read of a history, and the row that opened its latest scene if that is among them.
+pub fn in_scene(
+    fleet: &Fleet,
+    bot: &BotSpec,
+    place: &Place,
+    mut rows: Vec<HistoryRow>,
+) -> (Option<MessageId>, Vec<HistoryRow>) {
+    let scene = rows.iter().rfind(|row| row.opens_scene.contains(&bot.key)).map(|row| row.id);
+    // Someone who may not use a bot must not be able to steer it by talking nearby.
+    rows.retain(|row| {
+        let access = Access { place, author: &row.author, from_fleet: false, on_behalf_of: None };
+        let is_trusted = bot.history.bystanders || row.answer.is_some() || row.author.id() == FROM_ELSEWHERE;
+        Some(row.id) > scene && row.opens_scene.is_empty() && (is_trusted || access.check(fleet, bot).is_ok())
+    });
+    (scene, rows)
 }
 
 /// Makes the trigger the last thing said, but for answers to it. Later messages get turns of their own.
@@ -56,9 +73,9 @@ mod tests {
 
     fn row(id: u64, cause: Option<u64>, text: &str) -> HistoryRow {
         let author =
-            Author { person: Person { id: UserId(1), name: "x".into(), kind: AccountKind::Human }, roles: vec![] };
+            Author { person: Person { id: UserId(2), name: "x".into(), kind: AccountKind::Human }, roles: vec![] };
         let answer = cause.map(|cause| AnswerTo { bot: "ada".into(), cause: MessageId(cause) });
-        HistoryRow { id: MessageId(id), author, text: Redactor::default().history_text(text), mentions: vec![], answer }
+        HistoryRow { answer, ..HistoryRow::new(MessageId(id), author, Redactor::default().history_text(text)) }
     }
 
     fn arranged(rows: Vec<HistoryRow>, parts: &[u64]) -> Vec<String> {

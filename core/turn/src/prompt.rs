@@ -1,10 +1,13 @@
 //! From the gathered material to what the persona plugin is given.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use greenroom_domain::{
-    HistoryRow, Person,
-    ports::{Line, Prompt, Role, Scene},
+    HistoryRow, HistoryText, Person,
+    ports::{Line, Portrayal, Prompt, Role, Scene},
 };
 
 use crate::{Brief, Material};
@@ -12,20 +15,33 @@ use crate::{Brief, Material};
 const LONGEST_QUOTE: usize = 600;
 
 pub struct Draft {
-    pub scene: Scene,
+    pub scene: Arc<Scene>,
     pub prompt: Prompt,
     /// How many lines at the end, from the trigger on, must survive trimming.
-    pub essential: usize,
+    essential: usize,
+    /// How many of those have an author.
+    essential_speakers: usize,
 }
 
-pub fn draft(brief: &Brief, material: Material) -> Draft {
-    let Material { system, earlier, trigger, answers, files, .. } = material;
+impl Draft {
+    /// As `essential`, for a prompt to which plugins may have added lines of their own after the trigger.
+    pub fn essential_in(&self, shaped: &Prompt) -> usize {
+        let from_the_end = shaped.lines.iter().rev().enumerate().filter(|(_, line)| line.author.is_some());
+        let trigger = from_the_end.take(self.essential_speakers).last();
+        trigger.map_or(0, |(after, _)| after + 1).max(self.essential)
+    }
+}
+
+pub fn draft(brief: &Brief, material: Material, portrayal: Portrayal) -> Draft {
+    let Material { system, earlier, trigger, answers, files, notes, .. } = material;
     let is_obvious = |quoted: &&HistoryRow| earlier.last().is_some_and(|previous| previous.id == quoted.id);
     let quoted = brief.turn.trigger.quoted.as_ref().filter(|quoted| !is_obvious(quoted));
     let rows: Vec<&HistoryRow> = earlier.iter().chain([&trigger]).chain(&answers).chain(quoted).collect();
-    let scene = scene(brief, &rows);
+    let scene = scene(brief, &rows, trigger.author.person.clone(), portrayal);
 
     let mut lines = to_lines(brief, &earlier);
+    let note = |text: &HistoryText| Line { role: Role::User, speaker: None, author: None, text: text.as_str().into() };
+    lines.extend(notes.iter().map(note));
     let before_trigger = lines.len();
     let mut asked = line(brief, &trigger);
     if let Some(quoted) = quoted {
@@ -35,7 +51,13 @@ pub fn draft(brief: &Brief, material: Material) -> Draft {
     files.iter().for_each(|file| asked.text.extend(["\n\n", file.as_str()]));
     lines.push(asked);
     lines.extend(to_lines(brief, &answers));
-    Draft { scene, essential: lines.len() - before_trigger, prompt: Prompt { system, lines } }
+    let essential_speakers = lines[before_trigger..].iter().filter(|line| line.author.is_some()).count();
+    Draft {
+        scene: Arc::new(scene),
+        essential: lines.len() - before_trigger,
+        essential_speakers,
+        prompt: Prompt { system, lines },
+    }
 }
 
 /// The chunks of one answer become one line.
@@ -62,7 +84,7 @@ fn name(brief: &Brief, person: &Person) -> String {
     bot.map_or(&person.name, |bot| &bot.spec.name).clone()
 }
 
-fn scene(brief: &Brief, rows: &[&HistoryRow]) -> Scene {
+fn scene(brief: &Brief, rows: &[&HistoryRow], speaker: Person, portrayal: Portrayal) -> Scene {
     let mentioned = rows.iter().flat_map(|row| &row.mentions);
     let authors = rows.iter().map(|row| &row.author.person);
     let people: BTreeMap<_, _> = mentioned.chain(authors).map(|person| (person.id, person)).collect();
@@ -71,11 +93,12 @@ fn scene(brief: &Brief, rows: &[&HistoryRow]) -> Scene {
     Scene {
         bot: brief.bot.clone(),
         others: brief.others.clone(),
-        speaker: brief.turn.trigger.row.author.person.clone(),
+        speaker,
         people: people.into_values().cloned().collect(),
         labels: labelled.into_iter().filter_map(|id| Some((id, brief.link.label(place.server?, id)?))).collect(),
         place,
         channel_name: brief.fleet.channel_at(&place).map(|channel| channel.name.clone()),
+        portrayal,
     }
 }
 

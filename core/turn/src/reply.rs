@@ -7,7 +7,7 @@ use greenroom_domain::{
     ports::{Scene, Shaper},
     spec::ModelSettings,
 };
-use greenroom_output::{Cleaner, Ending, Release};
+use greenroom_output::{Aside, Cleaner, Ending, Release};
 
 use crate::Brief;
 
@@ -33,6 +33,10 @@ impl<'a> Reply<'a> {
 
     pub fn is_ended(&self) -> bool {
         self.ended
+    }
+
+    pub fn asides(&mut self) -> Vec<Aside> {
+        self.cleaner.take_asides()
     }
 
     pub fn bytes(&self) -> usize {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use greenroom_domain::{
-    ChannelId, HistoryRow, HistoryText, ModelKey, TextReply, Usage,
+    ChannelId, HistoryRow, HistoryText, MessageId, ModelKey, TextReply, Usage,
     ports::{Image, StoreResult},
 };
 
@@ -28,14 +28,23 @@ pub struct Material {
     pub answers: Vec<HistoryRow>,
     /// Shown after the trigger's text, each with its own heading.
     pub files: Vec<HistoryText>,
+    /// Recalled text and summaries. Each is shown before the trigger, as data, and outlasts all older history.
+    pub notes: Vec<HistoryText>,
+    /// How the person being answered has asked to be described.
+    pub speaker_persona: Option<String>,
+    /// The row that opened this scene, while the history still has it.
+    pub scene: Option<MessageId>,
+    /// The scene began before `earlier` does.
+    pub is_continued: bool,
     /// Absent when the model takes none.
     pub images: Option<Vec<Image>>,
 }
 
 impl Material {
-    pub(crate) fn new(system: String, trigger: HistoryRow, takes_images: bool) -> Self {
-        let (earlier, answers, files) = Default::default();
-        Self { system, earlier, trigger, answers, files, images: takes_images.then(Vec::new) }
+    pub fn new(system: String, trigger: HistoryRow, takes_images: bool) -> Self {
+        let (earlier, answers, files, notes, speaker_persona, scene, is_continued) = Default::default();
+        let images = takes_images.then(Vec::new);
+        Self { system, earlier, trigger, answers, files, notes, speaker_persona, scene, is_continued, images }
     }
 }
 
@@ -55,6 +64,9 @@ pub trait TurnObserver: Send + Sync {
 
     /// The turn is done with this model. `fault` says why it gave no reply, if the model was to blame.
     fn asked(&self, model: &ModelKey, fault: Option<&str>, has_fallback: bool);
+
+    /// What the model marked in its reply as worth keeping.
+    fn marked(&self, asides: Vec<greenroom_output::Aside>);
 
     fn timed(&self, stage: Stage, took: Duration);
 }

@@ -64,6 +64,7 @@ impl World {
             labels: Vec::new(),
             place: place(step),
             channel_name: step.channel.clone(),
+            portrayal: Default::default(),
         })
     }
 

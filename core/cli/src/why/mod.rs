@@ -66,7 +66,7 @@ fn render(account: &Account, fleet: Option<&Fleet>) -> String {
 
 fn whereabouts(About { place, author, author_kind, .. }: &About, fleet: Option<&Fleet>) -> String {
     let kind = match author_kind {
-        AccountKind::Human => "user",
+        AccountKind::Human | AccountKind::Reposted => "user",
         AccountKind::Bot => "bot",
         AccountKind::Webhook => "webhook",
     };

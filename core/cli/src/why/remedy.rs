@@ -1,7 +1,7 @@
 //! For each reason: who gives it, and what the operator can change to get another result.
 
 use greenroom_domain::{
-    AccountKind, BotKey, Reason, UserId, Verdict,
+    BotKey, Reason, UserId, Verdict,
     ports::About,
     spec::{AllowDms, BotSpec, ChannelMode, ChannelSettings, ChannelSpec, Fleet},
 };
@@ -70,6 +70,14 @@ impl Case<'_> {
             Blank => "none: send visible text or an attachment".into(),
             Plugin => self.change_router(),
 
+            SceneCommand => "none: a command is carried out by the bots that it is for".into(),
+            NoLastReply => "none: only its latest reply to this person here can be regenerated or undone".into(),
+
+            AdultOnly => format!(
+                "make channel {} age-restricted in Discord, or set `bots.{bot}.adult: false`",
+                self.channel_id()
+            ),
+            Reposted => "none: `why` on the other of the two messages tells what became of it".into(),
             OwnMessage => "none: a bot never answers itself".into(),
             SystemMessage => "none: no bot answers Discord's own notices".into(),
             OtherChannel => self.admit_channel(),
@@ -242,7 +250,7 @@ impl Case<'_> {
     }
 
     fn is_from_bot(&self) -> bool {
-        self.about.is_some_and(|about| about.author_kind != AccountKind::Human)
+        self.about.is_some_and(|about| !about.author_kind.is_human())
     }
 
     fn model(&self) -> &str {

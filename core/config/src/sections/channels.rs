@@ -107,7 +107,7 @@ impl<'a> Channels<'a> {
         if entry.scalar().is_some() {
             let (mode, settings) = (ChannelMode::Shared, ChannelSettings::default());
             let id = self.unique_id(entry);
-            return self.specs.extend(id.map(|id| ChannelSpec { name: name.into(), id, mode, settings }));
+            return self.specs.extend(id.map(|id| ChannelSpec { name: name.into(), id, mode, scope: None, settings }));
         }
         let table = entry.table();
         let id = table.require("id", "add the channel's Discord id").and_then(|field| self.unique_id(field));
@@ -126,7 +126,7 @@ impl<'a> Channels<'a> {
             None => ChannelMode::Voice(self.rooms.read(&table, id, false, bots)),
         };
         let settings = settings(&table);
-        self.specs.extend(id.map(|id| ChannelSpec { name: name.into(), id, mode, settings }));
+        self.specs.extend(id.map(|id| ChannelSpec { name: name.into(), id, mode, scope: None, settings }));
     }
 
     fn unique_id(&self, field: &Field) -> Option<ChannelId> {

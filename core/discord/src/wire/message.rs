@@ -80,6 +80,8 @@ impl Message {
                 Nonce::Number(number) => number.to_string(),
             }),
             edited_at: self.edited_timestamp.map(unix_ms),
+            application: None,
+            replaces: None,
             medium: match self.flags.unwrap_or(0) & IS_VOICE_MESSAGE {
                 0 => Medium::Typed,
                 _ => Medium::Recorded,

@@ -4,7 +4,7 @@ use std::{fs::File, sync::Arc};
 
 use async_trait::async_trait;
 
-use super::{Epoch, Store, StoreResult};
+use super::{Epoch, Shelves, Store, StoreResult};
 use crate::{UnixMs, spec::Retention};
 
 #[async_trait]
@@ -23,6 +23,6 @@ pub trait Archive: Send + Sync {
     async fn restore(&self, epoch: Epoch, from: Arc<File>, replace: bool, now: UnixMs) -> StoreResult<u64>;
 }
 
-pub trait Storage: Store + Archive {}
+pub trait Storage: Store + Archive + Shelves {}
 
-impl<T: Store + Archive> Storage for T {}
+impl<T: Store + Archive + Shelves> Storage for T {}

@@ -5,7 +5,7 @@ use std::{fs::File, sync::Arc};
 use async_trait::async_trait;
 use futures::stream::BoxStream;
 
-use super::{MessageReport, StoreError, TrafficCursor, TrafficPage};
+use super::{ApiRequest, ApiResult, MessageReport, StoreError, TrafficCursor, TrafficPage};
 use crate::{Activity, BotKey, FleetStatus, HoldChange, MessageId, VoiceOrder};
 
 #[async_trait]
@@ -47,6 +47,9 @@ pub trait Control: Send + Sync {
 
     /// Absent for a message that no bot has seen.
     async fn report(&self, message: MessageId) -> Result<Option<MessageReport>, StoreError>;
+
+    /// Hands a request to the feature whose route it is.
+    async fn serve(&self, request: ApiRequest) -> ApiResult;
 
     /// As [`super::Store::traffic`].
     async fn traffic(&self, before: Option<TrafficCursor>) -> Result<TrafficPage, StoreError>;

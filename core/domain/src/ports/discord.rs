@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
-use super::{StoreError, VoiceTicket};
+use super::{Image, StoreError, VoiceTicket};
 use crate::{
-    Author, ChannelId, Message, MessageId, Nonce, Person, Place, RoleId, Secret, ServerId, TextReply, UnixMs, UserId,
+    Author, ChannelId, Message, MessageId, Nonce, Openness, Person, Place, RoleId, Secret, ServerId, TextReply, UnixMs,
+    UserId,
 };
 
 pub trait DiscordLinks: Send + Sync {
@@ -56,6 +57,12 @@ pub trait DiscordLink: Send + Sync {
     /// Whether the bot is in the server and may view this channel or thread. Always false for a DM.
     fn can_see(&self, place: &Place) -> bool;
 
+    /// `Public` only if `@everyone` may view it, no role or member is barred from it, and it is not age-restricted.
+    fn openness(&self, place: &Place) -> Openness;
+
+    /// A thread follows its parent. False for a DM, and for a place of which nothing is known.
+    fn is_age_restricted(&self, place: &Place) -> bool;
+
     /// Whether the bot may post in this server channel.
     fn can_post(&self, channel: ChannelId) -> bool;
 
@@ -97,6 +104,19 @@ pub trait DiscordLink: Send + Sync {
 
     /// Only from Discord's own file hosts, and with no token. A file over `limit` bytes is refused.
     async fn download(&self, url: &str, limit: usize) -> Result<Vec<u8>, SendError>;
+
+    /// Discord allows only a few changes an hour.
+    async fn set_avatar(&self, picture: &Image) -> Result<(), SendError>;
+
+    /// Asks PluralKit's API, with no token, who sent a repost and as which message. Absent if it knows of none.
+    async fn pluralkit_origin(
+        &self,
+        api_url: &str,
+        repost: MessageId,
+    ) -> Result<Option<(UserId, MessageId)>, SendError>;
+
+    /// Someone's roles and nickname in a server. Absent if they are not in it.
+    async fn member(&self, server: ServerId, user: UserId) -> Result<Option<Author>, SendError>;
 
     /// Safe to repeat: Discord drops a second post with the same nonce.
     async fn post(&self, post: Post) -> Result<MessageId, SendError>;

@@ -1,22 +1,28 @@
 //! The traits that adapters implement for the engine, and the one that the engine implements for the edges.
 
+mod api;
 mod archive;
 mod control;
 mod discord;
+mod memory;
 mod model;
 mod plugin_state;
 mod plugins;
+mod shelves;
 mod speech;
 mod store;
 mod traffic;
 mod voice;
 
+pub use api::*;
 pub use archive::*;
 pub use control::*;
 pub use discord::*;
+pub use memory::*;
 pub use model::*;
 pub use plugin_state::*;
 pub use plugins::*;
+pub use shelves::*;
 pub use speech::*;
 pub use store::*;
 pub use traffic::*;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{PluginState, Role, ScratchState};
 use crate::{
     BotKey, Message, Person, Place, RoleId, UserId, Verdict,
-    spec::{BotSpec, PluginSource, PluginSpec},
+    spec::{BotSpec, Passage, PluginSource, PluginSpec},
 };
 
 /// Each method compiles and probes a whole chain, off the async threads. Equal bytes are compiled once.
@@ -120,9 +120,21 @@ pub struct Scene {
     pub labels: Vec<(u64, String)>,
     pub place: Place,
     pub channel_name: Option<String>,
+    pub portrayal: Portrayal,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// What a prompt is made from besides the persona and the history. The card is in the bot's spec.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Portrayal {
+    /// The entries that are active, with their macros as they were written.
+    pub lore: Vec<Passage>,
+    /// How the person being answered has asked to be described.
+    pub speaker_persona: Option<String>,
+    /// Present while the bot has said nothing in this scene: what it is taken to have opened it with.
+    pub greeting: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Prompt {
     pub system: String,
     pub lines: Vec<Line>,

@@ -49,6 +49,11 @@ pub trait Store: Send + Sync {
     /// the inbox for the other bots, and is returned.
     async fn settle(&self, epoch: Epoch, settlement: Settlement) -> StoreResult<Option<Inbound>>;
 
+    /// For a model call that is no turn's. The error is the key of a budget that has no room.
+    async fn hold_budget(&self, epoch: Epoch, held: Vec<Allowance>, now: UnixMs) -> StoreResult<Result<(), String>>;
+
+    async fn square_budget(&self, epoch: Epoch, held: Vec<Allowance>, usage: Usage, now: UnixMs) -> StoreResult<()>;
+
     async fn stop(&self, epoch: Epoch, stop: Stop) -> StoreResult<()>;
 
     /// Forgets deleted messages, and cancels the turns that answer them.

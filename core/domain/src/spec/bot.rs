@@ -1,8 +1,11 @@
 //! An entry of `bots`, with `defaults` applied.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, path::PathBuf, sync::Arc};
 
-use super::{Budget, ModelChoice, PluginChains, RateLimit, VoiceSpec};
+use super::{
+    Budget, CharacterSpec, ContextFile, LearnSettings, Lore, ModelChoice, PluginChains, RateLimit, RecallSettings,
+    Seed, VoiceSpec,
+};
 use crate::{BotKey, ChannelId, RoleId, Secret, ServerId, UserId};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -16,7 +19,17 @@ pub struct BotSpec {
     pub token: Secret,
     /// Whether to ask Discord for the Message Content intent.
     pub message_content: bool,
+    /// Empty for a bot with a card.
     pub persona: String,
+    pub persona_file: Option<PathBuf>,
+    pub character: Option<CharacterSpec>,
+    /// It speaks only in age-restricted channels.
+    pub adult: bool,
+    pub lore: Option<Arc<dyn Lore>>,
+    pub seed: Option<Seed>,
+    pub context_files: Vec<ContextFile>,
+    pub recall: RecallSettings,
+    pub learn: LearnSettings,
     /// The model, then its fallbacks. Never empty.
     pub models: Vec<ModelChoice>,
     /// Absent: any channel.
@@ -47,6 +60,14 @@ impl BotSpec {
             token,
             message_content: true,
             persona: String::new(),
+            persona_file: None,
+            character: None,
+            adult: false,
+            lore: None,
+            seed: None,
+            context_files: Vec::new(),
+            recall: RecallSettings::default(),
+            learn: LearnSettings::default(),
             models: vec![model],
             channels: None,
             allow: Allow::default(),
@@ -127,11 +148,20 @@ pub struct HistorySettings {
     pub messages: usize,
     /// Whether prompts include people and outside bots who may not use this bot.
     pub bystanders: bool,
+    /// Whether what no longer fits is summarised.
+    pub summarize: bool,
+}
+
+impl HistorySettings {
+    /// How many the store keeps. Messages wait there to be summarised until the bot next answers.
+    pub fn stored(&self) -> usize {
+        if self.summarize { self.messages.saturating_mul(4) } else { self.messages }
+    }
 }
 
 impl Default for HistorySettings {
     fn default() -> Self {
-        Self { per_user: false, messages: 50, bystanders: false }
+        Self { per_user: false, messages: 50, bystanders: false, summarize: false }
     }
 }
 

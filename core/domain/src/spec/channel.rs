@@ -10,6 +10,8 @@ pub struct ChannelSpec {
     pub name: String,
     pub id: ChannelId,
     pub mode: ChannelMode,
+    /// Channels with the same one share what is remembered from them.
+    pub scope: Option<String>,
     pub settings: ChannelSettings,
 }
 

@@ -2,7 +2,9 @@
 
 mod bot;
 mod channel;
+mod character;
 mod limits;
+mod memory;
 mod model;
 mod plugin;
 mod voice;
@@ -17,13 +19,15 @@ use std::{
 
 pub use bot::*;
 pub use channel::*;
+pub use character::*;
 use jiff::tz::TimeZone;
 pub use limits::*;
+pub use memory::*;
 pub use model::*;
 pub use plugin::*;
 pub use voice::*;
 
-use crate::{BotKey, ChannelId, ModelKey, Place, Secret, UserId};
+use crate::{AccountKind, Author, BotKey, ChannelId, ModelKey, Place, Secret, UserId};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fleet {
@@ -45,6 +49,9 @@ pub struct Fleet {
     /// Only those that a bot uses.
     pub models: BTreeMap<ModelKey, ModelSpec>,
     pub speech: SpeechSpec,
+    pub memory: MemorySpec,
+    pub sillytavern: Option<SillyTavernSpec>,
+    pub reposts: RepostSettings,
     /// In the file's order.
     pub channels: Vec<ChannelSpec>,
     /// In the file's order, which is also the order of answers to one message.
@@ -69,6 +76,9 @@ impl Default for Fleet {
             turn_log: None,
             models: BTreeMap::new(),
             speech: SpeechSpec::default(),
+            memory: MemorySpec::default(),
+            sillytavern: None,
+            reposts: RepostSettings::default(),
             channels: Vec::new(),
             bots: Vec::new(),
             secrets: Vec::new(),
@@ -79,6 +89,20 @@ impl Default for Fleet {
 impl Fleet {
     pub fn bot(&self, key: &BotKey) -> Option<&Arc<BotSpec>> {
         self.bots.iter().find(|bot| bot.key == *key)
+    }
+
+    /// A repost has its sender's id, but anyone who can post through the webhook could have made it.
+    pub fn is_operator(&self, author: &Author) -> bool {
+        author.person.kind != AccountKind::Reposted && self.operators.contains(&author.id())
+    }
+
+    pub fn is_private_room(&self, place: &Place) -> bool {
+        self.channel_at(place).and_then(ChannelSpec::room).is_some_and(|room| room.private)
+    }
+
+    /// Whether a bot's history here is each person's own.
+    pub fn keeps_apart(&self, bot: &BotSpec, place: &Place) -> bool {
+        bot.history.per_user || self.is_private_room(place)
     }
 
     /// The declared channel that governs `place`: itself, or else its parent.

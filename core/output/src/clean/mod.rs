@@ -3,6 +3,7 @@
 //! Stripping decides only what no later text can change, and the stages after it take one character at a time.
 //! That is why the result does not depend on how the stream was cut.
 
+mod aside;
 mod markers;
 mod matcher;
 mod payload;
@@ -10,6 +11,7 @@ mod segment;
 mod silence;
 mod strip;
 
+pub use aside::Aside;
 use greenroom_domain::RawOutput;
 
 use self::{

@@ -127,6 +127,7 @@ pub fn answering(verdicts: &[Verdict]) -> Vec<&'static str> {
 /// Ada, answering Sam.
 pub fn scene() -> Arc<Scene> {
     Arc::new(Scene {
+        portrayal: Default::default(),
         bot: member(0),
         others: vec![member(1), member(2)],
         speaker: human(),

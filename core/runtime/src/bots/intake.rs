@@ -157,7 +157,7 @@ pub async fn admit(
     let Shared { store, epoch, .. } = shared;
     let about @ About { message: id, author, place, .. } = About::of(&message);
     if let Some(bots) = generation.stop_targets(&message) {
-        let opened_by = (!generation.fleet.operators.contains(&author)).then_some(author);
+        let opened_by = (!generation.fleet.is_operator(&message.author)).then_some(author);
         store.stop(*epoch, Stop { message: id, channel: place.channel, opened_by, bots }).await?;
         shared.rechecks.send_replace(());
     }

@@ -161,7 +161,7 @@ impl<'a> Case<'a> {
             Some(Handoff { exchange, on_behalf_of, .. }) => Origin::Handoff { exchange, on_behalf_of },
             None if !is_admitted => Origin::Bystander,
             None if author.is_human() => {
-                Origin::AllowedHuman { calls_a_bot: called.any(|person| person.kind != AccountKind::Human) }
+                Origin::AllowedHuman { calls_a_bot: called.any(|person| !person.kind.is_human()) }
             }
             None => {
                 Origin::OutsideBot { reopen_after_ms: reopen_after.and_then(|after| after.as_millis().try_into().ok()) }
@@ -219,16 +219,13 @@ impl<'a> Case<'a> {
             Some(handoff) => handoff.parts.clone(),
             None => self.receipts.iter().map(|receipt| receipt.message).collect(),
         };
-        let quoted = self.message.reply_to.as_ref().map(|Replied { id, author, text, .. }| HistoryRow {
-            id: *id,
-            author: Author { person: author.clone(), roles: Vec::new() },
-            text: self.generation.redactor.history_text(text),
-            mentions: Vec::new(),
-            answer: None,
+        let quoted = self.message.reply_to.as_ref().map(|Replied { id, author, text, .. }| {
+            let author = Author { person: author.clone(), roles: Vec::new() };
+            HistoryRow::new(*id, author, self.generation.redactor.history_text(text))
         });
         let quoted_files = self.message.reply_to.iter().flat_map(|replied| &replied.attachments);
         let attachments = self.message.attachments.iter().chain(quoted_files).cloned().collect();
         let aloud = self.message.medium.cue().is_some();
-        Trigger { place: self.message.place, row: self.row.clone(), parts, quoted, attachments, aloud }
+        Trigger { place: self.message.place, row: self.row.clone(), parts, quoted, attachments, aloud, errand: None }
     }
 }

@@ -8,7 +8,7 @@ use greenroom_domain::{
     spec::{BotSpec, ModelChoice},
     *,
 };
-use greenroom_turn::{Brief, ModelOption, Stage, TurnObserver, compose};
+use greenroom_turn::{Brief, Stage, TurnObserver, compose};
 use tokio::time::{Instant, timeout};
 
 use super::{MOST_ATTEMPTS, MOST_CRASHES, aloud::compose_and_speak, progress::Progress};
@@ -71,23 +71,14 @@ fn brief(shared: &Shared, turn: Turn) -> Option<Brief> {
     let generation = shared.generation();
     let (bot, place) = (generation.bot(&turn.key.bot)?, turn.trigger.place);
     let neighbours = generation.bots.iter().filter(|other| serves(&other.spec, &place) && other.seat.can_see(&place));
-    let option = |choice: &ModelChoice| {
-        let model = generation.models.get(&choice.model)?;
-        Some(ModelOption {
-            choice: choice.clone(),
-            model: model.chat.clone(),
-            breaker: model.breaker.clone(),
-            limiter: Arc::new(model.limiter.with_urgency(turn.trigger.aloud)),
-        })
-    };
     Some(Brief {
         fleet: generation.fleet.clone(),
         bot: bot.member(&place),
         others: neighbours.filter(|other| other.key() != bot.key()).map(|other| other.member(&place)).collect(),
         link: bot.seat.link.clone(),
-        sources: shared.sources.clone(),
+        sources: shared.features.read().sources.clone(),
         persona: bot.persona.clone(),
-        models: models(shared, &bot.spec, turn.trigger.aloud).iter().filter_map(option).collect(),
+        models: generation.options(&models(shared, &bot.spec, turn.trigger.aloud), turn.trigger.aloud),
         redactor: generation.redactor.clone(),
         call: generation.call(Arc::new(Immediate(shared.store.clone(), shared.epoch))),
         turn,

@@ -3,6 +3,7 @@
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use greenroom_domain::{ModelKey, TextReply, TurnKey, TurnStats, Usage};
+use greenroom_output::Aside;
 use greenroom_turn::{Stage, TurnObserver};
 use parking_lot::Mutex;
 use tokio::{sync::watch, time::Instant};
@@ -23,6 +24,7 @@ pub struct Progress {
     pub draft: watch::Sender<Draft>,
     pub phase: watch::Sender<Phase>,
     pub performance: Mutex<Option<Arc<dyn Performance>>>,
+    pub asides: Mutex<Vec<Aside>>,
     stats: Mutex<TurnStats>,
     began: Instant,
     _live: TaskTrackerToken,
@@ -47,6 +49,7 @@ impl Progress {
             draft: watch::Sender::default(),
             phase: watch::Sender::new(Phase::Queued),
             performance: None.into(),
+            asides: Mutex::default(),
             stats: Mutex::default(),
             began: Instant::now(),
             _live: shared.live_turns.token(),
@@ -106,6 +109,10 @@ impl TurnObserver for Progress {
         if has_fallback || generation.models.get(model).is_some_and(|model| model.breaker.is_open()) {
             watchdogs.observe(Concern::Models, model.as_str(), Some(format!("model {model} is failing: {fault}")));
         }
+    }
+
+    fn marked(&self, asides: Vec<Aside>) {
+        *self.asides.lock() = asides;
     }
 
     fn timed(&self, stage: Stage, took: Duration) {

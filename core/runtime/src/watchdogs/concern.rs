@@ -26,10 +26,11 @@ pub enum Concern {
     Wakes,
     Playback,
     Audits,
+    Features,
 }
 
 impl Concern {
-    pub const ALL: [Self; 19] = {
+    pub const ALL: [Self; 20] = {
         use Concern::*;
         [
             Connections,
@@ -51,6 +52,7 @@ impl Concern {
             Wakes,
             Playback,
             Audits,
+            Features,
         ]
     };
 
@@ -88,6 +90,7 @@ impl Concern {
             Self::Audits => ("audits", "is understood again"),
             Self::Decryption => ("decryption", "decrypts speech again"),
             Self::Wakes => ("wakes", "has woken a bot again"),
+            Self::Features => ("features", "works again"),
             Self::Playback => ("playback", "is heard again"),
         }
     }
@@ -108,7 +111,7 @@ impl Concern {
             Self::Budgets => {
                 fleet.bots.iter().flat_map(|bot| allowances(fleet, bot, UserId(0), "")).any(|held| held.key == subject)
             }
-            Self::Files | Self::Plugins | Self::Restarts | Self::Mailboxes | Self::Store => true,
+            Self::Files | Self::Plugins | Self::Restarts | Self::Mailboxes | Self::Store | Self::Features => true,
         }
     }
 }

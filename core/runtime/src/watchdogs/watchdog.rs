@@ -62,7 +62,7 @@ impl Worker for Watchdog {
             Concern::Plugins => cx.spawn(async move { quarantine::patrol(&shared).await }),
             Concern::Budgets | Concern::Decisions | Concern::Turns | Concern::Files | Concern::Store => {}
             Concern::Calls | Concern::Deafness | Concern::Decryption => {}
-            Concern::Wakes | Concern::Playback | Concern::Audits => {}
+            Concern::Wakes | Concern::Playback | Concern::Audits | Concern::Features => {}
         }
         Ok(())
     }

@@ -22,9 +22,11 @@ const FLEET: Kind = Kind(b'!');
 pub const SPENDING: Kind = Kind(b'b');
 pub const TRAFFIC: Kind = Kind(b'c');
 pub const EXCHANGE: Kind = Kind(b'e');
+pub const NEWS: Kind = Kind(b'f');
 pub const HISTORY: Kind = Kind(b'h');
 pub const INBOX: Kind = Kind(b'i');
-const LAST_ANSWER: Kind = Kind(b'l');
+pub const SHELF: Kind = Kind(b'k');
+pub const LAST_ANSWER: Kind = Kind(b'l');
 pub const MESSAGE: Kind = Kind(b'm');
 pub const INTENT: Kind = Kind(b'n');
 pub const ROSTER: Kind = Kind(b'o');
@@ -48,8 +50,10 @@ const SHAPES: &[Shape] = &[
     shape::<u64>(SPENDING, "spending", 0),
     shape::<Traffic>(TRAFFIC, "traffic", 2),
     shape::<Exchange>(EXCHANGE, "exchange", 1),
+    shape::<HistoryNews>(NEWS, "history_news", 2),
     shape::<HistoryRow>(HISTORY, "history", 3),
     shape::<Inbound>(INBOX, "inbox", 2),
+    shape::<serde_json::Value>(SHELF, "shelf", 0),
     shape::<LastAnswer>(LAST_ANSWER, "last_answer", 2),
     shape::<MessageRecord>(MESSAGE, "message", 1),
     shape::<Intent>(INTENT, "send_intent", 0),
@@ -137,7 +141,8 @@ impl Kind {
 
 /// Whether a record describes one copy of the store, and so stays out of exports.
 pub fn is_local(key: &[u8]) -> bool {
-    [keys::format().bytes(), keys::epoch().bytes(), keys::sweep().bytes()].contains(&key)
+    [keys::format().bytes(), keys::epoch().bytes(), keys::sweep().bytes(), keys::follows_history().bytes()]
+        .contains(&key)
 }
 
 fn decodes<T: DeserializeOwned>(json: &str) -> serde_json::Result<()> {

@@ -24,10 +24,10 @@ impl Terms {
     pub fn check(&self, current: &Txn) -> StoreResult<bool> {
         owner::check_epoch(current, self.epoch)?;
         let is_used =
-            [MESSAGE, HISTORY, INBOX, TURN].iter().any(|kind| current.scan(&kind.all::<()>()).next().is_some());
+            [MESSAGE, HISTORY, INBOX, TURN, SHELF].iter().any(|kind| current.scan(&kind.all::<()>()).next().is_some());
         if is_used && !self.replace {
             return Err(StoreError::Refused(
-                "the store already holds conversations; add `--replace` to replace them".into(),
+                "the store already holds conversations or memories; add `--replace` to replace them".into(),
             ));
         }
         Ok(is_used)
@@ -48,6 +48,10 @@ pub fn merge(current: &Txn, restored: &mut Txn, terms: Terms) -> StoreResult<()>
     }
     if let Some(horizon) = current.get(&keys::horizon())? {
         raise_horizon(restored, horizon)?;
+    }
+    restored.remove(keys::follows_history());
+    if let Some(follows) = current.get(&keys::follows_history())? {
+        restored.put(keys::follows_history(), &follows, KEPT)?;
     }
     if let Some(holds) = current.get(&keys::holds())? {
         restored.put(keys::holds(), &holds, KEPT)?;

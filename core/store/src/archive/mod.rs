@@ -24,15 +24,15 @@ use crate::{
 impl Archive for SledStore {
     async fn prune(&self, epoch: Epoch, retention: Retention, now: UnixMs) -> StoreResult<bool> {
         let is_pruned = self.write(epoch, move |txn| prune::step(txn, retention, now)).await?;
-        Ok(self.0.with_db(Db::tidy).await? && is_pruned)
+        Ok(self.writer.with_db(Db::tidy).await? && is_pruned)
     }
 
     async fn export(&self, to: Arc<File>) -> StoreResult<u64> {
-        export::export(&self.0, to).await
+        export::export(&self.writer, to).await
     }
 
     async fn restore(&self, epoch: Epoch, from: Arc<File>, replace: bool, now: UnixMs) -> StoreResult<u64> {
-        restore::restore(&self.0, from, merge::Terms { epoch, replace, now }).await
+        restore::restore(&self.writer, from, merge::Terms { epoch, replace, now }).await
     }
 }
 

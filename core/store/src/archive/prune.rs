@@ -129,7 +129,7 @@ impl Pruner<'_, '_> {
     /// The time before which records of this kind go.
     fn expiry(&mut self, kind: Kind, cutoff: UnixMs) -> StoreResult<Option<UnixMs>> {
         Ok(match kind {
-            MESSAGE | INBOX | TURN | ROSTER | PLUGIN_STATE => None,
+            MESSAGE | INBOX | TURN | ROSTER | PLUGIN_STATE | SHELF => None,
             TRAFFIC => {
                 let ages = [Some(self.retention.traffic.unwrap_or_default()), self.retention.history];
                 Some(ages.into_iter().flatten().map(|age| self.ago(age)).fold(cutoff, UnixMs::max))
@@ -161,5 +161,5 @@ impl Pruner<'_, '_> {
 }
 
 fn time_of(kind: Kind, entry: &Entry<()>) -> UnixMs {
-    if kind == HISTORY { MessageId(entry.key.last_id()).created_at() } else { entry.time() }
+    if kind == HISTORY || kind == NEWS { MessageId(entry.key.last_id()).created_at() } else { entry.time() }
 }

@@ -34,7 +34,7 @@ pub fn admit(txn: &mut Txn, copy: MessageCopy) -> StoreResult<Admission> {
         traffic::forget(txn, id)?;
     }
     if freshness == Freshness::New && !message.system {
-        history::write(txn, channel, author, std::slice::from_ref(&row), keep)?;
+        history::write(txn, message.place, author, std::slice::from_ref(&row), keep)?;
     }
     if id < answerable_from || txn.get(&keys::horizon())?.is_some_and(|horizon| id < horizon) {
         return record.save(txn, id).map(|()| Admission::TooOld);

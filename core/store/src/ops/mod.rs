@@ -2,6 +2,7 @@
 
 pub mod budgets;
 pub mod exchanges;
+pub mod forget;
 pub mod history;
 pub mod inbox;
 pub mod owner;

@@ -40,7 +40,7 @@ pub fn reserve(txn: &mut Txn, mut request: Reservation) -> StoreResult<Reserved>
     let is_deleted = records.iter().any(|(_, record)| record.deleted);
     if request.is_transcript && !is_deleted {
         let Trigger { place, row, .. } = &request.trigger;
-        history::write(txn, place.channel, row.author.id(), std::slice::from_ref(row), request.keep)?;
+        history::write(txn, *place, row.author.id(), std::slice::from_ref(row), request.keep)?;
     }
     // A verdict that is dropped as a repeat must not be counted by its plugin either.
     let mut spaces = std::mem::take(&mut request.spaces);

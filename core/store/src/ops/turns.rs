@@ -61,11 +61,8 @@ pub fn settle(txn: &mut Txn, settlement: Settlement) -> StoreResult<Option<Inbou
         return Ok(None);
     };
     let row = |id, text: &HistoryText| HistoryRow {
-        id,
-        author: author.clone(),
-        text: text.clone(),
-        mentions: Vec::new(),
         answer: Some(AnswerTo { bot: key.bot.clone(), cause: key.cause }),
+        ..HistoryRow::new(id, author.clone(), text.clone())
     };
     let mut shown = Vec::new();
     for chunk in &turn.sent {
@@ -73,7 +70,7 @@ pub fn settle(txn: &mut Txn, settlement: Settlement) -> StoreResult<Option<Inbou
             shown.push(row(chunk.id, &chunk.text));
         }
     }
-    history::write(txn, turn.reply_place.channel, turn.lane_owner(), &shown, turn.keep)?;
+    history::write(txn, turn.reply_place, turn.lane_owner(), &shown, turn.keep)?;
     if outcome != Outcome::Answered {
         return Ok(None);
     }

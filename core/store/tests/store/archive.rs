@@ -94,6 +94,7 @@ async fn furnished() -> Desk {
             quoted: None,
             attachments: vec![],
             aloud: false,
+            errand: None,
         },
         is_transcript: false,
         receipts: vec![inbound.receipt],

@@ -85,6 +85,7 @@ impl Desk {
                 quoted: None,
                 attachments: vec![],
                 aloud: false,
+                errand: None,
             },
             is_transcript: false,
             receipts: vec![inbound.receipt],

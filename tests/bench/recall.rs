@@ -1,0 +1,3 @@
+//! STUB
+
+pub async fn measure() {}
