@@ -3,14 +3,18 @@
 
 mod budget;
 mod burst;
+mod command;
 mod copies;
+mod errand;
 mod exchange;
 mod gate;
 mod stop;
 
 pub use budget::{allowances, take_turn};
 pub use burst::Bursts;
+pub use command::Addressee;
 pub use copies::{Freshness, Revision};
+pub use errand::{SceneCommand, scene_command};
 pub use exchange::{Exchange, Membership, StopMarks, membership};
 pub use gate::{Access, serves};
-pub use stop::{Addressee, stop_targets};
+pub use stop::stop_targets;

@@ -1,21 +1,10 @@
 //! Recognises "stop". It errs towards stopping, but only when the message says nothing else.
 
-use greenroom_domain::{BotKey, RoleId, UserId};
-use unicode_normalization::UnicodeNormalization;
+use greenroom_domain::BotKey;
+
+use crate::command::{self, Addressee};
 
 const STOP_WORDS: [&str; 2] = ["stop", "❌"];
-const FILLERS: [&str; 4] = ["please", "pls", "plz", "and"];
-/// Spares ordinary messages the work. It is room for a dozen mentions.
-const LONGEST_STOP: usize = 400;
-
-/// A bot, and the ways to name it.
-#[derive(Clone, Copy, Debug)]
-pub struct Addressee<'a> {
-    pub key: &'a BotKey,
-    pub names: &'a [String],
-    pub user: Option<UserId>,
-    pub role: Option<RoleId>,
-}
 
 /// The bots that `text` stops, where none means all. Absent if it is no stop.
 pub fn stop_targets<'a>(
@@ -23,52 +12,15 @@ pub fn stop_targets<'a>(
     summons: &[String],
     bots: impl IntoIterator<Item = Addressee<'a>>,
 ) -> Option<Vec<BotKey>> {
-    let is_quoted = text.trim_start().starts_with('>') || text.contains('`');
-    if is_quoted || text.len() > LONGEST_STOP {
-        return None;
-    }
-    let said = words(text);
-    if !said.iter().any(|word| STOP_WORDS.contains(&word.as_str())) {
-        return None;
-    }
-
-    let mut phrases: Vec<(Vec<String>, Option<&BotKey>)> = summons.iter().map(|all| (words(all), None)).collect();
-    for bot in bots {
-        // A mention's brackets and signs are punctuation, which leaves its id.
-        let ids = [bot.user.map(|user| user.0), bot.role.map(|role| role.0)].into_iter().flatten();
-        let names = bot.names.iter().map(|name| words(name)).chain(ids.map(|id| vec![id.to_string()]));
-        phrases.extend(names.filter(|name| !name.is_empty()).map(|name| (name, Some(bot.key))));
-    }
-
-    let (mut rest, mut targets, mut summoned, mut stopped) = (said.as_slice(), Vec::new(), false, false);
-    while let Some(word) = rest.first() {
-        let named = phrases.iter().filter(|(phrase, _)| !phrase.is_empty() && rest.starts_with(phrase));
-        let length = match named.max_by_key(|(phrase, _)| phrase.len()) {
-            Some((phrase, bot)) => {
-                summoned |= bot.is_none();
-                targets.extend(bot.cloned());
-                phrase.len()
-            }
-            None if STOP_WORDS.contains(&word.as_str()) => {
-                stopped = true;
-                1
-            }
-            None if FILLERS.contains(&word.as_str()) => 1,
-            None => return None,
-        };
-        rest = &rest[length..];
-    }
-    stopped.then(|| if summoned { Vec::new() } else { targets })
-}
-
-fn words(text: &str) -> Vec<String> {
-    let folded: String = text.nfkc().flat_map(char::to_lowercase).collect();
-    let spaced = folded.replace('❌', " ❌ ");
-    spaced.split(|c: char| !c.is_alphanumeric() && c != '❌').filter(|word| !word.is_empty()).map(Into::into).collect()
+    let command = command::read(text, &STOP_WORDS, summons, bots)?;
+    let is_stop = !command.words.is_empty() && command.words.iter().all(|word| STOP_WORDS.contains(&word.as_str()));
+    is_stop.then(|| if command.summons_all { Vec::new() } else { command.named })
 }
 
 #[cfg(test)]
 mod tests {
+    use greenroom_domain::{RoleId, UserId};
+
     use super::*;
 
     #[track_caller]

@@ -53,6 +53,11 @@ impl MessageId {
         (self.0 >> 22) as UnixMs + DISCORD_EPOCH
     }
 
+    /// An id of the same time that no message has, since it has Discord's highest worker and process numbers.
+    pub fn as_own(self) -> Self {
+        Self(self.0 | 0x3ff << 12)
+    }
+
     /// The lowest id that Discord could give out at `time`.
     pub fn first_at(time: UnixMs) -> Self {
         Self((time.saturating_sub(DISCORD_EPOCH).max(0) as u64) << 22)

@@ -44,6 +44,11 @@ impl Turn {
         if self.trigger.aloud { self.trigger.place } else { self.reply_place }
     }
 
+    /// Once claimed, such a turn has the reply's messages in `sent`, and what it answered as its trigger's row.
+    pub fn reworks_a_reply(&self) -> bool {
+        matches!(self.trigger.errand, Some(Errand::Regenerate | Errand::Undo))
+    }
+
     /// Whose own history the turn reads and joins, where history is kept per user.
     pub fn lane_owner(&self) -> UserId {
         self.on_behalf_of.as_ref().unwrap_or(&self.trigger.row.author).id()

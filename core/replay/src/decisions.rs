@@ -49,6 +49,9 @@ pub async fn decide_again(
             Some(reason @ (Reason::Out | Reason::Paused | Reason::CannotSee | Reason::NotInRoom | Reason::NoGroup)) => {
                 Standing::Prevented(reason)
             }
+            Some(Reason::AdultOnly) if candidate.bot(bot).is_some_and(|bot| bot.adult) => {
+                Standing::Prevented(Reason::AdultOnly)
+            }
             Some(_) => Standing::Hears,
             None if is_first_pass && !message.place.is_dm() && recording.is_new(bot) => Standing::Hears,
             None => Standing::Unconcerned,

@@ -1,12 +1,13 @@
 //! From a message to each bot's verdict: the host gate, then the routers. A running fleet and a replay share it.
 
+mod errand;
 mod route;
 
 use std::sync::Arc;
 
 use greenroom_conversation::{Access, Addressee, serves, stop_targets};
 use greenroom_domain::{
-    Author, LastAnswer, Message, Reason, UserId, Verdict,
+    Author, Errand, LastAnswer, Message, Reason, UserId, Verdict,
     ports::{Call, Member, RouterChain},
     spec::Fleet,
 };
@@ -43,6 +44,8 @@ pub struct Ruling {
     pub verdicts: Vec<Option<Verdict>>,
     /// Some bot's gate let the message through.
     pub is_admitted: bool,
+    /// The message is a command, which the bots that answer carry out.
+    pub errand: Option<Errand>,
 }
 
 impl Hearing<'_> {
@@ -58,10 +61,15 @@ impl Hearing<'_> {
                 Err(reason) => verdicts[index] = Some(Verdict::silent(reason)),
             }
         }
-        for (index, verdict) in route::route(self, call, &candidates).await {
-            verdicts[index] = Some(verdict);
+        let routed = route::route(self, call, &candidates).await;
+        let errand = errand::errand(self, &routed);
+        for (index, verdict) in routed {
+            verdicts[index] = Some(match &errand {
+                Some((_, bots)) => Verdict { answer: bots.contains(&index), ..Verdict::silent(Reason::SceneCommand) },
+                None => verdict,
+            });
         }
-        Ruling { verdicts, is_admitted: !candidates.is_empty() }
+        Ruling { verdicts, is_admitted: !candidates.is_empty(), errand: errand.map(|(errand, _)| errand) }
     }
 
     fn gate(
@@ -84,13 +92,17 @@ impl Hearing<'_> {
     }
 
     fn is_stop(&self) -> bool {
-        let bots = self.listeners.iter().map(|Listener { member: Member { spec, user, role }, .. }| Addressee {
+        let Message { author, text, .. } = &**self.message;
+        author.is_human() && stop_targets(text, &self.fleet.summons, self.addressees()).is_some()
+    }
+
+    fn addressees(&self) -> impl Iterator<Item = Addressee<'_>> {
+        self.listeners.iter().map(|Listener { member: Member { spec, user, role }, .. }| Addressee {
             key: &spec.key,
             names: &spec.names,
             user: *user,
             role: *role,
-        });
-        self.message.author.is_human() && stop_targets(&self.message.text, &self.fleet.summons, bots).is_some()
+        })
     }
 
     fn is_fleet_account(&self, user: UserId) -> bool {

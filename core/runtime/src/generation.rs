@@ -124,6 +124,12 @@ impl Bot {
         self.seat.user()
     }
 
+    /// False where it cannot see, since that may only mean that it has not connected yet.
+    pub fn is_too_adult_for(&self, place: &Place) -> bool {
+        let link = &self.seat.link;
+        self.spec.adult && (place.is_dm() || link.can_see(place) && !link.is_age_restricted(place))
+    }
+
     pub fn member(&self, place: &Place) -> Member {
         let role = place.server.and_then(|server| self.seat.link.managed_role(server));
         Member { spec: self.spec.clone(), user: self.user(), role }

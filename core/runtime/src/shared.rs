@@ -34,8 +34,6 @@ use crate::{
 const ACTIVITY_BACKLOG: usize = 1024;
 /// However short `backfill` is, a message this young is answered when a gateway delivers it.
 const ALWAYS_ANSWERABLE: Duration = Duration::from_secs(60 * 60);
-/// Discord's highest worker and process numbers, which keep the fleet's own ids apart from those of messages.
-const OWN_ID_BITS: u64 = 0x3ff << 12;
 
 pub struct Shared {
     pub store: Arc<dyn Storage>,
@@ -108,7 +106,7 @@ impl Shared {
 
     /// An id for something that was said aloud just now. Each is higher than the last.
     pub fn mint(&self) -> MessageId {
-        let next = |last: u64| (MessageId::first_at(now()).0 | OWN_ID_BITS).max(last + 1);
+        let next = |last: u64| MessageId::first_at(now()).as_own().0.max(last + 1);
         let mut minted = 0;
         let _ = self.last_minted.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |last| {
             minted = next(last);

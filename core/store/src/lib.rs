@@ -69,7 +69,7 @@ impl Store for SledStore {
     }
 
     async fn claim(&self, epoch: Epoch, turn: TurnKey, now: UnixMs) -> StoreResult<Claim> {
-        self.write(epoch, move |txn| turns::claim(txn, &turn, now)).await
+        self.write_history(epoch, move |txn| turns::claim(txn, &turn, now)).await
     }
 
     async fn cancellation(&self, turn: TurnKey) -> StoreResult<Option<Reason>> {

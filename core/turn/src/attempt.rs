@@ -8,7 +8,7 @@ use greenroom_domain::{
 };
 use tokio::time::{Instant, sleep, timeout};
 
-use crate::{Brief, Material, ModelOption, Permit, Stage, TurnObserver, fit::fit, portrayal::portray, prompt::draft};
+use crate::{Brief, Material, ModelOption, Permit, Stage, TurnObserver, fit::fit, portrayal::{greeting, portray}, prompt::draft};
 
 const FIRST_RETRY_AFTER: Duration = Duration::from_millis(500);
 const MOST_HALVINGS: u32 = 2;
@@ -57,12 +57,7 @@ pub async fn compose(brief: &Brief, observer: &dyn TurnObserver) -> StoreResult<
 
 /// The greeting at `position` among a card's, as the persona plugins shape it. Empty if there is none.
 pub async fn greet(brief: &Brief, position: usize) -> StoreResult<Result<TextReply, Outcome>> {
-    let cards = brief.bot.spec.character.iter().map(|character| &character.card);
-    let in_group = if brief.others.is_empty() { 0 } else { usize::MAX };
-    let mut greetings = cards.flat_map(|card| card.greetings.iter().chain(card.group_greetings.iter().take(in_group)));
-    let Some(greeting) = greetings.clone().nth(position).or_else(|| greetings.next()).cloned() else {
-        return Ok(Ok(TextReply::default()));
-    };
+    let Some(greeting) = greeting(brief, position) else { return Ok(Ok(TextReply::default())) };
     let Material { trigger, speaker_persona, .. } = gather(brief, false).await?;
     let portrayal = Portrayal { greeting: Some(greeting), speaker_persona, lore: Vec::new() };
     let mut draft = draft(brief, Material::new(String::new(), trigger, false), portrayal);

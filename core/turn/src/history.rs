@@ -43,7 +43,9 @@ pub fn in_scene(
     rows.retain(|row| {
         let access = Access { place, author: &row.author, from_fleet: false, on_behalf_of: None };
         let is_trusted = bot.history.bystanders || row.answer.is_some() || row.author.id() == FROM_ELSEWHERE;
-        Some(row.id) > scene && row.opens_scene.is_empty() && (is_trusted || access.check(fleet, bot).is_ok())
+        // An answer that came late belongs to the scene of its question.
+        let asked = row.answer.as_ref().map_or(row.id, |answer| answer.cause);
+        Some(asked.as_own()) >= scene && row.opens_scene.is_empty() && (is_trusted || access.check(fleet, bot).is_ok())
     });
     (scene, rows)
 }

@@ -3,7 +3,7 @@
 use greenroom_domain::{
     HistoryRow,
     ports::Portrayal,
-    spec::{LoreScan, ScannedMessage},
+    spec::{LoreScan, Passage, ScannedMessage},
 };
 
 use crate::{Brief, Material, ModelOption};
@@ -38,6 +38,14 @@ pub fn portray(brief: &Brief, material: &Material, option: &ModelOption) -> Port
         seed: brief.call.seed,
     });
     activated.troubles.iter().for_each(|trouble| tracing::warn!(bot = %spec.key, "{trouble}"));
-    portrayal.lore = activated.passages;
+    let mask = |passage: Passage| Passage { text: brief.redactor.mask(&passage.text), ..passage };
+    portrayal.lore = activated.passages.into_iter().map(mask).collect();
     portrayal
+}
+
+/// Those for groups come last. A position past the end gives the first.
+pub fn greeting(brief: &Brief, position: usize) -> Option<String> {
+    let card = &brief.bot.spec.character.as_ref()?.card;
+    let for_groups = if brief.others.is_empty() { &[][..] } else { &card.group_greetings };
+    card.greetings.iter().chain(for_groups).nth(position).or(card.greetings.first()).cloned()
 }

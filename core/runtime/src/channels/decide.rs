@@ -89,7 +89,7 @@ impl<'a> Case<'a> {
         };
         let state = Arc::new(Deferred::new(shared.store.clone()));
         let call = self.generation.call(state.clone());
-        let Ruling { verdicts, is_admitted } = hearing.rule(&call).await;
+        let Ruling { verdicts, is_admitted, errand } = hearing.rule(&call).await;
 
         if let Some(verdict) = self.obey(shared, &bots, &verdicts).await {
             return self.set_aside(shared, verdict).await.map(|()| Some(Vec::new()));
@@ -102,7 +102,10 @@ impl<'a> Case<'a> {
         }
         let shed = |said: Verdict| if said.answer && !has_room { Verdict::silent(Reason::Overloaded) } else { said };
         let verdicts = bots.iter().zip(verdicts).filter_map(|(bot, verdict)| Some((*bot, shed(verdict?))));
-        let reservation = self.reservation(self.origin(is_admitted), verdicts.collect());
+        let mut reservation = self.reservation(self.origin(is_admitted), verdicts.collect());
+        if errand.is_some() {
+            (reservation.trigger.errand, reservation.reply_place) = (errand, *place);
+        }
         self.reserve(shared, Reservation { spaces: state.take(), traffic, ..reservation }).await
     }
 
@@ -144,6 +147,7 @@ impl<'a> Case<'a> {
             _ if holds.paused.contains(bot.key()) => Standing::Prevented(Reason::Paused),
             _ if cue.is_some_and(|cue| !cue.present.contains(bot.key())) => Standing::Prevented(Reason::NotInRoom),
             _ if cue.is_some_and(|cue| self.handoff.is_some() && !cue.in_group) => Standing::Prevented(Reason::NoGroup),
+            Some(_) if bot.is_too_adult_for(&self.message.place) => Standing::Prevented(Reason::AdultOnly),
             Some(_) if cue.is_some() || self.sees(bot) => Standing::Hears,
             _ => Standing::Prevented(Reason::CannotSee),
         }

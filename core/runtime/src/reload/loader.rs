@@ -7,7 +7,7 @@ use greenroom_config::{Diagnostic, History, Loaded, Needs, PluginKind, PluginUse
 use greenroom_domain::{
     ModelKey,
     ports::*,
-    spec::{BotSpec, Fleet, PluginSpec},
+    spec::{BotSpec, Card, Fleet, PluginSpec},
 };
 use greenroom_output::Redactor;
 
@@ -117,6 +117,8 @@ impl Loader {
         rolled_back: bool,
         running: Option<&Generation>,
     ) -> Option<Generation> {
+        let redactor = Redactor::new(&fleet.secrets);
+        fleet.bots.iter_mut().filter(|bot| bot.character.is_some()).for_each(|bot| mask_card(bot, &redactor));
         let diff = running.map(|running| greenroom_config::diff(&running.fleet, &fleet)).unwrap_or_default();
         if let Some(running) = running {
             let Fleet { listen, data_dir, turn_log, .. } = &*running.fleet;
@@ -130,7 +132,7 @@ impl Loader {
         };
         Some(Generation {
             number: running.map_or(1, |running| running.number + 1),
-            redactor: Redactor::new(&fleet.secrets),
+            redactor,
             bots: fleet.bots.iter().map(bot).collect::<Option<_>>()?,
             positions: fleet.bots.iter().enumerate().map(|(position, bot)| (bot.key.clone(), position)).collect(),
             models,
@@ -150,6 +152,30 @@ impl Loader {
             None => Arc::new(Seat::new(&*self.adapters.discord, login)),
         }
     }
+}
+
+/// A card reaches plugins and prompts, where no secret may be.
+fn mask_card(bot: &mut Arc<BotSpec>, redactor: &Redactor) {
+    let Some(character) = &mut Arc::make_mut(bot).character else { return };
+    let Card {
+        name,
+        nickname,
+        description,
+        personality,
+        scenario,
+        examples,
+        system_prompt,
+        post_history_instructions,
+        greetings,
+        group_greetings,
+        note,
+        tags,
+    } = Arc::make_mut(&mut character.card);
+    let fields =
+        [name, nickname, description, personality, scenario, examples, system_prompt, post_history_instructions];
+    let lists =
+        greetings.iter_mut().chain(group_greetings).chain(tags).chain(note.iter_mut().map(|note| &mut note.text));
+    fields.into_iter().chain(lists).for_each(|text| *text = redactor.mask(text));
 }
 
 fn environment(name: &str) -> Option<String> {

@@ -8,7 +8,7 @@ use greenroom_domain::{
     spec::{BotSpec, ModelChoice},
     *,
 };
-use greenroom_turn::{Brief, Stage, TurnObserver, compose};
+use greenroom_turn::{Brief, Stage, TurnObserver, compose, greet};
 use tokio::time::{Instant, timeout};
 
 use super::{MOST_ATTEMPTS, MOST_CRASHES, aloud::compose_and_speak, progress::Progress};
@@ -54,7 +54,10 @@ pub async fn answer(
         Outcome::Silent(Reason::Expired)
     } else if !has_account {
         Outcome::failed(Reason::SendFailed, "it has not connected to Discord")
+    } else if turn.reworks_a_reply() && turn.trigger.row.id == key.cause {
+        Outcome::Silent(Reason::NoLastReply)
     } else if let Some(brief) = brief(shared, turn) {
+        *progress.setting.lock() = Some((brief.bot.spec.clone(), brief.scopes()));
         progress.phase.send_replace(Phase::Working);
         match brief.turn.trigger.aloud {
             // Boxed, so that its state is no part of every typed turn's.
@@ -98,11 +101,25 @@ fn models(shared: &Shared, bot: &BotSpec, aloud: bool) -> Vec<ModelChoice> {
 
 async fn compose_and_send(shared: &Shared, brief: &Brief, progress: &Progress) -> StoreResult<Outcome> {
     let mut sending = pin!(send(shared, &brief.turn, progress));
+    let composing = async {
+        match brief.turn.trigger.errand {
+            Some(Errand::Undo) => Ok(Ok(TextReply::default())),
+            Some(Errand::NewScene { greeting }) => Box::pin(greet(brief, greeting)).await,
+            Some(Errand::Regenerate) | None => compose(brief, progress).await,
+        }
+    };
     let composed = tokio::select! {
-        composed = compose(brief, progress) => composed?,
+        composed = composing => composed?,
         // While the draft still grows, sending ends only if it has been halted.
         halted = &mut sending => return halted.map(|halt| halt.err().unwrap_or(Outcome::Silent(Reason::Expired))),
     };
+    // A reply that could not be written anew stays as it was.
+    if let Err(outcome) = &composed
+        && brief.turn.reworks_a_reply()
+        && *progress.phase.borrow() != Phase::Showing
+    {
+        return Ok(outcome.clone());
+    }
     let (composed_at, outcome) = (Instant::now(), conclude(progress, composed));
     let sent = timeout(SEND_WITHIN, sending).await.unwrap_or_else(|_| Ok(Err(too_slow())))?;
     progress.timed(Stage::Send, composed_at.elapsed());

@@ -11,6 +11,7 @@ use std::{sync::Arc, time::Duration};
 use greenroom_domain::{ports::*, *};
 use greenroom_output::asks_question;
 use greenroom_supervise::{ChildSpec, Restart};
+use greenroom_turn::Aftermath;
 pub use line::Line;
 pub use objection::revoked;
 pub use progress::Working;
@@ -98,6 +99,7 @@ async fn settle(shared: &Shared, turn: &Turn, mut outcome: Outcome, progress: &P
     let account = generation.bot(&turn.key.bot).and_then(|bot| bot.seat.link.account());
     let (whole, stats) = (progress.draft.borrow().text.clone(), progress.stats());
     let said = turn.trigger.aloud.then(|| aloud::review(shared, progress, &mut outcome)).flatten();
+    let reply = said.as_ref().map_or_else(|| whole.clone().into(), |said| said.text.clone());
     let settlement = Settlement {
         turn: turn.key.clone(),
         outcome: outcome.clone(),
@@ -109,6 +111,13 @@ async fn settle(shared: &Shared, turn: &Turn, mut outcome: Outcome, progress: &P
         now: now(),
     };
     let completion = shared.store.settle(shared.epoch, settlement).await?;
+    // What a command did is no new thing that was said.
+    let setting = progress.setting.lock().take().filter(|_| outcome == Outcome::Answered && !turn.reworks_a_reply());
+    if let Some((bot, scopes)) = setting {
+        let asides = std::mem::take(&mut *progress.asides.lock());
+        let aftermath = Arc::new(Aftermath { turn: turn.clone(), bot, scopes, reply, asides });
+        shared.features.read().all.iter().for_each(|feature| feature.settled(&aftermath));
+    }
     report(shared, &turn.key, &outcome, stats);
     if let Some(completion) = completion {
         channels::forward(shared, Box::new(completion)).await?;

@@ -34,6 +34,11 @@ pub fn revoked(shared: &Shared, turn: &Turn) -> Option<Outcome> {
         return Some(Outcome::failed(Reason::SendFailed, format!("it is parked: {cause}")));
     }
     let (place, row) = (&turn.trigger.place, &turn.trigger.row);
+    // A thread follows its channel, and may not exist yet.
+    let echo = Some(&turn.reply_place).filter(|_| turn.trigger.aloud);
+    if [place].into_iter().chain(echo).any(|place| bot.is_too_adult_for(place)) {
+        return Some(Outcome::Silent(Reason::AdultOnly));
+    }
     let from_fleet = row.answer.is_some() || (!row.author.is_human() && generation.is_fleet_account(row.author.id()));
     let access = Access { place, author: &row.author, from_fleet, on_behalf_of: turn.on_behalf_of.as_ref() };
     let access = if turn.trigger.aloud { access.aloud() } else { access };

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
-use greenroom_domain::{ModelKey, TextReply, TurnKey, TurnStats, Usage};
+use greenroom_domain::{ModelKey, Scopes, TextReply, TurnKey, TurnStats, Usage, spec::BotSpec};
 use greenroom_output::Aside;
 use greenroom_turn::{Stage, TurnObserver};
 use parking_lot::Mutex;
@@ -24,6 +24,8 @@ pub struct Progress {
     pub draft: watch::Sender<Draft>,
     pub phase: watch::Sender<Phase>,
     pub performance: Mutex<Option<Arc<dyn Performance>>>,
+    /// As they were when the prompt was made.
+    pub setting: Mutex<Option<(Arc<BotSpec>, Scopes)>>,
     pub asides: Mutex<Vec<Aside>>,
     stats: Mutex<TurnStats>,
     began: Instant,
@@ -49,6 +51,7 @@ impl Progress {
             draft: watch::Sender::default(),
             phase: watch::Sender::new(Phase::Queued),
             performance: None.into(),
+            setting: None.into(),
             asides: Mutex::default(),
             stats: Mutex::default(),
             began: Instant::now(),

@@ -1,6 +1,7 @@
 //! The store's operations. `greenroom_domain::ports::Store` says what each one promises.
 
 pub mod budgets;
+pub mod errands;
 pub mod exchanges;
 pub mod forget;
 pub mod history;

@@ -42,6 +42,9 @@ pub fn reserve(txn: &mut Txn, mut request: Reservation) -> StoreResult<Reserved>
         let Trigger { place, row, .. } = &request.trigger;
         history::write(txn, *place, row.author.id(), std::slice::from_ref(row), request.keep)?;
     }
+    if request.trigger.errand.is_some() {
+        history::remove(txn, request.trigger.place.channel, &[request.trigger.row.id])?;
+    }
     // A verdict that is dropped as a repeat must not be counted by its plugin either.
     let mut spaces = std::mem::take(&mut request.spaces);
     spaces.retain(|space| proposals.iter().any(|proposal| proposal.decision.bot == space.key.bot));

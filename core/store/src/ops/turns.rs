@@ -2,7 +2,7 @@
 
 use greenroom_domain::{ports::*, *};
 
-use super::{budgets, exchanges, history, inbox};
+use super::{budgets, errands, exchanges, history, inbox};
 use crate::{
     keys,
     records::{Ending, MessageRecord},
@@ -17,6 +17,9 @@ pub fn claim(txn: &mut Txn, key: &TurnKey, now: UnixMs) -> StoreResult<Claim> {
     {
         turn.held.clear();
         return txn.put(keys::turn(key), &turn, KEPT).map(|()| Claim::OverBudget(budget));
+    }
+    if turn.attempts == 0 {
+        errands::begin(txn, &mut turn)?;
     }
     turn.attempts += 1;
     txn.put(keys::turn(key), &turn, KEPT).map(|()| Claim::Granted(Box::new(turn)))
@@ -50,6 +53,7 @@ pub fn settle(txn: &mut Txn, settlement: Settlement) -> StoreResult<Option<Inbou
         }
     }
     budgets::square(txn, &turn.held, usage, now)?;
+    errands::settle(txn, &turn)?;
 
     // From here on a spoken turn counts as having sent what it said, to its room.
     let mut whole = HistoryText::from(whole);
@@ -61,7 +65,7 @@ pub fn settle(txn: &mut Txn, settlement: Settlement) -> StoreResult<Option<Inbou
         return Ok(None);
     };
     let row = |id, text: &HistoryText| HistoryRow {
-        answer: Some(AnswerTo { bot: key.bot.clone(), cause: key.cause }),
+        answer: Some(AnswerTo { bot: key.bot.clone(), cause: turn.trigger.row.id }),
         ..HistoryRow::new(id, author.clone(), text.clone())
     };
     let mut shown = Vec::new();
@@ -75,7 +79,7 @@ pub fn settle(txn: &mut Txn, settlement: Settlement) -> StoreResult<Option<Inbou
         return Ok(None);
     }
     remember_answer(txn, &turn, last.id, asks_question)?;
-    if turn.reply_place.is_dm() {
+    if turn.reply_place.is_dm() || turn.trigger.errand.is_some() {
         return Ok(None);
     }
     let medium = if turn.trigger.aloud { Medium::Aloud(Cue::default()) } else { Medium::Typed };
@@ -97,7 +101,7 @@ fn hand_off(txn: &mut Txn, turn: &Turn, message: Message, row: HistoryRow) -> St
 }
 
 pub fn remember_answer(txn: &mut Txn, turn: &Turn, message: MessageId, asked_question: bool) -> StoreResult<()> {
-    let (asker, TurnKey { cause, bot, .. }) = (&turn.trigger.row.author, &turn.key);
+    let (HistoryRow { id: cause, author: asker, .. }, bot) = (&turn.trigger.row, &turn.key.bot);
     let key = keys::last_answer(turn.reply_place.channel, asker.id());
     let mut last = match txn.get(&key)? {
         _ if !asker.is_human() => return Ok(()),
