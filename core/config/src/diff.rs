@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use greenroom_domain::spec::{
-    BotSpec, ChannelSpec, Fleet, HearingSettings, ModelChoice, ModelSpec, Provider, RoomSettings, SpeechSpec,
-    TtsProvider, TtsSpec, VoiceSpec, VoiceStyle,
+    BotSpec, ChannelSpec, Fleet, HearingSettings, MemorySpec, ModelChoice, ModelSpec, Provider, RoomSettings,
+    SpeechSpec, TtsProvider, TtsSpec, VoiceSpec, VoiceStyle,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -35,7 +35,9 @@ pub fn diff(old: &Fleet, new: &Fleet) -> Diff {
         channels,
         bots,
         secrets,
-        ..
+        memory: MemorySpec { embeddings, knowledge, max_file_bytes, max_files_bytes },
+        sillytavern,
+        reposts,
     } = new;
     let needs_restart = differing([
         ("listen", *listen != old.listen),
@@ -54,6 +56,12 @@ pub fn diff(old: &Fleet, new: &Fleet) -> Diff {
         ("speech.stt", *stt != old.speech.stt),
         ("speech.end_of_utterance", *end_of_utterance != old.speech.hearing.end_of_utterance),
         ("speech.longest_utterance", *longest_utterance != old.speech.hearing.longest_utterance),
+        ("memory.embeddings", *embeddings != old.memory.embeddings),
+        ("memory.knowledge", *knowledge != old.memory.knowledge),
+        ("memory.max_file_size", *max_file_bytes != old.memory.max_file_bytes),
+        ("memory.max_files_size", *max_files_bytes != old.memory.max_files_bytes),
+        ("sillytavern", *sillytavern != old.sillytavern),
+        ("reposts", *reposts != old.reposts),
     ]);
     let mut changes: Vec<_> = top.iter().map(|key| format!("{key} changed")).collect();
 
@@ -137,9 +145,10 @@ fn synthesizer(old: &TtsSpec, TtsSpec { provider, timeout }: &TtsSpec) -> Keys {
 }
 
 fn channel(old: &ChannelSpec, new: &ChannelSpec) -> Keys {
-    let ChannelSpec { name: _, id, mode, settings, .. } = new;
+    let ChannelSpec { name: _, id, mode, scope, settings } = new;
     let mode = old.room().zip(new.room()).map_or_else(|| differing([("mode", *mode != old.mode)]), room);
-    [differing([("id", *id != old.id)]), mode, differing([("settings", *settings != old.settings)])].concat()
+    let rest = differing([("scope", *scope != old.scope), ("settings", *settings != old.settings)]);
+    [differing([("id", *id != old.id)]), mode, rest].concat()
 }
 
 fn room((old, new): (&RoomSettings, &RoomSettings)) -> Keys {
@@ -163,6 +172,14 @@ fn bot(old: &BotSpec, new: &BotSpec) -> Keys {
         token,
         message_content,
         persona,
+        persona_file,
+        character,
+        adult,
+        lore,
+        seed,
+        context_files,
+        recall,
+        learn,
         models,
         channels,
         allow,
@@ -176,7 +193,6 @@ fn bot(old: &BotSpec, new: &BotSpec) -> Keys {
         rate_limit,
         restart,
         voice,
-        ..
     } = new;
     let same_models = same_models(&old.models, models);
     let mut keys = differing([
@@ -186,6 +202,14 @@ fn bot(old: &BotSpec, new: &BotSpec) -> Keys {
         ("token", *token != old.token),
         ("message_content", *message_content != old.message_content),
         ("persona", *persona != old.persona),
+        ("persona_file", *persona_file != old.persona_file),
+        ("card", *character != old.character),
+        ("adult", *adult != old.adult),
+        ("lore", *lore != old.lore),
+        ("seed", *seed != old.seed),
+        ("context_files", *context_files != old.context_files),
+        ("recall", *recall != old.recall),
+        ("learn", *learn != old.learn),
         ("model", !same_models),
         ("model settings", same_models && *models != old.models),
         ("channels", *channels != old.channels),

@@ -8,6 +8,12 @@ pub const YAML_BYTES: u64 = 4 * MIB;
 pub const DOTENV_BYTES: u64 = MIB;
 pub const PERSONA_BYTES: u64 = MIB;
 pub const PLUGIN_BYTES: u64 = 128 * MIB;
+pub const CARD_BYTES: u64 = 128 * MIB;
+pub const BOOK_BYTES: u64 = 32 * MIB;
+/// Each bot's books count, unless another bot has the same books and settings.
+pub const ALL_LORE_BYTES: u64 = 256 * MIB;
+/// A bot's `lorebooks`, or its `context_files`.
+pub const FILES_OF_A_KIND: usize = 64;
 /// Once one load has read this much, it opens no further file.
 pub const ALL_FILES_BYTES: u64 = 512 * MIB;
 

@@ -2,9 +2,6 @@
 
 use std::{
     collections::{BTreeMap, HashSet},
-    fs::{self, Permissions},
-    io::{self, Write},
-    os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -16,6 +13,7 @@ use crate::{
     Diagnostic, limits,
     read::YamlFile,
     report::{Document, Report, Site},
+    save,
     sections::names,
 };
 
@@ -54,7 +52,7 @@ pub fn add_mishearings(fleet_file: &Path, learned: &BTreeMap<BotKey, Vec<String>
     }
     let document = Arc::new(Document { path: path.clone(), text: text.clone() });
     checked(|report| entries(report, YamlFile::parse(report, document))).map_err(unloadable)?;
-    match replace(&path, &text) {
+    match save::replace(&path, text.as_bytes()) {
         Ok(()) => Ok(path),
         Err(error) => Err(format!("cannot write {}: {error}; check its folder and the permissions", path.display())),
     }
@@ -110,19 +108,4 @@ fn render(lists: &Lists) -> String {
         format!("{}:\n{items}", json!(bot))
     };
     [HEADING.into()].into_iter().chain(lists.iter().map(entry)).collect()
-}
-
-/// A running fleet watches the file, so it must never see half of it. A symlink stays one, and permissions stay.
-fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let folder = target.parent().unwrap_or(&target);
-    // As for any new file: the fleet may run as another user, who must be able to read it.
-    let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
-    if let Ok(old) = fs::metadata(&target) {
-        file.as_file().set_permissions(old.permissions())?;
-    }
-    file.write_all(text.as_bytes())?;
-    file.as_file().sync_all()?;
-    file.persist(&target)?;
-    Ok(())
 }

@@ -221,6 +221,14 @@ impl<'a> Field<'a> {
         }
     }
 
+    /// In full.
+    pub fn existing_folder(&self, remedy: &str) -> Option<PathBuf> {
+        match self.path()? {
+            path if self.report.files.is_folder(&path) => Some(absolute(&path)),
+            _ => self.refuse(format!("names {}, which is not a folder", quoted(self.word()?)), remedy),
+        }
+    }
+
     pub fn beside(&self, path: impl AsRef<Path>) -> PathBuf {
         self.document.path.parent().unwrap_or(Path::new("")).join(path)
     }

@@ -16,6 +16,9 @@ const SYNONYMS: &[(&str, &str)] = &[
     ("api_base", "url"),
     ("prompt", "persona"),
     ("system_prompt", "persona"),
+    ("character", "card"),
+    ("nsfw", "adult"),
+    ("world_info", "lorebooks"),
     ("channel", "room"),
     ("sample_rate", "raw_rate"),
 ];

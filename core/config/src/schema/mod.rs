@@ -1,5 +1,6 @@
 //! The JSON Schema of `fleet.yaml`, for editors. It describes the usual spelling of each value; `load` is the judge.
 
+mod character;
 mod shapes;
 mod voice;
 
@@ -26,7 +27,7 @@ fn top_level() -> Vec<Key> {
     let mut bots = named(any_of([text(), object(bot_keys().chain([folder]).collect(), &[])]));
     bots["minProperties"] = json!(1);
     let api_url = ("api_url", "Where Discord is. Default: https://discord.com.", url());
-    vec![
+    let own = [
         ("version", "The version of this format.", json!({ "enum": [1] })),
         ("operators", "People who may use and stop every bot.", list(id())),
         ("listen", "The address for metrics and health. Default: 127.0.0.1:9464.", types(["string", "integer"])),
@@ -44,7 +45,8 @@ fn top_level() -> Vec<Key> {
         ("channels", "Channels, by a name of your choice.", named(any_of([id(), object(channel(), &["id"])]))),
         ("defaults", "Keys that every bot inherits.", object(bot_keys().collect(), &[])),
         ("bots", "Bots, by name. Each is its keys, or the path of its folder.", bots),
-    ]
+    ];
+    own.into_iter().chain(character::top_level()).collect()
 }
 
 fn retention() -> Vec<Key> {
@@ -122,6 +124,7 @@ fn channel() -> Vec<Key> {
         ("id", "The channel's Discord id.", id()),
         ("mode", "Default: shared, where a bot must be addressed.", modes),
         ("bot", "For home: the bots that need no address here.", list(text())),
+        ("scope", "A name. Channels with the same one share what is remembered in them.", text()),
         ("max_bot_turns", "Turns that bots may trigger in one exchange. Default: 8.", count()),
         ("replies_per_bot", "How many of those one bot may take. Default: 1.", count()),
         ("names", "Where a name wakes a bot. Default: addressed.", words(&["addressed", "anywhere"])),
@@ -145,6 +148,7 @@ fn bot() -> Vec<Key> {
         ("scope", "One history per channel, or per user in it. Default: channel.", words(&["channel", "user"])),
         ("messages", "The most messages in a prompt. Default: 50.", count()),
         ("bystanders", "Include those who may not use the bot. Default: false.", flag()),
+        ("summarize", "Summarise what no longer fits. Default: true if the file has memory.", flag()),
     ];
     let emoji = |key| (key, "An emoji, a custom one as name:id, or none.", types(["string", "boolean", "null"]));
     let reactions = any_of([flag(), words(&["none"]), object(["seen", "answered", "failed"].map(emoji).into(), &[])]);
@@ -152,9 +156,9 @@ fn bot() -> Vec<Key> {
         vec![("turns", "The most turns for one author.", count()), ("per", "In any span this long.", duration())];
     let restart =
         vec![("max", "Crashes to put up with. Default: 5.", count()), ("within", "Default: 60s.", duration())];
-    vec![
+    let own = [
         ("token_env", "The variable that holds the bot's Discord token.", variable()),
-        ("name", "Its name in prompts. Default: the key, with a capital.", text()),
+        ("name", "Its name in prompts. Default: the card's, or the key with a capital.", text()),
         ("aliases", "Further names that it answers to.", list(text())),
         ("persona", "Who it is, as told to the model.", text()),
         ("persona_file", "A file that holds the persona.", text()),
@@ -174,7 +178,8 @@ fn bot() -> Vec<Key> {
         ("budget", "What it may spend.", budget()),
         ("rate_limit", "How often it answers one author.", any_of([words(&["none"]), object(rate, &[])])),
         ("restart", "When a crashing bot is parked.", any_of([words(&["never"]), object(restart, &[])])),
-    ]
+    ];
+    own.into_iter().chain(character::bot()).collect()
 }
 
 fn allow() -> Vec<Key> {

@@ -1,16 +1,16 @@
 //! The keys of a bot. They are laid over each other: `defaults`, then a folder's `bot.yaml`, then the entry itself.
 
-use std::path::Path;
-
 use greenroom_domain::{
     Secret,
-    spec::{BotSpec, ModelChoice, ModelSettings, RateLimit, RestartSettings},
+    spec::{BotSpec, HistorySettings, ModelChoice, ModelSettings, RateLimit, RestartSettings},
 };
 
 use super::{
     access, budgets,
     channels::Channels,
-    model_settings,
+    character_keys::CharacterDraft,
+    library::Library,
+    memory, model_settings,
     models::{ModelIndex, Models},
     names,
     plugins::{self, Chain},
@@ -19,11 +19,9 @@ use super::{
     voice_keys::VoiceDraft,
 };
 use crate::{
-    limits,
     read::{Field, Table},
-    report::{Report, Site},
+    report::Site,
     secrets::{Secrets, Variable},
-    sources::ReadError,
 };
 
 /// What a bot's keys can refer to.
@@ -32,8 +30,11 @@ pub struct Context<'a> {
     pub models: &'a Models<'a>,
     pub channels: &'a Channels<'a>,
     pub speech: &'a Speech<'a>,
+    pub library: &'a Library,
     pub secrets: &'a Secrets<'a>,
     pub fleet_budget: &'a budgets::Declared,
+    /// Whether the file has `memory`, which turns summaries on.
+    pub has_memory: bool,
 }
 
 #[derive(Clone)]
@@ -50,6 +51,7 @@ pub struct Draft<'a> {
     pub plugins: [Chain; 3],
     pub budget: budgets::Declared,
     pub voice: VoiceDraft,
+    pub character: CharacterDraft,
     /// Whether `spec.channels` lacks one that was named, because of an error.
     pub lost_channel: bool,
 }
@@ -90,8 +92,9 @@ impl<T> Required<T> {
 
 impl<'a> Draft<'a> {
     pub fn new(context: Context) -> Self {
+        let history = HistorySettings { summarize: context.has_memory, ..HistorySettings::default() };
         Self {
-            spec: BotSpec { channels: context.channels.for_every_bot(), ..bare_spec("") },
+            spec: BotSpec { channels: context.channels.for_every_bot(), history, ..bare_spec("") },
             token: Required::Absent,
             model: Required::Absent,
             fallbacks: None,
@@ -101,13 +104,14 @@ impl<'a> Draft<'a> {
             plugins: plugins::builtin(),
             budget: budgets::Declared::default(),
             voice: VoiceDraft::default(),
+            character: CharacterDraft::default(),
             lost_channel: false,
         }
     }
 
     pub fn apply(&mut self, mut table: Table<'a>, context: Context) {
         let Context { models, channels, secrets, .. } = context;
-        table.refuse_unsupported(&["card", "tools"]);
+        table.refuse_unsupported(&["tools"]);
         self.token.apply(&table, "token_env", |field| secrets.variable(field));
         table.set_some("name", &mut self.name, |field| Some((names::name(field)?, field.site())));
         table.set_list("aliases", &mut self.aliases, |item| Some((names::listed_name(item)?, item.site())));
@@ -128,6 +132,7 @@ impl<'a> Draft<'a> {
         table.set_list("rules", &mut self.spec.rules, |item| access::rule(item, channels));
         table.get("plugins").inspect(|field| plugins::apply(field, &mut self.plugins));
         table.get("budget").inspect(|field| self.budget.apply(field));
+        self.character.apply(&table, &mut self.spec, context);
         behaviour(&table, &mut self.spec);
         self.voice.apply(&table, context);
     }
@@ -139,16 +144,7 @@ pub fn bare_spec(key: &str) -> BotSpec {
     BotSpec::new(key, "", Secret::new(""), model)
 }
 
-pub fn persona_at(report: &Report, path: &Path) -> Result<String, ReadError> {
-    let text = report.files.text(path, limits::PERSONA_BYTES)?;
-    // Also what an editor leaves for a moment while it saves.
-    if text.trim().is_empty() { Err(ReadError::Empty) } else { Ok(text.trim().into()) }
-}
-
 fn behaviour(table: &Table, spec: &mut BotSpec) {
-    if let Some(persona) = persona(table) {
-        spec.persona = persona;
-    }
     table.get("allow").inspect(|field| access::allow(field, &mut spec.allow));
     table.get("deny").inspect(|field| access::deny(field, &mut spec.deny));
     table.get("reactions").inspect(|field| reactions::apply(field, &mut spec.reactions));
@@ -159,23 +155,11 @@ fn behaviour(table: &Table, spec: &mut BotSpec) {
         history.set("scope", &mut spec.history.per_user, |field| field.choice(&[("channel", false), ("user", true)]));
         history.set("messages", &mut spec.history.messages, |field| field.whole(1..=10_000));
         history.set("bystanders", &mut spec.history.bystanders, Field::flag);
+        history.set("summarize", &mut spec.history.summarize, Field::flag);
     }
+    table.get("recall").inspect(|field| memory::recall(field, &mut spec.recall));
+    table.get("learn").inspect(|field| memory::learn(field, &mut spec.learn));
     table.get("rate_limit").inspect(|field| rate_limit(field, &mut spec.rate_limit));
-}
-
-fn persona(table: &Table) -> Option<String> {
-    match (table.get("persona"), table.get("persona_file")) {
-        (Some(_), Some(file)) => file.refuse("cannot be used together with `persona`", "keep one of the two"),
-        (None, Some(file)) => persona_at(file.report, &file.path()?).map_or_else(|it| file.unreadable(&it), Some),
-        (Some(field), None) => {
-            let text = field.text()?.trim();
-            if !text.contains(char::is_whitespace) && (text.ends_with(".md") || text.ends_with(".txt")) {
-                return field.refuse("is the persona's text, but this is a file's name", "use `persona_file`");
-            }
-            Some(text.into())
-        }
-        (None, None) => None,
-    }
 }
 
 fn rate_limit(field: &Field, limit: &mut Option<RateLimit>) {

@@ -13,8 +13,9 @@ use greenroom_domain::{
 };
 
 use super::{
-    bot_keys::{Context, Draft, bare_spec, persona_at},
+    bot_keys::{Context, Draft, bare_spec},
     budgets::Declared,
+    character_keys::IDENTITY,
     expansion::Expansion,
     model_settings::{self, Blame},
     models::Engaged,
@@ -53,6 +54,8 @@ pub struct Bots<'a> {
     specs: Vec<BotSpec>,
     /// In the order of `specs`: each bot's `voice.wake`, which waits until all names are known.
     wake: Vec<Vec<(String, Site)>>,
+    /// Likewise: the names that each bot's card gives, which yield to those that the file gives.
+    card_names: Vec<Vec<(String, Site)>>,
     /// Whether an error leaves it open that some bot has a voice.
     lost_voice: bool,
     secrets: Vec<Secret>,
@@ -86,6 +89,7 @@ impl<'a> Bots<'a> {
             tokens,
             specs: Vec::new(),
             wake: Vec::new(),
+            card_names: Vec::new(),
             lost_voice: false,
             secrets: Vec::new(),
             plugins,
@@ -116,12 +120,11 @@ impl<'a> Bots<'a> {
         if self.context.channels.rooms.audits.contains_key(&BotKey::from(key)) {
             draft.voice.forget_room();
         }
-        let has_persona = |table: &Table| table.get("persona").or(table.get("persona_file")).is_some();
+        let has_persona = |table: &Table| IDENTITY.into_iter().any(|key| table.get(key).is_some());
         if let Some(folder) = folder.filter(|_| !own.iter().chain(&inline).any(has_persona)) {
             let path = folder.join("persona.md");
-            match persona_at(self.report, &path) {
-                Ok(persona) => draft.spec.persona = persona,
-                Err(ReadError::Missing) => {}
+            match draft.character.use_persona_file(self.report, &path, &mut draft.spec) {
+                Ok(()) | Err(ReadError::Missing) => {}
                 Err(error) => self.report.unreadable(&path, &error),
             }
         }
@@ -133,12 +136,16 @@ impl<'a> Bots<'a> {
             draft.apply(table, self.context);
         }
         let own_size = entry.expanded_size() + file.as_deref().map(YamlFile::expanded_size).unwrap_or_default();
-        if self.expansion.admit(entry, self.inherited + own_size + Size::text(draft.spec.persona.len())) {
+        let texts = draft.spec.context_files.iter().map(|file| &file.text).chain([&draft.spec.persona]);
+        if self.expansion.admit(entry, self.inherited + own_size + Size::text(texts.map(String::len).sum())) {
             self.build(key, entry, draft, env.as_ref());
         }
     }
 
     pub fn finish(mut self, learned: Vec<mishearings::Entry>, fleet: &mut Fleet) {
+        for (spec, offered) in self.specs.iter_mut().zip(self.card_names) {
+            spec.names.extend(self.names.claim_free(self.report, spec.key.as_str(), offered));
+        }
         for (spec, phrases) in self.specs.iter_mut().zip(self.wake) {
             wake::declare(self.report, &mut self.names, spec, phrases);
         }
@@ -165,11 +172,14 @@ impl<'a> Bots<'a> {
             plugins,
             budget,
             voice,
+            character,
             lost_channel,
         } = draft;
         spec.budget = budget.spec();
         spec.key = key.into();
-        spec.name = name.as_ref().map_or_else(|| bare_spec(key).name, |(name, _)| name.clone());
+        let chosen = name.as_ref().map(|(name, _)| name.clone()).or_else(|| character.name());
+        spec.name = chosen.unwrap_or_else(|| bare_spec(key).name);
+        self.card_names.push(character.names());
         let given = name.iter().chain(&aliases).map(|(name, site)| (name.as_str(), site.clone()));
         spec.names = self.names.claim(self.report, key, [(key, entry.key_site())].into_iter().chain(given));
 
@@ -198,6 +208,7 @@ impl<'a> Bots<'a> {
 
         let [router, persona, speech] = plugins.map(|chain| self.record(&spec.key, chain));
         spec.plugins = PluginChains { router, persona, speech };
+        character.build(entry, &mut spec, self.context.library);
 
         if !lost_channel {
             self.context.channels.check_homes(self.report, &spec);
@@ -249,11 +260,15 @@ impl<'a> Bots<'a> {
                 "cap what it can spend with `budget: { tokens_per_day: 200000 }`",
             );
         }
-        let persona_tokens = spec.persona.chars().count() / CHARS_PER_TOKEN;
+        let card = spec.character.iter().flat_map(|it| [&it.card.description, &it.card.personality, &it.card.scenario]);
+        let texts = card.chain([&spec.persona]).chain(spec.context_files.iter().map(|file| &file.text));
+        let persona_tokens = texts.map(|text| text.chars().count()).sum::<usize>() / CHARS_PER_TOKEN;
         let room = |choice: &ModelChoice| choice.settings.context_tokens.checked_sub(choice.settings.max_tokens);
         if let Some(choice) = spec.all_models().find(|choice| room(choice).is_some_and(|room| room < persona_tokens)) {
-            let fault = format!("has a persona that is too long for the model {}", quoted(choice.model.as_str()));
-            warn(&fault, "shorten the persona, or raise the model's `context_tokens`");
+            let what = if spec.character.is_some() { "card" } else { "persona" };
+            let with = if spec.context_files.is_empty() { "" } else { ", with its context files," };
+            let fault = format!("has a {what} that{with} is too long for the model {}", quoted(choice.model.as_str()));
+            warn(&fault, "shorten it, or raise the model's `context_tokens`");
         }
     }
 }

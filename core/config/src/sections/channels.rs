@@ -7,7 +7,10 @@ use greenroom_domain::{
     spec::{BotSpec, ChannelMode, ChannelSettings, ChannelSpec},
 };
 
-use super::rooms::{self, Rooms};
+use super::{
+    names,
+    rooms::{self, Rooms},
+};
 use crate::{
     read::{Field, Table},
     report::{Report, Site},
@@ -125,8 +128,8 @@ impl<'a> Channels<'a> {
             // It may have been meant for a room, so the faults of a room's keys are shown too.
             None => ChannelMode::Voice(self.rooms.read(&table, id, false, bots)),
         };
-        let settings = settings(&table);
-        self.specs.extend(id.map(|id| ChannelSpec { name: name.into(), id, mode, scope: None, settings }));
+        let (scope, settings) = (table.read("scope", scope), settings(&table));
+        self.specs.extend(id.map(|id| ChannelSpec { name: name.into(), id, mode, scope, settings }));
     }
 
     fn unique_id(&self, field: &Field) -> Option<ChannelId> {
@@ -185,6 +188,13 @@ pub fn declared_bot(field: &Field, bots: &[&str]) -> Option<BotKey> {
         return Some(name.into());
     }
     field.refuse(format!("names {}, which is not a declared bot", quoted(name)), suggest_declared(name, "bots", bots))
+}
+
+fn scope(field: &Field) -> Option<String> {
+    match names::name(field)? {
+        name if name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c)) => Some(name),
+        _ => field.refuse("must be a plain name", "use letters, digits, `-`, `_` and `.`, as in `scope: staff`"),
+    }
 }
 
 fn settings(table: &Table) -> ChannelSettings {

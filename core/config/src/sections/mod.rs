@@ -5,14 +5,20 @@ mod bot_keys;
 mod bots;
 mod budgets;
 mod channels;
+pub(crate) mod character_keys;
 mod expansion;
+mod library;
+mod linked_book;
+mod memory;
 mod model_settings;
 mod models;
 pub(crate) mod names;
 pub(crate) mod plugins;
 mod providers;
 mod reactions;
+mod reposts;
 mod rooms;
+mod sillytavern;
 mod speech;
 mod speech_providers;
 mod tokens;
@@ -28,7 +34,7 @@ use std::{
 use greenroom_domain::{UserId, spec::Fleet};
 use jiff::tz::TimeZone;
 
-use self::{bots::Bots, channels::Channels, models::Models, speech::Speech};
+use self::{bots::Bots, channels::Channels, library::Library, models::Models, speech::Speech};
 use crate::{
     PluginUse,
     load::Landmarks,
@@ -43,7 +49,7 @@ use crate::{
 pub fn fleet(root: &Field, secrets: &Secrets, plugins: &mut Vec<PluginUse>, landmarks: &mut Landmarks) -> Fleet {
     let mut table = root.table();
     table.ignore_extensions();
-    table.refuse_unsupported(&["sillytavern", "mcp_servers", "tool_rules", "cluster"]);
+    table.refuse_unsupported(&["mcp_servers", "tool_rules", "cluster"]);
 
     let mut fleet = Fleet::default();
     table.read("version", version);
@@ -57,6 +63,9 @@ pub fn fleet(root: &Field, secrets: &Secrets, plugins: &mut Vec<PluginUse>, land
         (fleet.listen, fleet.data_dir) = endpoint;
     }
     upkeep::apply(&table, &mut fleet);
+    table.get("reposts").inspect(|field| reposts::apply(field, &mut fleet.reposts));
+    let (sillytavern, user_dir) = sillytavern::read(table.get("sillytavern"));
+    fleet.sillytavern = sillytavern;
     let mut budget = budgets::Declared::default();
     table.get("budget").inspect(|field| budget.apply(field));
     fleet.budget = budget.spec();
@@ -70,8 +79,15 @@ pub fn fleet(root: &Field, secrets: &Secrets, plugins: &mut Vec<PluginUse>, land
 
     // Before the bots, whose plugins may use up the limit on all files.
     let learned = mishearings::read(root.report, &root.beside(mishearings::FILE));
-    let context =
-        bot_keys::Context { models: &models, channels: &channels, speech: &speech, secrets, fleet_budget: &budget };
+    let context = bot_keys::Context {
+        models: &models,
+        channels: &channels,
+        speech: &speech,
+        library: &Library::new(user_dir),
+        secrets,
+        fleet_budget: &budget,
+        has_memory: table.get("memory").is_some(),
+    };
     let mut bots = Bots::new(root.report, context, table.get("defaults"), &fleet, plugins, landmarks);
     for (key, entry) in &bot_entries {
         bots.add(key, entry);
@@ -79,6 +95,7 @@ pub fn fleet(root: &Field, secrets: &Secrets, plugins: &mut Vec<PluginUse>, land
     bots.finish(learned, &mut fleet);
     models.finish(secrets, &mut fleet);
     speech.finish(secrets, &mut fleet);
+    table.set("memory", &mut fleet.memory, |field| Some(memory::read(field, secrets, &mut fleet.secrets)));
     fleet.channels = channels.into_specs();
     fleet
 }

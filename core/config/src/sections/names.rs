@@ -32,7 +32,12 @@ pub fn listed_name(field: &Field) -> Option<String> {
 
 /// What `listed_name` would accept of some transcribed words, if anything.
 pub fn from_transcript(words: &str) -> Option<String> {
-    let name = single_spaced(words.nfc().map(|c| if c == ',' || c.is_control() { ' ' } else { c }));
+    from_card(&words.replace(',', " "))
+}
+
+/// What `name` would accept of a card's name, if anything.
+pub fn from_card(name: &str) -> Option<String> {
+    let name = single_spaced(name.nfc().map(|c| if c.is_control() { ' ' } else { c }));
     (!fold(&name).is_empty() && name.chars().count() <= limits::NAME_CHARS).then_some(name)
 }
 
@@ -81,6 +86,19 @@ impl Names {
             report.error(site, taken, "give each bot names of its own; letter case and Unicode form do not count");
         }
         claimed
+    }
+
+    /// Like `claim`, but only warns: several bots may play one card, and a name is no reason to refuse a saved card.
+    pub fn claim_free(&mut self, report: &Report, bot: &str, names: Vec<(String, Site)>) -> Vec<String> {
+        let free = names.into_iter().filter(|(name, site)| {
+            self.take(bot, name).unwrap_or_else(|owner| {
+                let owner = if let Owner::Bot(key) = owner { format!("bots.{key}") } else { "every bot".into() };
+                let message = format!("bots.{bot} does not answer to its card's {}, which wakes {owner}", quoted(name));
+                report.warn(site.clone(), message, "call it by its key, or give it a `name` of its own");
+                false
+            })
+        });
+        free.map(|(name, _)| name).collect()
     }
 
     /// Gives `bot` one name, and says whether it is new to it; or else says who has it.

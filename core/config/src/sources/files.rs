@@ -67,6 +67,11 @@ impl Files {
         self.bytes(path, 0) == Err(ReadError::Folder)
     }
 
+    /// For a file that others keep writing to. It is never read, and is on record only while it is not there.
+    pub fn presence(&self, path: &Path) -> Result<(), ReadError> {
+        if path.is_file() { Ok(()) } else { self.bytes(path, 0).map(drop) }
+    }
+
     pub fn into_sources(self) -> Sources {
         let (mut loaded, mut snapshot) = (Fingerprint::default(), Snapshot::default());
         for (source, bytes) in self.read.into_inner() {
@@ -128,7 +133,7 @@ impl ReadError {
             Self::Missing => "create it, or correct the path",
             Self::Folder | Self::Special => "give the path of an ordinary file",
             Self::TooLarge { .. } => "make sure that it is the right file, or make it smaller",
-            Self::TooMany => "use fewer or smaller plugins, and give a shared one by the same path each time",
+            Self::TooMany => "use fewer or smaller plugins and cards, and give a shared one by the same path each time",
             Self::Empty => "fill it in, or restore it",
             Self::NotText { .. } => "save it as UTF-8",
             Self::Io(_) => "check its path and its permissions",

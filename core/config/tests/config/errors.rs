@@ -51,7 +51,7 @@ fn faults_in_a_bot() {
     for (keys, words) in [
         ("token_env: ADA_TOKEN", "repeated key `token_env` in bots.ada it is also on line 7"),
         ("system_prompt: Hi", "did you mean `persona`?"),
-        ("card: Mira.png", "bots.ada.card is not supported by this version"),
+        ("card: Mira.png", "bots.ada.card names `Mira.png`, which does not exist"),
         ("tools: [files]", "not supported by this version"),
         ("model: hom", "did you mean `home`?"),
         ("model: { provider: local }", "must be the name of a model"),

@@ -1,4 +1,4 @@
-# Every key but those of voice.yaml, each with a value that is not its default.
+# Every key but those of voice.yaml, characters.rs and remembering.rs, each with a value that is not its default.
 version: 1
 operators: ["100000000000000001"]
 listen: 0.0.0.0:9000
@@ -89,7 +89,10 @@ bots:
           quarantine_after: never
       persona: [{ builtin: true, settings: { clock: false } }]
       speech: quiet.wasm
-    history: { scope: user, messages: 20, bystanders: true }
+    history: { scope: user, messages: 20, bystanders: true, summarize: true }
+    adult: true
+    recall: { entries: 2, tokens: 90, knowledge: false }
+    learn: { profile: always, discoveries: propose }
     reactions: { seen: none, answered: "<:yes:500000000000000001>", failed: 💥 }
     typing: false
     message_content: false

@@ -4,6 +4,7 @@
 
 mod budgets;
 mod changes;
+mod characters;
 mod errors;
 mod fixture;
 mod folders;
@@ -12,6 +13,8 @@ mod meaning;
 mod memory;
 mod mishearings;
 mod reference;
+mod remembering;
+mod rewriting;
 mod secrets;
 mod spellings;
 mod voice;

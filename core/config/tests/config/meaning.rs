@@ -155,7 +155,7 @@ fn every_key_of_a_bot_reaches_the_fleet() {
             persona: vec![PluginSpec { settings: r#"{"clock":false}"#.into(), ..builtin }],
             speech: vec![quiet],
         },
-        history: HistorySettings { per_user: true, messages: 20, bystanders: true },
+        history: HistorySettings { per_user: true, messages: 20, bystanders: true, summarize: true },
         reactions: Reactions {
             seen: None, answered: Some("yes:500000000000000001".into()), failed: Some("💥".into())
         },
@@ -167,11 +167,20 @@ fn every_key_of_a_bot_reaches_the_fleet() {
         rate_limit: Some(RateLimit { turns: 3, per: Duration::from_secs(10) }),
         restart: RestartSettings { max: 2, within: Duration::from_secs(30) },
         voice: None,
+        persona_file: None,
+        character: None,
+        adult: true,
+        lore: None,
+        seed: None,
+        context_files: Vec::new(),
+        recall: RecallSettings { entries: 2, tokens: 90, knowledge: false },
+        learn: LearnSettings { profile: Learn::Always, discoveries: Learn::Propose },
     };
     assert_eq!(*fleet.bots[0], ada);
 
     let bram = &fleet.bots[1];
     assert_eq!((bram.name.as_str(), bram.persona.as_str(), bram.restart.max), ("Bram", "You are Bram.", 0));
+    assert_eq!(bram.persona_file, Some(folder.path("bram.md")));
     assert_eq!((bram.models.len(), bram.models[0].settings.temperature), (1, Some(0.8)));
     assert_eq!(bram.channels, Some(fleet.channels.iter().map(|channel| channel.id).collect::<BTreeSet<_>>()));
 }
@@ -181,13 +190,17 @@ fn maps_merge_over_defaults_and_lists_replace() {
     #[track_caller]
     fn check(defaults: &str, own: &str, same_as: &str) {
         let layered = ada_with(own).replace("{ model: home }", &format!("{{ model: home, {defaults} }}"));
-        let bots = |text: String| Folder::new(text).with("p.md", "From a file.").fleet().bots;
+        let folder = Folder::new("").with("p.md", "From a file.");
+        let bots = |text: String| {
+            folder.write("fleet.yaml", text);
+            folder.fleet().bots
+        };
         assert_eq!(bots(layered), bots(ada_with(same_as)));
     }
     check("allow: { users: ['*'], roles: [3] }", "allow: { users: [2] }", "allow: { users: [2], roles: [3] }");
     check("deny: { users: [9] }", "deny:", "deny: { users: [9] }");
     check("deny: { users: [9] }", "deny: { users: [] }", "");
-    check("persona: Shared.", "persona_file: p.md", "persona: From a file.");
+    check("persona: Shared.", "persona_file: p.md", "persona_file: p.md");
     check("persona_file: p.md", "persona: Own.", "persona: Own.");
     check("budget: { tokens_per_day: 5 }", "budget: { tokens_per_day: unlimited }", "");
     let both = "budget: { tokens_per_day: 9000, per_user: { tokens_per_day: 5000 } }";
@@ -205,6 +218,10 @@ fn maps_merge_over_defaults_and_lists_replace() {
         "model_settings: { seed: 3, top_k: 2 }",
     );
     check("fallback: home", "", "");
+    check("recall: false", "recall: { tokens: 50 }", "recall: { entries: 5, tokens: 50 }");
+    check("recall: { entries: 2 }", "recall: true", "recall: { entries: 2 }");
+    check("learn: always", "learn: { profile: never }", "learn: { discoveries: always }");
+    check("seed: p.md, context_files: p.md", "seed: none\ncontext_files: []", "");
 }
 
 #[test]

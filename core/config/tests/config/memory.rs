@@ -59,9 +59,21 @@ fn an_oversized_file_is_refused() {
 }
 
 #[test]
+fn an_oversized_card_or_book_is_refused_and_a_seed_is_never_read() {
+    under(CAP, || {
+        for (key, limit) in [("card", 128), ("lorebooks", 32), ("context_files", 1)] {
+            let folder = with_hole(Folder::new(ada_with(&format!("{key}: big"))), "big", 8 << 30);
+            check(folder, &format!("`big`, which is over the size limit of {limit} MiB"));
+        }
+        assert!(with_hole(Folder::new(ada_with("seed: big")), "big", 8 << 30).fleet().bots[0].seed.is_some());
+    });
+}
+
+#[test]
 fn an_endless_file_is_refused() {
     under(CAP, || {
-        for keys in ["persona_file: /dev/zero", "plugins: { router: /dev/zero }"] {
+        for keys in ["persona_file: /dev/zero", "plugins: { router: /dev/zero }", "card: /dev/zero", "seed: /dev/zero"]
+        {
             check(Folder::new(ada_with(keys)), "`/dev/zero`, which is a pipe or a device");
         }
         for name in ["fleet.yaml", ".env"] {
@@ -137,6 +149,7 @@ fn what_bots_inherit_is_bounded_over_all_of_them() {
             crowd(&defaults(&format!("rules: [{}]", "{ action: ignore }, ".repeat(5000))), 5000, ""),
             crowd(&format!("x-a: &a a.md\n{HEAD}"), 5000, "persona_file: *a").with("a.md", &text),
             crowd(HEAD, 5000, "folder: b").with("b/bot.yaml", format!("typing: false # {text}")),
+            crowd(&defaults("context_files: a.md"), 5000, "").with("a.md", &text),
             crowd(&model, 5000, "model: m"),
         ] {
             check(folder, "over the limit on their expanded size: 1000000 values or 64 MiB");

@@ -81,6 +81,12 @@ fn the_examples_in_the_manual_load() {
         let base: String = examples[0].lines().map(|line| format!("  {line}\n")).collect();
         let folder = Folder::new(format!("<<:\n{base}{example}"))
             .with("plugins/quiet-hours.wasm", "wasm")
+            .with(
+                "SillyTavern/data/default-user/characters/Mira.json",
+                r#"{"name": "Mira", "description": "A pilot."}"#,
+            )
+            .with("SillyTavern/data/default-user/chats/Mira/Arrival.jsonl", "{}")
+            .with("notes/crew.md", "The crew.")
             .with("bots/bram/bot.yaml", "token_env: BRAM_TOKEN\nmodel: home")
             .with("bots/mira/bot.yaml", "token_env: MIRA_TOKEN\nmodel: home");
         let loaded = folder.load_for(Needs::Nothing);
