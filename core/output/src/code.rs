@@ -23,13 +23,13 @@ pub enum Kind {
 }
 
 /// Reads a text from its start, one piece at a time.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct CodeReader {
     fence: Option<Fence>,
     line: Line,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Line {
     /// The indentation and quote marks that it starts with.
     lead: String,
@@ -41,6 +41,7 @@ struct Line {
     quotes_a_fence: bool,
 }
 
+#[derive(Clone)]
 pub struct Fence {
     lead: String,
     run: String,

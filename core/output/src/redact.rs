@@ -132,6 +132,10 @@ impl StreamMask {
         Self { redactor, ..Self::default() }
     }
 
+    pub fn redactor(&self) -> &Redactor {
+        &self.redactor
+    }
+
     /// The text that `c` makes safe to pass on.
     pub fn push(&mut self, c: char) -> String {
         self.within_token &= is_token_char(c);

@@ -30,6 +30,10 @@ pub enum Marker {
 pub enum Pair {
     Reasoning(usize),
     Machinery(usize),
+    /// Around something to be remembered. Small models mix the closing tags up, so either will do.
+    Kept {
+        is_profile: bool,
+    },
 }
 
 enum Delimiters {
@@ -76,6 +80,9 @@ const MACHINERY: &[Delimiters] = &[
     Between("<<SYS>>", "<</SYS>>"),
 ];
 
+const KEPT: [(Delimiters, Pair); 2] =
+    [(Tag("remember"), Pair::Kept { is_profile: true }), (Tag("discovery"), Pair::Kept { is_profile: false })];
+
 /// What comes before a role's name in ChatML, Harmony, Llama, Granite and Gemma.
 const TURN: &str = r"(?:<\|(?:im_start|start|start_header_id|start_of_role)\|>|<start_of_turn>|<\|turn>) ?";
 
@@ -108,6 +115,7 @@ pub fn table() -> Vec<(String, Marker)> {
     ];
     let pairs =
         (REASONING.iter().zip((0..).map(Pair::Reasoning))).chain(MACHINERY.iter().zip((0..).map(Pair::Machinery)));
+    let pairs = pairs.chain(KEPT.iter().map(|(delimiters, pair)| (delimiters, *pair)));
     let paired = pairs.flat_map(|(delimiters, pair)| {
         let (open, close) = match delimiters {
             Tag(name) => (format!(r"(?i)<{name}(?: +[\w-]+=[^<>\n]*[^<>\n/])? ?>"), format!("(?i)</{name} ?>")),

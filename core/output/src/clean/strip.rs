@@ -3,18 +3,21 @@
 use std::mem;
 
 use super::{
+    aside::Asides,
     markers::{Marker, Pair},
     matcher::{self, Found},
     payload::Payload,
 };
 use crate::code::CodeReader;
 
+#[derive(Clone)]
 pub enum Stripped {
     Char(char),
     /// Everything before this was reasoning.
     Restart,
 }
 
+#[derive(Clone)]
 pub struct Stripper {
     /// Text whose meaning depends on what comes next.
     undecided: String,
@@ -27,6 +30,7 @@ pub struct Stripper {
     /// A surplus closing tag has passed. It ended more reasoning if text follows, and was noise if none does.
     restart_if_more: bool,
     out: Vec<Stripped>,
+    pub asides: Asides,
 }
 
 #[derive(Clone, Copy)]
@@ -44,7 +48,7 @@ enum Mode {
     Over,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Shown {
     code: CodeReader,
     anything: bool,
@@ -63,6 +67,7 @@ impl Stripper {
             has_reasoned: starts_in_reasoning,
             restart_if_more: false,
             out: Vec::new(),
+            asides: Asides::default(),
         }
     }
 
@@ -101,6 +106,10 @@ impl Stripper {
                 self.mode = payload.after(first).map_or(Mode::Showing, Mode::Arguments);
                 first.len_utf8()
             }
+            Mode::Within(Pair::Kept { .. }) => {
+                self.asides.push(first);
+                first.len_utf8()
+            }
             _ => first.len_utf8(),
         };
         self.previous = rest[..len].chars().next_back();
@@ -125,10 +134,28 @@ impl Stripper {
         let mode = match (self.mode, marker) {
             (Mode::Over, _) => Mode::Over,
             (Mode::Reasoning, _) if ends_reasoning => Mode::Showing,
+            (Mode::Within(Pair::Kept { .. }), Close(Pair::Kept { .. })) => {
+                self.asides.close();
+                Mode::Showing
+            }
+            // The tag was only mentioned, in reasoning that nothing had opened.
+            (Mode::Within(Pair::Kept { .. }), _) if ends_reasoning && !self.has_reasoned => {
+                self.restart();
+                Mode::Showing
+            }
+            (Mode::Within(Pair::Kept { .. }), _) => {
+                self.asides.spoil();
+                self.has_reasoned |= matches!(marker, Open(Pair::Reasoning(_)));
+                return self.mode;
+            }
             (Mode::Within(open), Close(pair)) if open == pair => Mode::Showing,
             (Mode::Elsewhere | Mode::CallHead | Mode::Arguments(_), Answer | OwnTurn | EndOfTurn) => Mode::Showing,
             (Mode::Reasoning | Mode::Within(_) | Mode::Elsewhere | Mode::Arguments(_), _) => return self.mode,
 
+            (_, Open(pair @ Pair::Kept { is_profile })) => {
+                self.asides.open(is_profile);
+                Mode::Within(pair)
+            }
             (_, Open(pair)) => Mode::Within(pair),
             (_, UserTurn) if self.shown.anything => Mode::Over,
             (_, Aside | BareAside | UserTurn | OtherTurn) => Mode::Elsewhere,
@@ -184,6 +211,7 @@ impl Stripper {
 
     fn restart(&mut self) {
         self.shown = Shown::default();
+        self.asides = Asides::default();
         self.restart_if_more = false;
         self.out.push(Stripped::Restart);
     }

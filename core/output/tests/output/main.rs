@@ -1,6 +1,7 @@
 //! The rules of output, checked through the public API.
 #![cfg(test)]
 
+mod asides;
 mod clean;
 mod guard;
 mod properties;

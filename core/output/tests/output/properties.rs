@@ -8,7 +8,7 @@ use proptest::{
     test_runner::{Config, RngSeed},
 };
 
-use crate::support::{PASSPHRASE, SECRET, discord_token, redactor, run, segments, split, units};
+use crate::support::{PASSPHRASE, SECRET, asides, discord_token, redactor, run, segments, split, units};
 
 /// Pieces of every syntax that the crate knows, to be joined in any order.
 #[rustfmt::skip]
@@ -18,6 +18,7 @@ const SCRAPS: &[&str] = &[
     "{", "}", "[", "\"", "\\", "`", "``", "```", "\n```\n", "````", "~~~", "> ", "\n", "\r\n", " ", "    ", ". ", "?",
     "。", "语", "word", "NO", "_REPLY", "(empty)", "@everyone", "@", "here", "<@&1>", "<@12>", "https://e.com/", "||",
     "👨‍👩‍👧", "\u{200B}", "\u{301}", "canary-", "0451-zq", PASSPHRASE, "sk-", "a1B2a1B2a1B2a1B2a1B2",
+    "<remember>", "</remember>", "<discovery>", "</discovery>", "<remem", "ber>",
 ];
 
 /// Scraps and any Unicode, some repeated up to `longest` times.
@@ -27,9 +28,12 @@ fn soup(longest: usize) -> impl Strategy<Value = String> {
     vec((scrap, times), 0..40).prop_map(|parts| parts.iter().map(|(scrap, times)| scrap.repeat(*times)).collect())
 }
 
+const MARKED: &str = "<discovery>Kept.\n`canary-0451-zq</discovery>";
+
 /// A stream whose right result is known: each part with what it should show.
 fn labelled_stream() -> impl Strategy<Value = (String, String)> {
     let shown = ["Hello. ", "a line\n", "你好。", "a < b ", "`<think>` ", "\n```\n</think> <|im_end|>\n```\n"];
+    let shown = [&shown[..], &["`<remember>code</remember>` "]].concat();
     let hidden = [
         "<think>Leak. Leak\n` leak</think>",
         "<|channel|>analysis<|message|>Leak. <|end|><|start|>assistant<|channel|>final<|message|>",
@@ -37,9 +41,11 @@ fn labelled_stream() -> impl Strategy<Value = (String, String)> {
         "to=functions.leak {\"q\": \"Leak. }\"}",
         "[TOOL_CALLS][{\"name\": \"leak\"}]",
         "<|im_end|>",
+        "<think><remember>Leak.</remember></think>",
+        MARKED,
     ];
     let secrets = [SECRET.to_owned(), PASSPHRASE.to_owned(), discord_token()];
-    let parts: Vec<(String, &str)> = (shown.map(|text| (text.into(), text)).into_iter())
+    let parts: Vec<(String, &str)> = (shown.into_iter().map(|text| (text.into(), text)))
         .chain(hidden.map(|text| (text.into(), "")))
         .chain(secrets.map(|secret| (format!("({secret})"), "([redacted])")))
         .collect();
@@ -104,6 +110,21 @@ proptest! {
         let releases = run(false, cut(&raw, &sizes)).releases;
         prop_assert!(!releases.contains(&Release::Restart));
         prop_assert_eq!(segments(&releases).concat(), shown.trim());
+    }
+
+    #[test]
+    fn asides_do_not_depend_on_the_cuts(raw in soup(150), sizes in vec(1..9usize, 1..9)) {
+        let raw = format!("{raw}<remember>{raw}</remember>");
+        let whole = asides([&raw]);
+        prop_assert_eq!(&asides(cut(&raw, &sizes)), &whole);
+        prop_assert!(whole.len() <= 8);
+        prop_assert!(whole.iter().all(|(text, _)| !text.is_empty() && !text.contains(SECRET) && !text.contains('\n')));
+    }
+
+    #[test]
+    fn what_is_marked_is_kept_and_nothing_else((raw, _) in labelled_stream(), sizes in vec(1..9usize, 1..9)) {
+        let expected = vec![("Kept. `[redacted]".to_owned(), false); raw.matches(MARKED).count().min(8)];
+        prop_assert_eq!(asides(cut(&raw, &sizes)), expected);
     }
 
     #[test]

@@ -26,6 +26,13 @@ pub fn run<S: AsRef<str>>(starts_in_reasoning: bool, chunks: impl IntoIterator<I
     Finish { releases, ending: finish.ending }
 }
 
+/// What the stream marks to be remembered, each with whether it is for the profile.
+pub fn asides<S: AsRef<str>>(chunks: impl IntoIterator<Item = S>) -> Vec<(String, bool)> {
+    let mut cleaner = Cleaner::new(false).masking(redactor());
+    chunks.into_iter().for_each(|chunk| drop(cleaner.push(&RawOutput::new(chunk.as_ref()))));
+    cleaner.take_asides().into_iter().map(|aside| (aside.text.as_str().into(), aside.is_profile)).collect()
+}
+
 /// The segments that stand at the end.
 pub fn segments(releases: &[Release]) -> Vec<&str> {
     releases.iter().fold(Vec::new(), |mut kept, release| {
