@@ -8,10 +8,10 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, anyhow, bail};
+use anyhow::{Context, anyhow, bail, ensure};
 use greenroom_domain::{
     FleetStatus, HoldChange, Holds, MessageId, Secret, VoiceOrder,
-    ports::{MessageReport, TrafficCursor, TrafficPage},
+    ports::{ApiError, ApiMethod, ApiReply, ApiRequest, MessageReport, TrafficCursor, TrafficPage},
 };
 use reqwest::{Method, RequestBuilder, Response, StatusCode, Url, header, redirect};
 use serde::de::DeserializeOwned;
@@ -23,10 +23,17 @@ const ANSWER_WITHIN: Duration = Duration::from_secs(10);
 /// A change may wait on Discord, or on a model being loaded.
 const CHANGE_WITHIN: Duration = Duration::from_secs(5 * 60);
 const TRANSFER_WITHIN: Duration = Duration::from_secs(60 * 60);
+const CONNECT_WITHIN: Duration = Duration::from_secs(20);
+/// The most that is held in memory of one shared file, or of one answer.
+pub const LARGEST_TRANSFER: u64 = 2 << 30;
+const LARGEST_REFUSAL: u64 = 1 << 20;
 
+#[derive(Clone)]
 pub struct Client {
     http: reqwest::Client,
-    address: SocketAddr,
+    /// For messages.
+    address: String,
+    is_remote: bool,
     api: Url,
     token: Option<Secret>,
 }
@@ -38,7 +45,21 @@ impl Client {
         }
         let http = reqwest::Client::builder().no_proxy().tls_built_in_root_certs(false);
         let http = http.redirect(redirect::Policy::none()).build()?;
-        Ok(Self { http, address, api: format!("http://{address}/api").parse()?, token })
+        let api = format!("http://{address}/api").parse()?;
+        Ok(Self { http, address: address.to_string(), is_remote: false, api, token })
+    }
+
+    pub fn remote(api: Url, token: Secret, may_use_proxy: bool) -> anyhow::Result<Self> {
+        let http = reqwest::Client::builder().redirect(redirect::Policy::none()).connect_timeout(CONNECT_WITHIN);
+        let http = if may_use_proxy { http } else { http.no_proxy() };
+        let http = http.tls_built_in_root_certs(api.scheme() == "https").build()?;
+        Ok(Self {
+            http,
+            address: api.as_str().trim_end_matches("/api").into(),
+            is_remote: true,
+            api,
+            token: Some(token),
+        })
     }
 
     /// For when the fleet of `data_dir` is not running, and something else may be on its port.
@@ -107,6 +128,34 @@ impl Client {
         self.field(request.body(tokio::fs::File::from_std(from)), "records").await
     }
 
+    /// A feature's refusal comes back as the [`ApiError`] that it was.
+    pub async fn serve(&self, ApiRequest { method, path, query, body }: ApiRequest) -> anyhow::Result<ApiReply> {
+        let method = match method {
+            ApiMethod::Get => Method::GET,
+            ApiMethod::Post => Method::POST,
+            ApiMethod::Put => Method::PUT,
+            ApiMethod::Patch => Method::PATCH,
+            ApiMethod::Delete => Method::DELETE,
+        };
+        let route: Vec<_> = path.iter().map(String::as_str).collect();
+        let mut request = self.request(method.clone(), &route).query(&query);
+        if method != Method::GET {
+            // Some proxies insist on a length, even of nothing.
+            request = request.header(header::CONTENT_LENGTH, body.len()).body(body);
+        }
+        let within = if route.first() == Some(&"files") { TRANSFER_WITHIN } else { CHANGE_WITHIN };
+        let mut response = self.accepted(self.send(request.timeout(within)).await?).await?;
+        let bytes = receive(&mut response, LARGEST_TRANSFER).await?;
+        if response.headers().contains_key(header::CONTENT_DISPOSITION) {
+            return Ok(ApiReply::File { name: String::new(), bytes });
+        }
+        serde_json::from_slice(&bytes)
+            .ok()
+            .filter(Value::is_object)
+            .map(ApiReply::Json)
+            .with_context(|| self.stranger())
+    }
+
     fn get(&self, route: &[&str]) -> RequestBuilder {
         self.request(Method::GET, route).timeout(ANSWER_WITHIN)
     }
@@ -140,26 +189,63 @@ impl Client {
     }
 
     /// Turns a refusal into an error in the fleet's own words.
-    async fn accepted(&self, response: Response) -> anyhow::Result<Response> {
+    async fn accepted(&self, mut response: Response) -> anyhow::Result<Response> {
         match response.status() {
             status if status.is_success() => Ok(response),
+            StatusCode::UNAUTHORIZED if self.is_remote => {
+                bail!(
+                    "{} refused the token; use the contents of `admin-token` in that fleet's `data_dir`",
+                    self.address
+                )
+            }
+            status if status.is_redirection() => {
+                let target = response.headers().get(header::LOCATION).and_then(|it| it.to_str().ok());
+                let (address, target) = (&self.address, target.unwrap_or("another address"));
+                bail!("{address} redirects to {target}, and the token does not follow; give the fleet's own URL")
+            }
             StatusCode::UNAUTHORIZED => {
                 bail!("the fleet on {} has another admin token than `admin-token` now holds; restart it", self.address)
             }
-            _ => {
-                let refusal: Value = response.json().await.unwrap_or_default();
-                Err(anyhow!(refusal["error"].as_str().map_or_else(|| self.stranger(), harmless)))
+            status => {
+                let body = receive(&mut response, LARGEST_REFUSAL).await.unwrap_or_default();
+                let refusal: Value = serde_json::from_slice(&body).unwrap_or_default();
+                Err(match (status, refusal["error"].as_str().map(harmless)) {
+                    (StatusCode::NOT_FOUND, Some(why)) => ApiError::NotFound(why).into(),
+                    (StatusCode::BAD_REQUEST | StatusCode::UNPROCESSABLE_ENTITY, Some(why)) => {
+                        ApiError::Invalid(why).into()
+                    }
+                    (StatusCode::CONFLICT, Some(why)) => ApiError::Conflict(why).into(),
+                    (StatusCode::PAYLOAD_TOO_LARGE, why) => {
+                        ApiError::TooLarge(why.unwrap_or("it is too large for the proxy before the fleet".into()))
+                            .into()
+                    }
+                    (_, Some(why)) => anyhow!(why),
+                    (_, None) if self.is_remote => {
+                        anyhow!("{} answered {status}, and not as a fleet does", self.address)
+                    }
+                    (_, None) => anyhow!(self.stranger()),
+                })
             }
         }
     }
 
     fn unanswered(&self, error: reqwest::Error) -> anyhow::Error {
-        let address = self.address;
-        anyhow!(error.without_url())
-            .context(format!("the fleet on {address} did not answer; it may be starting or stopping"))
+        let guess = if self.is_remote { "" } else { "; it may be starting or stopping" };
+        anyhow!(error.without_url()).context(format!("the fleet on {} did not answer{guess}", self.address))
     }
 
     fn stranger(&self) -> String {
         format!("what listens on {} is not a fleet of this version of Greenroom", self.address)
     }
+}
+
+async fn receive(response: &mut Response, limit: u64) -> anyhow::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    while let Some(chunk) =
+        response.chunk().await.map_err(reqwest::Error::without_url).context("the answer broke off")?
+    {
+        ensure!((bytes.len() + chunk.len()) as u64 <= limit, "the answer is over the limit of {} MiB", limit >> 20);
+        bytes.extend_from_slice(&chunk);
+    }
+    Ok(bytes)
 }

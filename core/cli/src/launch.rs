@@ -3,7 +3,7 @@
 use std::{
     net::TcpListener,
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, OnceLock, Weak},
 };
 
 use anyhow::anyhow;
@@ -21,9 +21,9 @@ use greenroom_runtime::{Adapters, Edge, Loader, Prepared, Rooms, Runtime};
 use greenroom_store::SledStore;
 use greenroom_turn::{Backstage, Feature};
 use greenroom_voice::Songbird;
-use greenroom_web::{Admin, Telemetry};
+use greenroom_web::{Admin, LargestFile, Telemetry};
 
-use crate::terminal;
+use crate::{personas::Personas, terminal};
 
 /// What a fleet takes for itself. It is claimed before any model is fetched, so that a clash shows at once.
 pub struct Premises {
@@ -43,9 +43,11 @@ pub fn plugin_host() -> anyhow::Result<WasmHost> {
 }
 
 /// In the order in which they add to a prompt.
-pub fn features(backstage: Arc<dyn Backstage>, embedders: Arc<dyn Embedders>) -> Vec<Arc<dyn Feature>> {
+pub fn features(backstage: Arc<dyn Backstage>, embedders: Arc<dyn Embedders>, file: &Path) -> Vec<Arc<dyn Feature>> {
     let memory = Arc::new(Memory::new(backstage.clone(), embedders));
-    vec![Arc::new(Characters::new(backstage.clone())), Arc::new(Learning::new(backstage, memory.clone())), memory]
+    let personas = Arc::new(Personas::new(backstage.clone(), memory.clone(), file));
+    let characters = Arc::new(Characters::new(backstage.clone()));
+    vec![characters, Arc::new(Learning::new(backstage, memory.clone())), memory, personas]
 }
 
 pub async fn launch(
@@ -70,16 +72,22 @@ pub async fn launch(
         return Err(anyhow!("{} has {}", path.display(), terminal::counted(errors, "error")));
     };
 
-    let listener = Arc::new(listener);
+    let (listener, backstage) = (Arc::new(listener), Arc::new(OnceLock::<Weak<dyn Backstage>>::new()));
+    let largest_file: LargestFile = {
+        let backstage = backstage.clone();
+        Arc::new(move || backstage.get().and_then(Weak::upgrade).map_or(0, |it| it.fleet().memory.max_file_bytes))
+    };
     let serve = move |control| {
-        let (listener, telemetry, admin) = (listener.clone(), telemetry.clone(), admin.clone());
-        let served = async move { greenroom_web::serve(&listener, control, telemetry, admin).await };
+        let (listener, telemetry, admin, largest) =
+            (listener.clone(), telemetry.clone(), admin.clone(), largest_file.clone());
+        let served = async move { greenroom_web::serve(&listener, control, telemetry, admin, largest).await };
         served.map(|ended| ended.map_or_else(|error| error.to_string(), |()| "it stopped listening".into())).boxed()
     };
     edges.insert(0, Edge { kind: "web", serve: Arc::new(serve) });
     let rooms = |host| Arc::new(VoiceRooms::new(host, Arc::new(Songbird::new()))) as Arc<dyn Rooms>;
-    Ok(Runtime::start(loader, generation, sources, Arc::new(store), edges, rooms, |backstage| {
-        features(backstage, models)
+    Ok(Runtime::start(loader, generation, sources, Arc::new(store), edges, rooms, |onstage| {
+        backstage.get_or_init(|| Arc::downgrade(&onstage));
+        features(onstage, models, path)
     })
     .await?)
 }

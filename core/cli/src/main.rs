@@ -4,13 +4,17 @@ mod admin_token;
 mod archive;
 mod check;
 mod client;
+mod context;
 mod control;
 mod data_dir;
 mod launch;
 mod logging;
+mod notes;
+mod personas;
 mod plugin;
 mod reach;
 mod rehearse;
+mod replace;
 mod replay;
 mod run;
 mod signals;
@@ -78,6 +82,8 @@ enum Command {
         #[arg(long, global = true)]
         json: bool,
     },
+    #[command(flatten)]
+    Context(context::ContextCommand),
     /// Keep a bot connected but silent, until it is resumed
     Pause(OneBot),
     /// Let a paused bot answer again
@@ -136,7 +142,8 @@ fn main() -> ExitCode {
     match execute(Cli::parse()) {
         Ok(code) => code,
         Err(error) => {
-            terminal::complain(format_args!("{} {error:#}", console::style("error:").for_stderr().red().bold()));
+            let error = terminal::harmless(&format!("{error:#}"));
+            terminal::complain(format_args!("{} {error}", console::style("error:").for_stderr().red().bold()));
             ExitCode::FAILURE
         }
     }
@@ -168,6 +175,7 @@ async fn dispatch(config: &Path, command: Command) -> anyhow::Result<ExitCode> {
         Command::Plugin(command) => return plugin::run(config, command).await,
         Command::Replay(options) => replay::replay(config, options).await?,
         Command::Voice { command, json } => voice::run(config, command, json).await?,
+        Command::Context(command) => return context::run(config, command).await,
         Command::Pause(OneBot { bot, report }) => {
             control::hold(config, HoldChange::Pause { bot: bot.as_str().into() }, report.json).await?;
         }

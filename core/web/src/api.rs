@@ -20,7 +20,7 @@ use subtle::ConstantTimeEq;
 use tokio::time::timeout;
 
 use crate::{
-    Admin, archive,
+    Admin, LargestFile, archive, features,
     refusal::{Refusal, to_the_end},
 };
 
@@ -31,7 +31,7 @@ const BODY_WITHIN: Duration = Duration::from_secs(10);
 type Fleet = State<Arc<dyn Control>>;
 type Answer<T = Value> = Result<Json<T>, Refusal>;
 
-pub fn routes(control: Arc<dyn Control>, admin: Admin) -> Router {
+pub fn routes(control: Arc<dyn Control>, admin: Admin, largest_file: LargestFile) -> Router {
     Router::new()
         .route("/status", get(status))
         .route("/idle", get(idle))
@@ -49,8 +49,8 @@ pub fn routes(control: Arc<dyn Control>, admin: Admin) -> Router {
         .route("/actors/{kind}/{name}/panic", post(panic))
         .layer(middleware::from_fn(bound_body))
         .with_state(control.clone())
-        .merge(archive::routes(control, admin.spool))
-        .fallback(async || Refusal::not_found("there is no such route"))
+        .merge(archive::routes(control.clone(), admin.spool))
+        .merge(features::routes(control, largest_file))
         .layer(middleware::from_fn_with_state(admin.token, authorize))
 }
 

@@ -3,6 +3,7 @@
 mod api;
 mod archive;
 mod connections;
+mod features;
 mod refusal;
 mod telemetry;
 
@@ -16,6 +17,7 @@ use axum::{
     response::IntoResponse,
     routing::get,
 };
+pub use features::{LargestFile, MAX_JSON_BYTES};
 use greenroom_domain::{ActorState, Secret, ports::Control};
 pub use telemetry::Telemetry;
 
@@ -41,6 +43,7 @@ pub async fn serve(
     control: Arc<dyn Control>,
     telemetry: Telemetry,
     admin: Admin,
+    largest_file: LargestFile,
 ) -> std::io::Result<()> {
     listener.set_nonblocking(true)?;
     let listener = tokio::net::TcpListener::from_std(listener.try_clone()?)?;
@@ -49,7 +52,7 @@ pub async fn serve(
         .route("/healthz", get(health))
         .route("/readyz", get(readiness))
         .with_state(Site { control: control.clone(), telemetry: telemetry.clone() })
-        .nest("/api", api::routes(control, admin));
+        .nest("/api", api::routes(control, admin, largest_file));
     let upkeep = async {
         loop {
             tokio::time::sleep(UPKEEP_EVERY).await;

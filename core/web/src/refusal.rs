@@ -5,7 +5,7 @@ use axum::{
     http::StatusCode,
     response::{IntoResponse, Response},
 };
-use greenroom_domain::ports::{ControlError, StoreError};
+use greenroom_domain::ports::{ApiError, ControlError, StoreError};
 use serde_json::json;
 
 pub struct Refusal(pub StatusCode, pub String);
@@ -36,6 +36,18 @@ impl From<ControlError> for Refusal {
             ControlError::NoSuchBot(_) => Self::not_found(&error.to_string()),
             ControlError::Failed(why) => Self(StatusCode::CONFLICT, why),
             ControlError::Store(error) => error.into(),
+        }
+    }
+}
+
+impl From<ApiError> for Refusal {
+    fn from(error: ApiError) -> Self {
+        match error {
+            ApiError::NotFound(why) => Self(StatusCode::NOT_FOUND, why),
+            ApiError::Invalid(why) => Self(StatusCode::BAD_REQUEST, why),
+            ApiError::Conflict(why) => Self(StatusCode::CONFLICT, why),
+            ApiError::TooLarge(why) => Self(StatusCode::PAYLOAD_TOO_LARGE, why),
+            ApiError::Store(error) => error.into(),
         }
     }
 }

@@ -50,9 +50,11 @@ impl Set {
         self.cast.lock().clone().unwrap_or_default()
     }
 
-    /// Points the fleet at the stage, with invented tokens. Nothing in the file can make it reach Discord.
+    /// Points the fleet at the stage, with invented tokens. Nothing in the file can make it reach Discord, and its
+    /// conversations stay out of SillyTavern's folder.
     pub fn admit(&self, fleet: &mut Fleet) {
         fleet.api_url = self.stage.api_url();
+        fleet.sillytavern.iter_mut().for_each(|sillytavern| sillytavern.mirror = false);
         if let Err(error) = self.build(fleet) {
             crate::terminal::complain(format_args!("the stage cannot hold this fleet: {error}"));
         }
@@ -80,6 +82,8 @@ impl Set {
                         true => stage.add_voice_channel(cast.server, id, &name)?,
                         false => stage.add_text_channel(cast.server, id, &name)?,
                     }
+                    // So that an `adult` bot can be rehearsed too.
+                    stage.set_age_restricted(id, true)?;
                     cast.channels.push((name, id));
                 }
             }
@@ -105,6 +109,7 @@ impl Set {
                 }
             }
             spec.token = Secret::new(token);
+            spec.character.iter_mut().for_each(|character| character.sets_avatar = false);
         }
         Ok(())
     }
