@@ -73,7 +73,7 @@ impl Link {
         let mut messages = Vec::new();
         for message in understood(&page).filter(|message| message.id.get() > after.0) {
             let member = match place.server.zip(message.account()) {
-                Some((server, author)) => self.member(server, author).await?,
+                Some((server, author)) => self.membership(server, author).await?,
                 None => None,
             };
             messages.push(message.to_domain_by(place, member.as_deref()));
@@ -83,7 +83,7 @@ impl Link {
     }
 
     /// A failure is passed on: without its roles, a message could be turned away for good.
-    async fn member(&self, server: ServerId, user: UserId) -> Result<Membership, SendError> {
+    pub async fn membership(&self, server: ServerId, user: UserId) -> Result<Membership, SendError> {
         let is_fresh = |at: &Instant| at.elapsed() < MEMBER_LIFETIME;
         if let Some((_, known)) = self.members.lock().0.get(&(server, user)).filter(|(at, _)| is_fresh(at)) {
             return Ok(known.clone());

@@ -13,8 +13,8 @@ use std::{
 use async_trait::async_trait;
 use futures::FutureExt;
 use greenroom_domain::{
-    Author, ChannelId, Message, MessageId, Person, Place, RoleId, ServerId, UnixMs, UserId,
-    ports::{Content, DiscordLink, EventSink, Latest, Login, Post, Refusal, SendError, VoiceTicket},
+    Author, ChannelId, Message, MessageId, Openness, Person, Place, RoleId, ServerId, UnixMs, UserId,
+    ports::{Content, DiscordLink, EventSink, Image, Latest, Login, Post, Refusal, SendError, VoiceTicket},
 };
 use parking_lot::{Mutex, RwLock};
 use rustls::ClientConfig;
@@ -135,26 +135,6 @@ impl Drop for StopOnDrop<'_> {
 
 #[async_trait]
 impl DiscordLink for Link {
-    fn openness(&self, _: &Place) -> greenroom_domain::Openness {
-        greenroom_domain::Openness::Closed
-    }
-
-    fn is_age_restricted(&self, _: &Place) -> bool {
-        false
-    }
-
-    async fn set_avatar(&self, _: &greenroom_domain::ports::Image) -> Result<(), SendError> {
-        Err(SendError::Refused("STUB".into()))
-    }
-
-    async fn pluralkit_origin(&self, _: &str, _: MessageId) -> Result<Option<(UserId, MessageId)>, SendError> {
-        Err(SendError::Refused("STUB".into()))
-    }
-
-    async fn member(&self, _: ServerId, _: UserId) -> Result<Option<Author>, SendError> {
-        Err(SendError::Refused("STUB".into()))
-    }
-
     async fn listen(&self, sink: &dyn EventSink) -> Refusal {
         let _only = self.one_listener.lock().await;
         if let Err(refusal) = self.rest.check_login() {
@@ -193,6 +173,16 @@ impl DiscordLink for Link {
 
     fn can_see(&self, place: &Place) -> bool {
         self.directory.read().can_see(place)
+    }
+
+    fn openness(&self, place: &Place) -> Openness {
+        let known = self.directory.read().openness(place);
+        // Until it has caught up, it may have yet to hear that the channel was closed.
+        if known == Openness::Public && !self.is_connected() { Openness::Restricted } else { known }
+    }
+
+    fn is_age_restricted(&self, place: &Place) -> bool {
+        self.directory.read().is_age_restricted(place)
     }
 
     fn can_post(&self, channel: ChannelId) -> bool {
@@ -253,6 +243,22 @@ impl DiscordLink for Link {
 
     async fn download(&self, url: &str, limit: usize) -> Result<Vec<u8>, SendError> {
         self.rest.download(url, limit).await
+    }
+
+    async fn set_avatar(&self, picture: &Image) -> Result<(), SendError> {
+        self.perform(Call::avatar(picture)?).await
+    }
+
+    async fn pluralkit_origin(
+        &self,
+        api_url: &str,
+        repost: MessageId,
+    ) -> Result<Option<(UserId, MessageId)>, SendError> {
+        self.rest.pluralkit_origin(api_url, repost).await
+    }
+
+    async fn member(&self, server: ServerId, user: UserId) -> Result<Option<Author>, SendError> {
+        Ok(self.membership(server, user).await?.and_then(|member| member.author()))
     }
 
     async fn post(&self, post: Post) -> Result<MessageId, SendError> {

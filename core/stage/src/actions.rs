@@ -20,11 +20,13 @@ pub struct NewThread<'a> {
     pub owner: u64,
     pub name: &'a str,
     pub archive_minutes: u64,
+    /// Present for a private thread. Its owner is one too.
+    pub members: Option<&'a [u64]>,
 }
 
 impl State {
     pub fn post(&mut self, id: u64, channel: u64, author: u64, draft: Draft, allowed: &AllowedPings) -> Result {
-        let Draft { text, kind, mut attachments, embeds, nonce, .. } = draft;
+        let Draft { text, kind, mut attachments, embeds, nonce, username, .. } = draft;
         let snapshot = match kind {
             MessageKind::Forward(source) => {
                 let source = self.world.message(source)?;
@@ -44,6 +46,7 @@ impl State {
             deleted: false,
             kind,
             pinged_reply: allowed.replied_user,
+            username,
             nonce,
             attachments,
             embeds,
@@ -140,7 +143,8 @@ impl State {
     }
 
     /// If its id is that of a message in the parent, the thread starts from that message.
-    pub fn open_thread(&mut self, NewThread { id, parent, owner, name, archive_minutes }: NewThread) -> Result {
+    pub fn open_thread(&mut self, new: NewThread) -> Result {
+        let NewThread { id, parent, owner, name, archive_minutes, members } = new;
         let created = self.world.ids.next();
         let thread = ThreadState {
             parent,
@@ -150,11 +154,13 @@ impl State {
             archived: false,
             archive_changed: created,
             locked: false,
+            private: members.is_some(),
         };
-        let channel = Channel::new(id, name, self.world.channel(parent)?.server, ChannelKind::Thread(thread));
+        let mut channel = Channel::new(id, name, self.world.channel(parent)?.server, ChannelKind::Thread(thread));
+        channel.members = members.map(|members| [members, &[owner]].concat()).unwrap_or_default();
         insert_new(&mut self.world.channels, "channel", id, channel.clone())?;
         self.log.record(Activity::ThreadStarted { parent, thread: id, owner, name: name.to_owned() });
-        self.announce(Topic::Threads(parent), "THREAD_CREATE", |view| {
+        self.announce(Topic::Threads(id), "THREAD_CREATE", |view| {
             with(view.channel(&channel), json!({ "newly_created": true }))
         });
         if self.world.message(id).is_ok_and(|message| message.channel == parent) {
@@ -175,7 +181,7 @@ impl State {
             thread.archive_changed = self.world.ids.next();
         }
         let channel = self.world.channel(id)?.clone();
-        self.announce(Topic::Threads(channel.governing()), "THREAD_UPDATE", |view| view.channel(&channel));
+        self.announce(Topic::Threads(id), "THREAD_UPDATE", |view| view.channel(&channel));
         Ok(())
     }
 }

@@ -58,6 +58,8 @@ pub(crate) struct BotState {
     pub message_content: bool,
     pub session_starts: SessionStarts,
     pub stats: BotStats,
+    pub avatar: Option<Vec<u8>>,
+    pub avatar_changes: u32,
     pub requests: HashMap<Route, usize>,
     pub nonces: VecDeque<UsedNonce>,
     pub buckets: Buckets,

@@ -15,6 +15,7 @@ pub struct Draft {
     pub(crate) attachments: Vec<Attachment>,
     pub(crate) embeds: Vec<Value>,
     pub(crate) nonce: Option<Value>,
+    pub(crate) username: Option<String>,
 }
 
 impl Draft {
@@ -65,6 +66,11 @@ impl Draft {
     pub fn embed(mut self, title: &str, description: &str) -> Self {
         self.embeds.push(json!({ "type": "rich", "title": title, "description": description }));
         self
+    }
+
+    /// The name that a webhook takes for this one message.
+    pub fn username(self, name: &str) -> Self {
+        Self { username: Some(name.into()), ..self }
     }
 
     pub fn nonce(self, nonce: &str) -> Self {

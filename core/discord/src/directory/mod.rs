@@ -1,5 +1,6 @@
 //! What one bot knows of its servers, kept current by events. It holds no member but the bot, and no messages.
 
+mod audience;
 mod private_threads;
 mod server;
 #[cfg(test)]
@@ -8,7 +9,7 @@ mod threads;
 
 use std::collections::BTreeMap;
 
-use greenroom_domain::{ChannelId, Person, Place, RoleId, ServerId, UnixMs, UserId};
+use greenroom_domain::{ChannelId, Openness, Person, Place, RoleId, ServerId, UnixMs, UserId};
 use serde::{Deserialize, Serialize};
 use serenity::model::{Permissions, id::GuildId};
 
@@ -125,8 +126,16 @@ impl Directory {
         })
     }
 
+    pub fn openness(&self, place: &Place) -> Openness {
+        self.server_of(place).map_or(Openness::Closed, |server| server.openness(place.channel))
+    }
+
+    pub fn is_age_restricted(&self, place: &Place) -> bool {
+        self.server_of(place).is_some_and(|server| server.is_age_restricted(place))
+    }
+
     pub fn can_see(&self, place: &Place) -> bool {
-        let Some(server) = place.server.and_then(|id| self.servers.get(&id)) else { return false };
+        let Some(server) = self.server_of(place) else { return false };
         let needed = |private: bool| match private {
             true => Permissions::VIEW_CHANNEL | Permissions::MANAGE_THREADS,
             false => Permissions::VIEW_CHANNEL,
@@ -171,6 +180,10 @@ impl Directory {
 
     pub fn me(&self) -> Option<UserId> {
         self.account.as_ref().map(|account| account.id)
+    }
+
+    fn server_of(&self, place: &Place) -> Option<&Server> {
+        self.servers.get(&place.server?).map(|server| &**server)
     }
 
     fn holder(&self, channel: ChannelId) -> Option<(ServerId, &Server)> {

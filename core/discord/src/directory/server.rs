@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use greenroom_domain::{ChannelId, RoleId, UnixMs, UserId};
+use greenroom_domain::{ChannelId, Openness, Place, RoleId, UnixMs, UserId};
 use serde::{Deserialize, Serialize};
 use serenity::model::{
     Permissions,
     channel::{ChannelType, PermissionOverwriteType},
 };
 
-use super::threads::Threads;
+use super::{audience::Audience, threads::Threads};
 use crate::wire::{self, unix_ms};
 
 /// serenity has no name for this type. Like a forum, it holds only threads.
@@ -39,6 +39,7 @@ struct Role {
 struct Channel {
     name: Box<str>,
     takes_messages: bool,
+    audience: Audience,
     /// For roles and for the bot itself.
     overwrites: Box<[Overwrite]>,
 }
@@ -106,7 +107,7 @@ impl Server {
             let moderator = self.granted(parent).is_some_and(Permissions::manage_threads);
             return self.threads.put(channel, parent, moderator);
         }
-        let overwrites = channel.permission_overwrites.iter().filter_map(|overwrite| {
+        let overwrites = channel.overwrites().filter_map(|overwrite| {
             let target = match overwrite.kind {
                 PermissionOverwriteType::Role(role) => role.get(),
                 PermissionOverwriteType::Member(user) if user == self.me.0 => user.get(),
@@ -118,6 +119,7 @@ impl Server {
         let compact = Channel {
             name: channel.name.text().into(),
             takes_messages: !matches!(*channel.kind, Some(Category | Directory | Forum | Unknown(MEDIA_CHANNEL))),
+            audience: Audience::of(channel, self.everyone.0),
             overwrites: overwrites.collect(),
         };
         self.channels.insert(ChannelId(channel.id.get()), compact);
@@ -145,6 +147,26 @@ impl Server {
             Some(parent) => self.channels.contains_key(&parent),
             None => self.channels.get(&id).is_some_and(|channel| channel.takes_messages),
         }
+    }
+
+    /// A thread of which no news has come may be a private one.
+    pub fn openness(&self, id: ChannelId) -> Openness {
+        let governing = match self.threads.get(id) {
+            Some(thread) if !thread.public => return Openness::Closed,
+            Some(thread) => thread.parent,
+            None => id,
+        };
+        let everyone = self.roles.get(&self.everyone).map(|role| role.permissions).unwrap_or_default();
+        match self.channels.get(&governing) {
+            Some(channel) if channel.audience.is_public(everyone) => Openness::Public,
+            Some(_) => Openness::Restricted,
+            None => Openness::Closed,
+        }
+    }
+
+    pub fn is_age_restricted(&self, place: &Place) -> bool {
+        let governing = self.threads.get(place.channel).map_or(place.governing_channel(), |thread| thread.parent);
+        self.channels.get(&governing).is_some_and(|channel| channel.audience.is_age_restricted)
     }
 
     pub fn label(&self, id: u64) -> Option<&str> {

@@ -184,3 +184,38 @@ fn roles_channels_and_threads_have_labels_and_one_role_is_the_bots_own() {
     assert_eq!(labels.each_ref().map(Option::as_deref), [Some("Ada"), Some("lobby"), Some("talk"), None]);
     assert_eq!(bot.managed_role(SERVER), Some(RoleId(MANAGED)));
 }
+
+#[test]
+fn a_place_is_public_only_if_nothing_known_or_unknown_keeps_anyone_out() {
+    use Openness::*;
+    const HISTORY: u64 = 1 << 16;
+    const CONNECT: u64 = 1 << 20;
+    #[track_caller]
+    fn check(everyone: u64, kind: u8, overwrites: Value, expected: Openness) {
+        let mut bot = joined();
+        bot.hear("CHANNEL_UPDATE", json!({ "id": "2", "type": kind, "permission_overwrites": overwrites }));
+        bot.hear("GUILD_ROLE_UPDATE", json!({ "role": role(EVERYONE, everyone) }));
+        assert_eq!(bot.openness(&bot.place(LOBBY).unwrap()), expected);
+    }
+    let one = |id: u64, kind: u8, allow: u64, deny: u64| json!([{ "id": id, "type": kind, "allow": allow.to_string(), "deny": deny.to_string() }]);
+    let reads = VIEW | HISTORY;
+    check(reads, 0, json!([]), Public);
+    check(reads, 0, one(EVERYONE, 0, NONE, SEND | CONNECT), Public);
+    check(HISTORY, 0, one(EVERYONE, 0, VIEW, NONE), Public);
+    check(HISTORY, 0, one(HELD, 0, VIEW, NONE), Restricted);
+    check(reads, 0, one(EVERYONE, 0, NONE, VIEW), Restricted);
+    check(reads, 0, one(EVERYONE, 0, NONE, HISTORY), Restricted);
+    check(reads, 0, one(UNHELD, 0, NONE, VIEW), Restricted);
+    check(reads, 0, one(55, 1, NONE, VIEW), Restricted);
+    check(reads, 0, one(55, 9, NONE, NONE), Restricted);
+    check(reads, 0, Value::Null, Restricted);
+    check(reads | CONNECT, 2, json!([]), Public);
+    check(reads | CONNECT, 2, one(EVERYONE, 0, NONE, CONNECT), Restricted);
+
+    let mut bot = joined();
+    bot.overwrite(&[(EVERYONE, reads, NONE)]);
+    for (kind, expected) in [(11, Public), (12, Closed), (99, Closed)] {
+        bot.hear("THREAD_UPDATE", thread(30, kind, json!({})));
+        assert_eq!(bot.openness(&bot.place(THREAD).unwrap()), expected);
+    }
+}

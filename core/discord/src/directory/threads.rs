@@ -19,6 +19,8 @@ pub struct Thread {
     pub parent: ChannelId,
     pub owner: Option<UserId>,
     pub private: bool,
+    /// Not the opposite of `private`: a thread of an unknown type is neither.
+    pub public: bool,
     pub joined: bool,
     pub locked: bool,
     archived: bool,
@@ -43,6 +45,7 @@ impl Threads {
             parent,
             owner: thread.owner_id.map(|owner| UserId(owner.get())).or(earlier.and_then(|earlier| earlier.owner)),
             private: thread.is_private_thread(),
+            public: thread.is_public_thread(),
             joined: thread.member.is_some() || earlier.map_or(!moderator, |earlier| earlier.joined),
             locked: metadata.is_some_and(|metadata| *metadata.locked == Some(true)),
             archived,

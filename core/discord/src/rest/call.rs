@@ -2,9 +2,10 @@
 
 use std::{num::NonZeroU64, time::Duration};
 
+use base64::{Engine, engine::general_purpose::STANDARD};
 use greenroom_domain::{
     ChannelId, MessageId, ServerId, UserId,
-    ports::{Content, Post, SendError},
+    ports::{Content, Image, Post, SendError},
 };
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::Method;
@@ -18,6 +19,7 @@ use serenity::{
 const PAGE: usize = 100;
 const MAX_PINGS: usize = 100;
 const MAX_TITLE: usize = 100;
+const MAX_AVATAR_MIB: usize = 10;
 const UNTITLED: &str = "Conversation";
 
 #[derive(Debug)]
@@ -41,6 +43,7 @@ pub enum Kind {
     Member,
     History,
     OpenDm,
+    Avatar,
     Post,
     Edit,
     Delete,
@@ -96,6 +99,15 @@ impl Call {
 
     pub fn open_dm(user: UserId) -> Result<Self, SendError> {
         Self::new(Kind::OpenDm, None, Route::UserMeDmChannels).with(&serde_json::json!({ "recipient_id": user }))
+    }
+
+    pub fn avatar(Image { media_type, bytes }: &Image) -> Result<Self, SendError> {
+        if bytes.len() > MAX_AVATAR_MIB << 20 {
+            let why = format!("could not change the avatar: the picture is over the limit of {MAX_AVATAR_MIB} MiB");
+            return Err(SendError::Refused(why));
+        }
+        let uri = format!("data:{media_type};base64,{}", STANDARD.encode(bytes));
+        Self::new(Kind::Avatar, None, Route::UserMe).with(&serde_json::json!({ "avatar": uri }))
     }
 
     pub fn post(post: &Post, reply_to: Option<MessageId>) -> Result<Self, SendError> {
@@ -172,7 +184,7 @@ impl Kind {
             Self::Gateway | Self::Channel | Self::Member => Method::GET,
             Self::Channels | Self::ActiveThreads | Self::ArchivedThreads | Self::History => Method::GET,
             Self::Post | Self::OpenThread | Self::Typing | Self::OpenDm => Method::POST,
-            Self::Edit => Method::PATCH,
+            Self::Edit | Self::Avatar => Method::PATCH,
             Self::React => Method::PUT,
             Self::Delete | Self::Unreact => Method::DELETE,
         }
@@ -184,6 +196,8 @@ impl Kind {
             Self::Channels | Self::ActiveThreads | Self::ArchivedThreads | Self::History => (6, 60),
             Self::Member | Self::OpenDm => (6, 60),
             Self::React | Self::Unreact => (3, 20),
+            // A repeat may count as one more of the few changes that Discord allows.
+            Self::Avatar => (2, 30),
             // Every later event waits for this one.
             Self::Channel => (4, 10),
             // The gateway has its own backoff.

@@ -110,6 +110,7 @@ fn purpose(kind: Kind) -> &'static str {
         Kind::Member => "look up a member",
         Kind::History => "read the history of",
         Kind::OpenDm => "open a DM",
+        Kind::Avatar => "change the avatar",
         Kind::Post => "post in",
         Kind::Edit => "edit a message in",
         Kind::Delete => "delete a message in",

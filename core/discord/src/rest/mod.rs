@@ -6,6 +6,7 @@ mod download;
 mod failure;
 mod invalid;
 mod limits;
+mod pluralkit;
 #[cfg(test)]
 mod tests;
 

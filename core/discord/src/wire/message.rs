@@ -25,6 +25,8 @@ pub struct Message {
     author: User,
     member: Maybe<Member>,
     webhook_id: Option<IgnoredAny>,
+    application_id: Maybe<UserId>,
+    interaction_metadata: Option<IgnoredAny>,
     #[serde(rename = "type")]
     kind: Maybe<u64>,
     flags: Maybe<u64>,
@@ -80,7 +82,7 @@ impl Message {
                 Nonce::Number(number) => number.to_string(),
             }),
             edited_at: self.edited_timestamp.map(unix_ms),
-            application: None,
+            application: self.application(),
             replaces: None,
             medium: match self.flags.unwrap_or(0) & IS_VOICE_MESSAGE {
                 0 => Medium::Typed,
@@ -91,6 +93,12 @@ impl Message {
 
     pub(super) fn has_text_field(&self) -> bool {
         self.content.is_some()
+    }
+
+    /// An application's answer to a command names it too, but is posted on nobody's behalf.
+    fn application(&self) -> Option<domain::UserId> {
+        let is_own_webhook = self.webhook_id.is_some() && self.interaction_metadata.is_none();
+        self.application_id.filter(|_| is_own_webhook).map(|id| domain::UserId(id.get()))
     }
 
     fn kind(&self) -> MessageType {

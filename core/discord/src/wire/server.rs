@@ -73,7 +73,9 @@ pub struct Channel {
     pub parent_id: Maybe<ChannelId>,
     pub owner_id: Maybe<UserId>,
     pub last_message_id: Maybe<MessageId>,
-    pub permission_overwrites: Each<PermissionOverwrite>,
+    /// One that is not understood keeps its place, since it may keep someone out.
+    pub permission_overwrites: Maybe<Vec<Maybe<PermissionOverwrite>>>,
+    pub nsfw: Maybe<bool>,
     pub thread_metadata: Maybe<ThreadMetadata>,
     /// Present if the bot has joined this thread.
     pub member: Option<IgnoredAny>,
@@ -91,6 +93,15 @@ impl Channel {
         let parent = self.thread_parent().map(|id| domain::ChannelId(id.get()));
         let thread_owner = parent.and(*self.owner_id).map(|id| domain::UserId(id.get()));
         Place { channel: domain::ChannelId(self.id.get()), parent, server, thread_owner }
+    }
+
+    /// Those that are understood.
+    pub fn overwrites(&self) -> impl Iterator<Item = &PermissionOverwrite> {
+        self.permission_overwrites.iter().flatten().filter_map(|overwrite| overwrite.as_ref())
+    }
+
+    pub fn is_public_thread(&self) -> bool {
+        matches!(*self.kind, Some(ChannelType::PublicThread | ChannelType::NewsThread))
     }
 
     pub fn is_private_thread(&self) -> bool {

@@ -1,11 +1,13 @@
 //! Links on real loopback sockets: against the stage, and against a server that answers as Discord never should.
 #![cfg(test)]
 
+mod audiences;
 mod connection;
 mod harness;
 mod history;
 mod logs;
 mod odd_server;
+mod people;
 mod quotas;
 mod receiving;
 mod restarts;

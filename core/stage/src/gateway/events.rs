@@ -43,7 +43,7 @@ impl Topic {
         let (intent, channel) = match self {
             Self::Server(_) | Self::Bot(_) => (intent::GUILDS, None),
             Self::VoiceStates(_) => (intent::VOICE_STATES, None),
-            Self::Threads(parent) => (intent::GUILDS, Some(parent)),
+            Self::Threads(thread) => (intent::GUILDS, Some(thread)),
             Self::Messages(channel) => (intent::MESSAGES, Some(channel)),
             Self::Reactions(channel) => (intent::REACTIONS, Some(channel)),
             Self::Typing(channel) => (intent::TYPING, Some(channel)),

@@ -34,10 +34,19 @@ impl Stage {
 
     /// It speaks in `channel` and that channel's threads, and joins no server.
     pub fn add_webhook(&self, channel: u64, id: u64, name: &str) -> Result {
+        self.add_hook(channel, id, name, None)
+    }
+
+    /// A webhook that an application made, as PluralKit does. Its messages carry that `application_id`.
+    pub fn add_application_webhook(&self, channel: u64, id: u64, name: &str, application: u64) -> Result {
+        self.add_hook(channel, id, name, Some(application))
+    }
+
+    fn add_hook(&self, channel: u64, id: u64, name: &str, application: Option<u64>) -> Result {
         self.shared.change(|state| {
             state.world.server_of(channel).ok_or(unknown("server channel", channel))?;
             let channel = state.world.channel(channel)?.governing();
-            state.add_account(id, name, AccountKind::Webhook { channel })
+            state.add_account(id, name, AccountKind::Webhook { channel, application })
         })
     }
 
@@ -133,7 +142,8 @@ impl Stage {
 
 impl State {
     fn add_account(&mut self, id: u64, name: &str, kind: AccountKind) -> Result {
-        insert_new(&mut self.world.accounts, "account", id, Account { name: name.to_owned(), kind, refuses_dms: false })
+        let account = Account { name: name.to_owned(), kind, refuses_dms: false, avatar: None };
+        insert_new(&mut self.world.accounts, "account", id, account)
     }
 
     fn check_token(&mut self, bot: u64, token: &str) -> Result {

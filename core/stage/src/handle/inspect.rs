@@ -59,6 +59,16 @@ impl Stage {
         self.shared.state.lock().world.servers.get(&server)?.managed_role(bot)
     }
 
+    /// The picture that the bot last gave itself.
+    pub fn avatar(&self, bot: u64) -> Option<Vec<u8>> {
+        self.shared.state.lock().bots.get(&bot)?.avatar.clone()
+    }
+
+    /// How often it has set or removed its picture, even to the same one.
+    pub fn avatar_changes(&self, bot: u64) -> u32 {
+        self.shared.state.lock().bots.get(&bot).map_or(0, |bot| bot.avatar_changes)
+    }
+
     pub fn stats(&self, bot: u64) -> BotStats {
         let state = self.shared.state.lock();
         let counts = state.bots.get(&bot).map(|bot| bot.stats).unwrap_or_default();

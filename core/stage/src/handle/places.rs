@@ -33,7 +33,19 @@ impl Stage {
             let holds_threads = matches!(state.world.channel(parent)?.kind, ChannelKind::Text | ChannelKind::Forum);
             ensure(holds_threads, || format!("channel {parent} cannot hold a thread; use a text channel or a forum"))?;
             state.check_present(parent, owner)?;
-            state.open_thread(NewThread { id, parent, owner, name, archive_minutes: DEFAULT_ARCHIVE_MINUTES })
+            let archive_minutes = DEFAULT_ARCHIVE_MINUTES;
+            state.open_thread(NewThread { id, parent, owner, name, archive_minutes, members: None })
+        })
+    }
+
+    /// A thread in a text channel that only `owner` and `members` can see. No other bot hears of it.
+    pub fn add_private_thread(&self, parent: u64, id: u64, name: &str, owner: u64, members: &[u64]) -> Result {
+        self.shared.change(|state| {
+            let is_text = state.world.channel(parent)?.kind == ChannelKind::Text;
+            ensure(is_text, || format!("channel {parent} cannot hold a private thread; use a text channel"))?;
+            members.iter().chain([&owner]).try_for_each(|account| state.check_present(parent, *account))?;
+            let archive_minutes = DEFAULT_ARCHIVE_MINUTES;
+            state.open_thread(NewThread { id, parent, owner, name, archive_minutes, members: Some(members) })
         })
     }
 
@@ -61,9 +73,9 @@ impl Stage {
             state.world.occupants(id).into_iter().for_each(|account| state.leave_voice(server, account));
             state.voice.groups.remove(&id);
             match channel.thread() {
-                Some(thread) => state.announce(Topic::Threads(thread.parent), "THREAD_DELETE", |_| {
+                Some(thread) => state.announce(Topic::Threads(id), "THREAD_DELETE", |_| {
                     let [id, server, parent] = [id, server, thread.parent].map(|id| id.to_string());
-                    json!({ "id": id, "guild_id": server, "parent_id": parent, "type": 11 })
+                    json!({ "id": id, "guild_id": server, "parent_id": parent, "type": thread.wire_type() })
                 }),
                 None => state.announce(Topic::Server(server), "CHANNEL_DELETE", |view| view.channel(&channel)),
             }
@@ -72,6 +84,26 @@ impl Stage {
             world.messages.values_mut().for_each(|it| it.deleted |= !world.channels.contains_key(&it.channel));
             Ok(())
         })
+    }
+
+    /// Discord's `nsfw` switch, for a text channel, a voice channel or a forum. Threads follow their parent.
+    pub fn set_age_restricted(&self, id: u64, restricted: bool) -> Result {
+        self.shared.change(|state| {
+            let channel = Channel { age_restricted: restricted, ..state.world.channel(id)?.clone() };
+            ensure(channel.thread().is_none(), || format!("thread {id} follows its parent; restrict that"))?;
+            let server = channel.server.ok_or(unknown("server channel", id))?;
+            state.world.channels.insert(id, channel.clone());
+            state.announce(Topic::Server(server), "CHANNEL_UPDATE", |view| view.channel(&channel));
+            Ok(())
+        })
+    }
+
+    /// Hides a channel from `@everyone` but these members and roles, who never lose sight of it meanwhile.
+    pub fn restrict(&self, channel: u64, to: &[u64]) -> Result {
+        let server = self.shared.state.lock().world.channel(channel)?.server;
+        let everyone = server.ok_or(unknown("server channel", channel))?;
+        to.iter().try_for_each(|who| self.allow(channel, *who, &[Permission::View]))?;
+        self.hide(channel, everyone)
     }
 
     pub fn hide(&self, channel: u64, from: u64) -> Result {

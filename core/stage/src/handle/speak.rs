@@ -30,7 +30,14 @@ impl Stage {
             ensure(is_forum, || format!("channel {forum} is not a forum; use `add_thread`"))?;
             state.check_draft(forum, author, &draft)?;
             let (id, archive_minutes) = (state.world.ids.next(), DEFAULT_ARCHIVE_MINUTES);
-            state.open_thread(NewThread { id, parent: forum, owner: author, name: title, archive_minutes })?;
+            state.open_thread(NewThread {
+                id,
+                parent: forum,
+                owner: author,
+                name: title,
+                archive_minutes,
+                members: None,
+            })?;
             state.post(id, id, author, draft, &AllowedPings::all_in_text(false)).map(|()| id)
         })
     }
@@ -83,7 +90,7 @@ impl State {
         let place = self.world.channel(channel)?;
         let elsewhere = || format!("account {account} does not belong to channel {channel}");
         match (self.world.account(account)?.kind, self.world.server_of(channel)) {
-            (AccountKind::Webhook { channel: home }, _) => ensure(place.governing() == home, elsewhere),
+            (AccountKind::Webhook { channel: home, .. }, _) => ensure(place.governing() == home, elsewhere),
             (_, Some(server)) if server.members.contains_key(&account) => Ok(()),
             (_, Some(server)) => Err(StageError::NotMember { account, server: server.id }),
             (_, None) => ensure(matches!(place.kind, ChannelKind::Dm(pair) if pair.contains(&account)), elsewhere),
@@ -93,6 +100,10 @@ impl State {
     fn check_draft(&self, channel: u64, author: u64, draft: &Draft) -> Result {
         self.check_present(channel, author)?;
         self.check_length(author, &draft.text)?;
+        let is_webhook = matches!(self.world.account(author)?.kind, AccountKind::Webhook { .. });
+        ensure(is_webhook || draft.username.is_none(), || {
+            format!("account {author} is no webhook, so it has one name")
+        })?;
         match draft.kind {
             MessageKind::Reply(message) => self.check_in_channel(message, channel),
             MessageKind::Forward(message) => self.world.message(message).map(drop),

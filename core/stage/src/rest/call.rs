@@ -24,6 +24,7 @@ impl Call<'_> {
             Route::Gateway => self.state.gateway_location(),
             Route::GatewayBot => self.gateway_bot()?,
             Route::CurrentUser => self.view().current_user(),
+            Route::EditCurrentUser => self.edit_current_user()?,
             Route::Application => self.application(),
             Route::OpenDm => self.open_dm()?,
             Route::GetChannel => self.view().channel(self.channel()?),

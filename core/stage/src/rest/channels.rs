@@ -82,7 +82,7 @@ impl Call<'_> {
         refusal::SYSTEM_MESSAGE.unless(!message.is_system())?;
         let (id, parent) = (message.id, message.channel);
         refusal::THREAD_EXISTS.unless(self.state.world.channel(id).is_err())?;
-        self.state.open_thread(NewThread { id, parent, owner: self.bot, name, archive_minutes })?;
+        self.state.open_thread(NewThread { id, parent, owner: self.bot, name, archive_minutes, members: None })?;
         Ok(self.view().channel(self.state.world.channel(id)?))
     }
 }

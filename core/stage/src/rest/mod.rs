@@ -1,6 +1,7 @@
 //! REST under `/api/v10`: a request is authenticated, then passes the faults and the rate limit, then takes effect.
 
 mod accounts;
+mod avatar;
 mod call;
 mod channels;
 mod files;
@@ -66,11 +67,14 @@ struct Answer {
 pub async fn serve(extract::State(shared): extract::State<Arc<Shared>>, request: extract::Request) -> Response {
     let (mut parts, body) = request.into_parts();
     let path = Path::<String>::from_request_parts(&mut parts, &()).await;
+    let target = path.map_err(|_| refusal::NO_SUCH_ROUTE).and_then(|path| Target::parse(&parts.method, &path));
+    let takes_image = target.as_ref().is_ok_and(|target| target.route == Route::EditCurrentUser);
+    let limit = if takes_image { avatar::BODY_LIMIT } else { BODY_LIMIT };
     let request = Request {
-        target: path.map_err(|_| refusal::NO_SUCH_ROUTE).and_then(|path| Target::parse(&parts.method, &path)),
+        target,
         query: Query::try_from_uri(&parts.uri).map(|Query(query)| query).unwrap_or_default(),
         headers: parts.headers,
-        body: timeout(BODY_DEADLINE, to_bytes(body, BODY_LIMIT)).await.ok().and_then(Result::ok),
+        body: timeout(BODY_DEADLINE, to_bytes(body, limit)).await.ok().and_then(Result::ok),
     };
     let answer = shared.change(|state| state.answer(&request));
     if let Some(release) = answer.held_until {

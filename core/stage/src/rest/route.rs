@@ -10,6 +10,7 @@ pub enum Route {
     Gateway,
     GatewayBot,
     CurrentUser,
+    EditCurrentUser,
     Application,
     OpenDm,
     GetChannel,
@@ -30,10 +31,11 @@ pub enum Route {
     OwnVoiceState,
 }
 
-const ROUTES: [(Method, &str, Route); 22] = [
+const ROUTES: [(Method, &str, Route); 23] = [
     (Method::GET, "gateway", Route::Gateway),
     (Method::GET, "gateway/bot", Route::GatewayBot),
     (Method::GET, "users/@me", Route::CurrentUser),
+    (Method::PATCH, "users/@me", Route::EditCurrentUser),
     (Method::GET, "applications/@me", Route::Application),
     (Method::GET, "oauth2/applications/@me", Route::Application),
     (Method::POST, "users/@me/channels", Route::OpenDm),

@@ -39,7 +39,8 @@ impl Call<'_> {
         let before = self.request.query.get("before").map_or(Ok(Timestamp::MAX), |time| time.parse());
         let before = before.map_err(|_| Refusal::invalid("before", "DATE_TIME_TYPE_PARSE", "Must be ISO 8601."))?;
         let mut threads: Vec<_> = self.state.world.threads_of(parent.id).collect();
-        threads.retain(|(_, thread)| thread.archived && distinct_time(thread.archive_changed) < before);
+        threads
+            .retain(|(_, thread)| thread.archived && !thread.private && distinct_time(thread.archive_changed) < before);
         threads.sort_by_key(|(_, thread)| Reverse(thread.archive_changed));
         let limit = self.page_size()?;
         let page = Value::from_iter(threads.iter().take(limit).map(|(channel, _)| self.view().channel(channel)));

@@ -60,8 +60,14 @@ impl View<'_> {
             }),
         );
         let mut flags = own_flags(message);
-        if self.world.account(message.author).is_ok_and(|it| matches!(it.kind, AccountKind::Webhook { .. })) {
+        if let Ok(AccountKind::Webhook { application, .. }) = self.world.account(message.author).map(|it| it.kind) {
             fields["webhook_id"] = message.author.to_string().into();
+            if let Some(application) = application {
+                fields["application_id"] = application.to_string().into();
+            }
+        }
+        if let Some(name) = &message.username {
+            fields["author"]["username"] = name.as_str().into();
         }
         if let Some(thread) = self.world.channels.get(&message.id).filter(|it| it.governing() == message.channel) {
             fields["thread"] = self.channel(thread);

@@ -23,7 +23,7 @@ impl View<'_> {
         let name = account.map_or("Deleted User", |account| &account.name);
         let user = json!({
             "id": id.to_string(), "username": name, "discriminator": "0", "global_name": null,
-            "avatar": null, "public_flags": 0,
+            "avatar": account.and_then(|account| account.avatar.as_deref()), "public_flags": 0,
         });
         match account.map(|account| account.kind) {
             Some(AccountKind::Bot) => {

@@ -52,8 +52,8 @@ impl View<'_> {
     }
 
     pub fn active_threads(self, parent: u64) -> Vec<Value> {
-        let visible = self.world.may(self.bot, parent, Permission::View);
-        let active = self.world.threads_of(parent).filter(|(_, thread)| visible && !thread.archived);
+        let is_visible = |channel: &Channel| self.world.may(self.bot, channel.id, Permission::View);
+        let active = self.world.threads_of(parent).filter(|(channel, thread)| is_visible(channel) && !thread.archived);
         active.map(|(channel, _)| self.channel(channel)).collect()
     }
 
@@ -91,9 +91,10 @@ impl View<'_> {
             ChannelKind::Thread(thread) => {
                 let sent = || self.world.messages_in(channel.id).filter(|it| it.id != channel.id && !it.is_system());
                 json!({
-                    "type": 11, "parent_id": thread.parent.to_string(), "owner_id": thread.owner.to_string(),
+                    "type": thread.wire_type(),
+                    "parent_id": thread.parent.to_string(), "owner_id": thread.owner.to_string(),
                     "message_count": sent().filter(|message| !message.deleted).count(),
-                    "total_message_sent": sent().count(), "member_count": 1,
+                    "total_message_sent": sent().count(), "member_count": channel.members.len().max(1),
                     "thread_metadata": {
                         "archived": thread.archived, "locked": thread.locked,
                         "auto_archive_duration": thread.archive_minutes,
@@ -114,7 +115,7 @@ impl View<'_> {
             })
         });
         json!({
-            "type": channel_type, "position": 0, "parent_id": null, "topic": null, "nsfw": false,
+            "type": channel_type, "position": 0, "parent_id": null, "topic": null, "nsfw": channel.age_restricted,
             "permission_overwrites": Value::from_iter(overwrites),
         })
     }

@@ -23,6 +23,8 @@ pub struct Message {
     pub deleted: bool,
     pub(crate) kind: MessageKind,
     pub(crate) pinged_reply: bool,
+    /// The name under which a webhook posted it.
+    pub(crate) username: Option<String>,
     pub(crate) nonce: Option<Value>,
     pub(crate) attachments: Vec<Attachment>,
     pub(crate) embeds: Vec<Value>,

@@ -69,13 +69,15 @@ pub struct Account {
     pub name: String,
     pub kind: AccountKind,
     pub refuses_dms: bool,
+    /// Its picture's hash.
+    pub avatar: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum AccountKind {
     Human,
     Bot,
-    Webhook { channel: u64 },
+    Webhook { channel: u64, application: Option<u64> },
 }
 
 #[derive(Clone)]
@@ -88,6 +90,9 @@ pub struct Channel {
     /// By the id of a role or an account.
     pub overwrites: BTreeMap<u64, Overwrite>,
     pub last_message: Option<u64>,
+    pub age_restricted: bool,
+    /// Of a private thread.
+    pub members: Vec<u64>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -110,6 +115,7 @@ pub struct ThreadState {
     /// A snowflake, for the time at which it was last opened, archived or reopened.
     pub archive_changed: u64,
     pub locked: bool,
+    pub private: bool,
 }
 
 impl World {
@@ -188,9 +194,16 @@ impl Server {
     }
 }
 
+impl ThreadState {
+    pub fn wire_type(self) -> u8 {
+        if self.private { 12 } else { 11 }
+    }
+}
+
 impl Channel {
     pub fn new(id: u64, name: &str, server: Option<u64>, kind: ChannelKind) -> Self {
-        Self { id, name: name.to_owned(), server, kind, overwrites: BTreeMap::new(), last_message: None }
+        let (overwrites, members) = Default::default();
+        Self { id, name: name.to_owned(), server, kind, overwrites, last_message: None, age_restricted: false, members }
     }
 
     pub fn thread(&self) -> Option<ThreadState> {

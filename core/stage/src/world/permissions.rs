@@ -51,7 +51,11 @@ impl World {
     }
 
     fn permissions(&self, account: u64, channel: u64) -> Option<u64> {
-        let channel = self.channels.get(&self.channels.get(&channel)?.governing())?;
+        let place = self.channels.get(&channel)?;
+        if place.thread().is_some_and(|thread| thread.private) && !place.members.contains(&account) {
+            return None;
+        }
+        let channel = self.channels.get(&place.governing())?;
         if let ChannelKind::Dm(parties) = channel.kind {
             return parties.contains(&account).then_some(DM_PERMISSIONS);
         }

@@ -1,6 +1,8 @@
 //! The stage as its clients meet it: raw WebSockets, plain HTTP, and discord.py.
 #![cfg(test)]
 
+mod audiences;
+mod avatars;
 mod delivery;
 mod discord_py;
 mod faults;
