@@ -1,0 +1,95 @@
+//! The work that answers leave behind. Each bot has a line of its own, so that a slow model holds up no other bot.
+
+use std::{
+    collections::{BTreeMap, VecDeque},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+};
+
+use greenroom_domain::{BotKey, Lane};
+use greenroom_turn::Aftermath;
+
+const MOST_WAITING: usize = 128;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Task {
+    Summarize { key: String, lane: Lane },
+    EndScene { key: String },
+    Learn,
+}
+
+pub struct Job {
+    pub task: Task,
+    pub aftermath: Arc<Aftermath>,
+    withdrawn: AtomicBool,
+}
+
+impl Job {
+    pub fn bot(&self) -> &BotKey {
+        &self.aftermath.turn.key.bot
+    }
+
+    /// What it has read is no longer to be kept.
+    pub fn is_withdrawn(&self) -> bool {
+        self.withdrawn.load(Ordering::SeqCst)
+    }
+}
+
+#[derive(Default)]
+pub struct Queue {
+    waiting: BTreeMap<BotKey, VecDeque<Job>>,
+    running: BTreeMap<BotKey, Arc<Job>>,
+}
+
+impl Queue {
+    /// Returns the task that had to be shed, if the bot's line was full.
+    pub fn push(&mut self, task: Task, aftermath: Arc<Aftermath>) -> Option<Task> {
+        let job = Job { task, aftermath, withdrawn: AtomicBool::new(false) };
+        let line = self.waiting.entry(job.bot().clone()).or_default();
+        // These read the store when their time comes, so one does for all.
+        if let Some(same) = line.iter_mut().find(|other| job.task != Task::Learn && other.task == job.task) {
+            *same = job;
+            return None;
+        }
+        line.push_back(job);
+        if line.len() <= MOST_WAITING {
+            return None;
+        }
+        // A summary is made up for after the next answer, and a scene's end matters most.
+        let oldest = |is_it: fn(&Task) -> bool| line.iter().position(|job| is_it(&job.task));
+        let spare = oldest(|task| matches!(task, Task::Summarize { .. })).or(oldest(|task| *task == Task::Learn));
+        line.remove(spare.unwrap_or(0)).map(|job| job.task)
+    }
+
+    /// The next job of each bot that has none running.
+    pub fn start(&mut self) -> Vec<Arc<Job>> {
+        let idle = self.waiting.iter_mut().filter(|(bot, _)| !self.running.contains_key(*bot));
+        let started: Vec<_> = idle.filter_map(|(_, line)| line.pop_front().map(Arc::new)).collect();
+        self.waiting.retain(|_, line| !line.is_empty());
+        self.running.extend(started.iter().map(|job| (job.bot().clone(), job.clone())));
+        started
+    }
+
+    pub fn finish(&mut self, job: &Job) {
+        self.running.remove(job.bot());
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.running.is_empty() && self.waiting.values().all(VecDeque::is_empty)
+    }
+
+    /// After a crash, nothing is running.
+    pub fn abandon_running(&mut self) {
+        self.running.clear();
+    }
+
+    /// Drops the waiting jobs, and marks the running ones, of which `is_tainted` holds. It is told which are running.
+    pub fn withdraw(&mut self, is_tainted: impl Fn(&Job, bool) -> bool) {
+        self.waiting.values_mut().for_each(|line| line.retain(|job| !is_tainted(job, false)));
+        for job in self.running.values().filter(|job| is_tainted(job, true)) {
+            job.withdrawn.store(true, Ordering::SeqCst);
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! Removes summaries: those past `retention.history`, and those that a person is in.
+
+use std::time::Duration;
+
+use futures::StreamExt;
+use greenroom_domain::{
+    UserId,
+    ports::{StoreError, StoreResult},
+};
+
+use crate::{
+    Learning,
+    queue::{Job, Task},
+    summary::{PREFIX, Summary, horizon},
+};
+
+const PAGE: usize = 100;
+const SHORTEST_PAUSE: Duration = Duration::from_secs(1);
+const LONGEST_PAUSE: Duration = Duration::from_secs(3600);
+
+impl Learning {
+    /// It needs no timer while nothing can age.
+    pub(crate) async fn age_summaries(&self) -> StoreError {
+        let mut changes = self.backstage.changes();
+        let settings = || {
+            let fleet = self.backstage.fleet();
+            (fleet.retention.history, fleet.bots.iter().any(|bot| bot.history.summarize))
+        };
+        loop {
+            let (age, summarizes) = settings();
+            let mut pause = None;
+            if let Some(age) = age {
+                let horizon = horizon(&self.backstage.fleet(), self.backstage.now());
+                let _writing = self.writing.lock().await;
+                match self.remove(|summary| !summary.stands(None, horizon)).await {
+                    Ok((_, 0)) if !summarizes => {}
+                    Ok(_) => pause = Some(age.clamp(SHORTEST_PAUSE, LONGEST_PAUSE)),
+                    Err(error) => return error,
+                }
+            }
+            let changed = async {
+                while settings() == (age, summarizes) {
+                    if changes.next().await.is_none() {
+                        std::future::pending::<()>().await;
+                    }
+                }
+            };
+            match pause {
+                Some(pause) => drop(tokio::time::timeout(pause, changed).await),
+                None => changed.await,
+            }
+        }
+    }
+
+    pub(crate) async fn forget_person(&self, person: UserId) -> StoreResult<u64> {
+        let _writing = self.writing.lock().await;
+        self.queue.lock().withdraw(|Job { task, aftermath, .. }, is_running| match task {
+            Task::Learn => {
+                let mentioned = aftermath.turn.trigger.row.mentions.iter().map(|it| it.id);
+                mentioned.chain([aftermath.turn.lane_owner()]).any(|id| id == person)
+            }
+            // It may hold their rows. The next answer makes up for it.
+            Task::Summarize { .. } => is_running,
+            Task::EndScene { .. } => false,
+        });
+        Ok(self.remove(|summary| summary.people.contains(&person)).await?.0)
+    }
+
+    /// How many were removed, and how many stay. A damaged one goes too, since nobody can tell who is in it.
+    async fn remove(&self, is_unwanted: impl Fn(&Summary) -> bool) -> StoreResult<(u64, u64)> {
+        let (store, mut after, mut removed, mut seen) = (self.backstage.store(), None, 0, 0);
+        loop {
+            let page = store.browse(PREFIX.into(), after, PAGE).await?;
+            let Some((last, _)) = page.last() else { return Ok((removed, seen - removed)) };
+            after = Some(last.clone());
+            let unwanted = page.iter().filter(|(key, record)| record.read(key).map_or(true, |it| is_unwanted(&it)));
+            let changes: Vec<_> = unwanted.map(|(key, _)| (key.clone(), None)).collect();
+            (removed, seen) = (removed + changes.len() as u64, seen + page.len() as u64);
+            if !changes.is_empty() {
+                store.shelve(self.backstage.epoch(), changes).await?;
+            }
+        }
+    }
+}
