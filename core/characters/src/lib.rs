@@ -1,15 +1,54 @@
-//! Characters.
+//! Characters' lives in SillyTavern: the mirror of conversations to its chats, seeds, and avatars.
 
-use std::sync::Arc;
+mod avatar;
+mod chat;
+mod fault;
+mod log;
+mod mirror;
+mod seed;
+
+use std::{path::Path, sync::Arc, time::Duration};
 
 use async_trait::async_trait;
-use greenroom_turn::{Backstage, Feature};
+use greenroom_domain::{
+    ChannelId, UserId,
+    ports::{ApiError, StoreResult},
+};
+use greenroom_turn::{Backstage, Brief, Feature, Material};
+use sha2::{Digest, Sha256};
+use tokio::time::timeout;
 
-pub struct Characters;
+use crate::{log::Log, mirror::Mirror, seed::Seeds};
+
+/// The longest that a turn waits for a file.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+pub struct Characters {
+    log: Arc<Log>,
+    mirror: Mirror,
+    seeds: Seeds,
+}
 
 impl Characters {
-    pub fn new(_backstage: Arc<dyn Backstage>) -> Self {
-        Self
+    pub fn new(backstage: Arc<dyn Backstage>) -> Self {
+        let log = Arc::new(Log::new(backstage));
+        Self { mirror: Mirror::new(log.clone()), log, seeds: Seeds::default() }
+    }
+
+    /// Looks at the news and at every chat file once, as `run` keeps doing. Returns the first trouble with a file.
+    pub async fn catch_up(&self) -> StoreResult<Option<String>> {
+        self.mirror.catch_up().await
+    }
+
+    /// Brings into the history what a person has changed in the chats of `channel`, and of `person` there.
+    /// A file that cannot be read is left to `run`, which alerts.
+    pub async fn take_changes(&self, channel: ChannelId, person: UserId) {
+        let fleet = self.log.backstage.fleet();
+        match timeout(PATIENCE, self.mirror.take_changes(&fleet, channel, person)).await {
+            Ok(Ok(())) => {}
+            Ok(Err(fault)) => tracing::warn!(%fault, "went on without the changes to a chat"),
+            Err(_) => tracing::warn!(%channel, "went on without the changes to a chat, which took too long to read"),
+        }
     }
 }
 
@@ -19,7 +58,59 @@ impl Feature for Characters {
         "characters"
     }
 
-    async fn run(self: Arc<Self>) -> String {
-        std::future::pending().await
+    async fn load(&self) -> StoreResult<()> {
+        self.mirror.load().await
     }
+
+    async fn run(self: Arc<Self>) -> String {
+        let Err(error) = tokio::select! {
+            ended = self.mirror.keep_mirroring() => ended,
+            ended = self.mirror.keep_pruning() => ended,
+            ended = avatar::keep_setting(&self.log) => ended,
+        };
+        error.to_string()
+    }
+
+    async fn prepare(&self, brief: &Brief) -> StoreResult<()> {
+        if mirror::mirrored_to(&brief.fleet).is_some() {
+            self.take_changes(brief.turn.setting().channel, brief.turn.lane_owner()).await;
+        }
+        Ok(())
+    }
+
+    async fn contribute(&self, brief: &Brief, material: &mut Material) -> StoreResult<()> {
+        let Some(path) = Seeds::wanted(brief, material) else { return Ok(()) };
+        let trouble = match timeout(PATIENCE, self.seeds.sow(path, brief, &self.log.forgotten(), material)).await {
+            Ok(sown) => sown.err().map(|fault| fault.to_string()),
+            Err(_) => Some(format!("{}: it takes too long to read", path.display())),
+        };
+        self.log.backstage.observe(&format!("{}'s seed", brief.bot.spec.key), trouble);
+        Ok(())
+    }
+
+    async fn forget(&self, person: UserId) -> Result<u64, ApiError> {
+        self.mirror.forget(person).await
+    }
+}
+
+fn report_malformed(file: &Path, rows: usize) {
+    if rows > 0 {
+        metrics::counter!("greenroom_chat_rows_malformed_total").increment(rows as u64);
+        tracing::warn!(file = %file.display(), rows, "skipped malformed rows of a chat, and left them in it");
+    }
+}
+
+/// Stands for a person in what must outlast `forget`.
+fn pseudonym(person: UserId) -> String {
+    digest(&["person", &person.to_string()], 12)
+}
+
+/// Twice as many hex digits as `bytes`.
+fn digest(parts: &[&str], bytes: usize) -> String {
+    let add = |hash: Sha256, part: &&str| hash.chain_update((part.len() as u64).to_be_bytes()).chain_update(part);
+    hex(&parts.iter().fold(Sha256::new(), add).finalize()[..bytes])
+}
+
+fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
