@@ -5,7 +5,7 @@ mod escapes;
 
 use self::escapes::{Escape, literal};
 
-const WORD: &str = "[0-9A-Z_a-z]";
+pub const WORD: &str = "[0-9A-Z_a-z]";
 
 /// `/source/flags`.
 #[derive(Clone, Copy)]
@@ -21,6 +21,8 @@ pub struct Translation {
     /// forward would otherwise be free.
     pub metered: String,
     pub is_regular: bool,
+    /// Whether it has a `|` outside any group.
+    pub has_branches: bool,
 }
 
 struct Translator<'a> {
@@ -63,7 +65,9 @@ impl Translator<'_> {
                 self.repeat(atom.take()?, &quantifier?);
                 continue;
             }
-            atom = Some(here).filter(|_| !"(|^$".contains(next));
+            let is_boundary = next == '\\' && self.rest.starts_with(['b', 'B']);
+            atom = Some(here).filter(|_| !"(|^$".contains(next) && !is_boundary);
+            self.out.has_branches |= next == '|' && open.is_empty();
             let text = match next {
                 '(' => {
                     open.push(here);

@@ -3,6 +3,7 @@
 //! A regular pattern runs in linear time. Any other backtracks. The engine does not tell how many steps it took, so
 //! such a pattern is tried under a low limit first, and under higher ones only if it needs them.
 
+mod boundaries;
 mod clues;
 mod javascript;
 mod probes;
@@ -19,6 +20,7 @@ const STEP_LIMITS: [usize; 5] = [1 << 12, 1 << 14, 1 << 16, 1 << 18, 1 << 20];
 /// In characters and classes, with counted repeats written out.
 const MAX_SIZE: usize = 5_000;
 const MAX_COMPILED_BYTES: usize = 2 << 20;
+const VARYING: &str = "has a look-behind of varying length, which is not supported";
 const TOO_LARGE: &str = "is too large; shorten it, or lower its counts such as `{1000}`";
 
 pub struct Pattern {
@@ -67,6 +69,8 @@ impl Pattern {
         if literal.source.chars().count() > MAX_SIZE * 4 {
             return Err(TOO_LARGE.into());
         }
+        let simpler = boundaries::without_outer_boundaries(literal);
+        let literal = Literal { source: simpler.as_deref().unwrap_or(literal.source), ..literal };
         let Some(translation) = literal.translate() else { return Ok(None) };
         let tree = Expr::parse_tree(&translation.plain).map_err(refusal)?.expr;
         let size = size(&tree);
@@ -74,7 +78,8 @@ impl Pattern {
             return Err(TOO_LARGE.into());
         }
         let engine = if translation.is_regular {
-            Engine::Linear(build(&translation.plain, 0)?)
+            // Anchored, so that the engine builds no filter of its own. That is most of its time, and clues do the job.
+            Engine::Linear(build(&format!(r"\A(?s:.*?){}", translation.plain), 0)?)
         } else {
             let mut engines: Box<[OnceLock<_>; STEP_LIMITS.len()]> = Box::default();
             engines[0] = OnceLock::from(Some(build(&translation.metered, STEP_LIMITS[0])?));
@@ -106,16 +111,18 @@ impl Pattern {
 }
 
 fn build(source: &str, steps: usize) -> Result<Regex, String> {
-    RegexBuilder::new(source).backtrack_limit(steps).delegate_size_limit(MAX_COMPILED_BYTES).build().map_err(refusal)
+    let mut builder = RegexBuilder::new(source);
+    // A whole DFA takes longer to build than a key will ever spend running.
+    builder.backtrack_limit(steps).delegate_size_limit(MAX_COMPILED_BYTES).delegate_dfa_size_limit(0);
+    builder.build().map_err(refusal)
 }
 
 fn refusal(error: Error) -> String {
     match &error {
         Error::CompileError(cause) => match &**cause {
             CompileError::InnerError(inner) if inner.size_limit().is_some() => TOO_LARGE.into(),
-            CompileError::LookBehindNotConst | CompileError::VariableLookBehindRequiresFeature => {
-                "has a look-behind of varying length, which is not supported".into()
-            }
+            CompileError::LookBehindNotConst | CompileError::VariableLookBehindRequiresFeature => VARYING.into(),
+            CompileError::FeatureNotYetSupported(feature) if feature.contains("lookbehind") => VARYING.into(),
             _ => format!("cannot be used: {cause}"),
         },
         Error::ParseError(_, cause) => format!("cannot be used: {cause}"),

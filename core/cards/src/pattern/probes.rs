@@ -4,7 +4,7 @@
 use fancy_regex::{Expr, LookAround, Regex};
 
 const FEEDS: usize = 32;
-const MAX_PROBES: usize = 8;
+const MAX_PROBES: usize = 12;
 const MAX_SAMPLE_BYTES: usize = 200;
 /// This many repeats in a row can share out a text in too many ways, even with none inside another.
 const MANY_REPEATS: usize = 5;
@@ -34,7 +34,9 @@ fn collect(expr: &Expr, lead: &str, feeds_all: bool, probes: &mut Vec<String>) {
     if let Expr::Repeat { child, .. } = expr
         && (is_ambiguous_repeat(expr) || (feeds_all && is_repeat(expr)))
     {
-        probes.push(format!("{lead}{}\0\n\0", sample(child).repeat(FEEDS)));
+        // What is optional may be what keeps the rounds apart, or all that there is to feed.
+        probes.extend([0, 1].map(|least| format!("{lead}{}\0\n\0", sample(child, least).repeat(FEEDS))));
+        probes.dedup();
     }
     let mut lead = lead.to_owned();
     for child in expr.children_iter() {
@@ -43,13 +45,13 @@ fn collect(expr: &Expr, lead: &str, feeds_all: bool, probes: &mut Vec<String>) {
         }
         collect(child, &lead, feeds_all, probes);
         if matches!(expr, Expr::Concat(_)) {
-            lead += &sample(child);
+            lead += &sample(child, 0);
         }
     }
 }
 
-/// A short text that `expr` probably matches.
-fn sample(expr: &Expr) -> String {
+/// A short text that `expr` probably matches, with each repeat taken at `least` so often.
+fn sample(expr: &Expr, least: usize) -> String {
     let mut text = match expr {
         Expr::Literal { val, .. } => val.clone(),
         Expr::Any { .. } => "a".into(),
@@ -58,12 +60,12 @@ fn sample(expr: &Expr) -> String {
             let found = Regex::new(inner).ok().and_then(|class| class.find(alphabet.as_str()).ok().flatten());
             found.map_or("", |found| found.as_str()).into()
         }
-        Expr::Alt(branches) => branches.first().map(sample).unwrap_or_default(),
-        Expr::Repeat { child, lo, .. } => sample(child).repeat((*lo).clamp(1, FEEDS)),
+        Expr::Alt(branches) => branches.first().map(|branch| sample(branch, least)).unwrap_or_default(),
+        Expr::Repeat { child, lo, .. } => sample(child, least).repeat((*lo).clamp(least, FEEDS)),
         Expr::LookAround(_, LookAround::LookAhead | LookAround::LookAheadNeg | LookAround::LookBehindNeg) => {
             String::new()
         }
-        _ => expr.children_iter().map(sample).collect(),
+        _ => expr.children_iter().map(|child| sample(child, least)).collect(),
     };
     text.truncate(text.floor_char_boundary(MAX_SAMPLE_BYTES));
     text
