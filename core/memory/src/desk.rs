@@ -1,0 +1,78 @@
+//! The one writer. It changes the shelves first and the catalog second, and never one without the other.
+
+use std::{ops::Deref, sync::Arc, time::Duration};
+
+use greenroom_domain::ports::{Record, StoreError, StoreResult};
+use parking_lot::RwLock;
+use serde::Serialize;
+use tokio::{sync::OwnedMutexGuard, time::timeout};
+
+use crate::{
+    catalog::Catalog,
+    library::{Library, aside, broke_off},
+};
+
+const FREE_WITHIN: Duration = Duration::from_secs(120);
+/// Every message waits for a write.
+pub const RECORDS_AT_ONCE: usize = 128;
+
+pub type Change = (String, Option<Record>);
+
+#[derive(Clone)]
+pub struct Desk {
+    library: Arc<Library>,
+    _pen: Arc<OwnedMutexGuard<()>>,
+}
+
+impl Library {
+    pub async fn desk(self: &Arc<Self>) -> StoreResult<Desk> {
+        let busy = |_| StoreError::Unavailable("the memory stayed busy with other changes; try again".into());
+        let pen = timeout(FREE_WITHIN, self.pen.clone().lock_owned()).await.map_err(busy)?;
+        Ok(Desk { library: self.clone(), _pen: Arc::new(pen) })
+    }
+}
+
+impl Deref for Desk {
+    type Target = Library;
+
+    fn deref(&self) -> &Library {
+        &self.library
+    }
+}
+
+impl Desk {
+    /// Shelves `changes` in one step, then calls `apply`, then removes `litter`. Dropping this does not stop it.
+    pub async fn commit(
+        &self,
+        mut changes: Vec<Change>,
+        mut litter: Vec<String>,
+        apply: impl FnOnce(&RwLock<Catalog>) + Send + 'static,
+    ) -> StoreResult<()> {
+        changes.extend(litter.drain(..litter.len().min(RECORDS_AT_ONCE)).map(|key| (key, None)));
+        let desk = self.clone();
+        let work = async move {
+            desk.shelve(changes).await?;
+            let library = desk.library.clone();
+            aside(move || apply(&library.catalog)).await?;
+            desk.unindexed.notify_one();
+            desk.discard(litter).await
+        };
+        tokio::spawn(work).await.map_err(broke_off)?
+    }
+
+    /// For records that the catalog knows nothing of.
+    pub async fn shelve(&self, changes: Vec<Change>) -> StoreResult<()> {
+        self.backstage.store().shelve(self.backstage.epoch(), changes).await
+    }
+
+    pub async fn discard(&self, keys: Vec<String>) -> StoreResult<()> {
+        for batch in keys.chunks(RECORDS_AT_ONCE) {
+            self.shelve(batch.iter().map(|key| (key.clone(), None)).collect()).await?;
+        }
+        Ok(())
+    }
+}
+
+pub fn put(key: String, value: &impl Serialize) -> StoreResult<Change> {
+    Ok((key, Some(Record::of(value)?)))
+}

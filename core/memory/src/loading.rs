@@ -1,0 +1,96 @@
+//! Builds the catalog from the shelves, and clears away what a crash left half written.
+
+use std::collections::HashMap;
+
+use greenroom_domain::ports::StoreResult;
+
+use crate::{
+    catalog::Catalog,
+    desk::Desk,
+    documents::{Document, RULES},
+    embedding::{StoredVector, identity},
+    entry::{Entry, Passage},
+    keys::{self, Spot},
+    library::aside,
+    people::Acquaintance,
+};
+
+#[derive(Default)]
+struct Loading {
+    catalog: Catalog,
+    /// Entries whose passages are still to come.
+    long: HashMap<u64, Entry>,
+    litter: Vec<String>,
+}
+
+impl Desk {
+    pub async fn load(&self) -> StoreResult<()> {
+        let mut loading = Loading::default();
+        loading.catalog.model = self.backstage.fleet().memory.embeddings.as_ref().map(identity);
+        loading.catalog.era = self.catalog.read().era + 1;
+        if self.backstage.store().browse(keys::EVERYTHING.into(), None, 1).await?.is_empty() {
+            return self.adopt(loading.catalog).await;
+        }
+        loading.catalog.last_id = self.read(keys::LAST_ID.into()).await?.unwrap_or(0);
+        loading.catalog.rules =
+            self.read(keys::document(RULES)).await?.map_or_else(String::new, |it: Document| it.text);
+        let (loading, entries) = self.scan(keys::ENTRIES, loading, Loading::entry).await?;
+        let (loading, passages) = self.scan(keys::PASSAGES, loading, Loading::passage).await?;
+        let (loading, _) = self.scan(keys::VECTORS, loading, Loading::vector).await?;
+        let (loading, people) = self.scan(keys::PEOPLE, loading, Loading::person).await?;
+        self.adopt(loading.catalog).await?;
+
+        let unreadable = entries + passages + people;
+        let trouble = (unreadable > 0).then(|| format!("{unreadable} of its records are unreadable, and are left out"));
+        self.backstage.observe("the memory", trouble);
+        // What looks like litter may belong to an entry that could not be read.
+        if entries == 0 {
+            self.discard(loading.litter).await?;
+            let (loose, _) =
+                self.scan(keys::LOOSE, Vec::new(), |loose, key, size: u64| loose.push((key, size))).await?;
+            for (key, size) in loose {
+                self.settle_content(&key[keys::LOOSE.len()..], size).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn adopt(&self, catalog: Catalog) -> StoreResult<()> {
+        let old = std::mem::replace(&mut *self.catalog.write(), catalog);
+        self.unindexed.notify_one();
+        if old.entries() > 0 { aside(move || drop(old)).await } else { Ok(()) }
+    }
+}
+
+impl Loading {
+    fn entry(&mut self, _key: String, entry: Entry) {
+        self.catalog.replace(None, Some(&entry));
+        match entry.parts {
+            0 => self.catalog.index(&entry, 0, None),
+            _ => drop(self.long.insert(entry.id, Entry { text: String::new(), ..entry })),
+        }
+    }
+
+    fn passage(&mut self, key: String, passage: Passage) {
+        let spot = Spot::read(&key).filter(|spot| self.catalog.holds(*spot));
+        match spot.and_then(|spot| Some((self.long.get(&spot.id)?, spot.part))) {
+            Some((entry, part)) => self.catalog.index(entry, part, Some(&passage)),
+            None => self.litter.push(key),
+        }
+    }
+
+    fn vector(&mut self, key: String, stored: StoredVector) {
+        match Spot::read(&key).filter(|spot| self.catalog.holds(*spot)) {
+            None => self.litter.push(key),
+            Some(spot) => {
+                if let Some(vector) = self.catalog.model.as_deref().and_then(|model| stored.of_model(model)) {
+                    self.catalog.set_vector(spot, vector);
+                }
+            }
+        }
+    }
+
+    fn person(&mut self, _key: String, person: Acquaintance) {
+        self.catalog.people.insert(person.id, person);
+    }
+}
