@@ -4,9 +4,10 @@ use std::{env, process::ExitCode};
 
 use greenroom_models::Providers;
 
-const USAGE: &str = "usage: fetch OWNER/MODEL [REVISION]             a chat model
-       fetch --whisper OWNER/MODEL [REVISION]   a Whisper model
-       fetch --voice NAME                       a Piper voice";
+const USAGE: &str = "usage: fetch OWNER/MODEL [REVISION]                a chat model
+       fetch --whisper OWNER/MODEL [REVISION]      a Whisper model
+       fetch --embeddings OWNER/MODEL [REVISION]   an embedding model
+       fetch --voice NAME                          a Piper voice";
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
@@ -18,6 +19,9 @@ async fn main() -> ExitCode {
             ["--voice", name] => providers.fetch_voice(name).await.map(Some),
             ["--whisper", repo, revision @ ..] if revision.len() < 2 => {
                 providers.fetch_whisper(repo, revision.first().copied()).await.map(Some)
+            }
+            ["--embeddings", repo, revision @ ..] if revision.len() < 2 => {
+                providers.fetch_embeddings(repo, revision.first().copied()).await.map(Some)
             }
             [repo, revision @ ..] if revision.len() < 2 && !repo.starts_with('-') => {
                 providers.fetch(repo, revision.first().copied()).await.map(Some)

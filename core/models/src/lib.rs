@@ -1,4 +1,4 @@
-//! The providers of chat, speech to text and text to speech: behind a server, in a program, or in this process.
+//! The providers of chat, speech and embeddings: behind a server, in a program, or in this process.
 
 mod embeddings;
 mod http;
@@ -16,7 +16,7 @@ use greenroom_domain::{
 
 use crate::{
     http::Http,
-    local::{Hub, LoadedModels, LoadedWhispers},
+    local::{Hub, LoadedBerts, LoadedModels, LoadedWhispers},
     server::{Dialect, PiperServer, ServedModel, ServedTranscriber, ServedVoice},
     speech::{CommandVoice, Piper, Program, RunningVoices, synthesizer},
 };
@@ -27,6 +27,7 @@ pub struct Providers {
     hub: Hub,
     loaded: LoadedModels,
     whispers: LoadedWhispers,
+    berts: LoadedBerts,
     voices: RunningVoices,
 }
 
@@ -34,8 +35,8 @@ impl Providers {
     /// Reads the system's TLS roots and the `HF_*` variables. Contacts nothing.
     pub fn new() -> Result<Self, ModelError> {
         let http = Http::new()?;
-        let (loaded, whispers, voices) = Default::default();
-        Ok(Self { hub: Hub::from_environment(http.clone()), http, loaded, whispers, voices })
+        let (loaded, whispers, berts, voices) = Default::default();
+        Ok(Self { hub: Hub::from_environment(http.clone()), http, loaded, whispers, berts, voices })
     }
 
     /// Puts a model from the Hugging Face hub in the cache without loading it, and gives its folder.
@@ -46,6 +47,11 @@ impl Providers {
     /// The same for a Whisper model.
     pub async fn fetch_whisper(&self, repo: &str, revision: Option<&str>) -> Result<PathBuf, ModelError> {
         self.hub.fetch_whisper(repo, revision).await
+    }
+
+    /// The same for an embedding model.
+    pub async fn fetch_embeddings(&self, repo: &str, revision: Option<&str>) -> Result<PathBuf, ModelError> {
+        self.hub.fetch_embeddings(repo, revision).await
     }
 
     /// The same for a Piper voice, such as `en_US-ljspeech-medium`. Gives its `.onnx` file.

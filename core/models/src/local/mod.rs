@@ -1,6 +1,7 @@
 //! The `local` provider: a model that runs in this process, on the CPU.
 
 mod architecture;
+mod bert;
 mod engine;
 mod files;
 mod hub;
@@ -31,8 +32,8 @@ use futures::{
 use greenroom_domain::ports::{ChatModel, ChatRequest, ModelError, ModelEvent};
 use tokio::sync::Mutex;
 
+pub(crate) use self::{bert::LoadedBerts, hub::Hub, whisper::LoadedWhispers};
 use self::{engine::Engine, vocabulary::Vocabulary, worker::Worker};
-pub(crate) use self::{hub::Hub, whisper::LoadedWhispers};
 
 /// The models in memory. Entries of `models` that name the same files share one copy, across reloads too.
 #[derive(Default)]

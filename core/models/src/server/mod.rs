@@ -1,6 +1,8 @@
 //! The `openai` and `anthropic` providers: a model behind an HTTP server, in one of two dialects.
 
 mod decode;
+mod embeddings;
+mod endpoint;
 mod exchange;
 mod explain;
 mod probe;
@@ -25,6 +27,7 @@ use url::Url;
 use self::{decode::Decoded, probe::Confirmation};
 pub(crate) use self::{
     decode::Dialect,
+    embeddings::ServedEmbedder,
     speech::{PiperServer, ServedTranscriber, ServedVoice},
 };
 use crate::http::{self, Http};

@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod anthropic;
+mod embeddings;
 mod mock;
 mod openai;
 mod probe;

@@ -18,6 +18,7 @@ use greenroom_domain::{Secret, ports::ModelError};
 use self::{cache::RepoCache, remote::Remote};
 use super::{
     architecture::Architecture,
+    bert,
     files::{self, ModelFolder, is_plain_name},
     whisper,
 };
@@ -31,6 +32,7 @@ const OFFLINE: &str = "it is not in the cache, and HF_HUB_OFFLINE forbids a down
 enum Kind {
     Chat,
     Whisper,
+    Embeddings,
 }
 
 #[derive(Clone)]
@@ -82,6 +84,10 @@ impl Hub {
         self.fetch_as(Kind::Whisper, repo, revision).await
     }
 
+    pub(crate) async fn fetch_embeddings(&self, repo: &str, revision: Option<&str>) -> Result<PathBuf, ModelError> {
+        self.fetch_as(Kind::Embeddings, repo, revision).await
+    }
+
     async fn fetch_as(&self, kind: Kind, repo: &str, revision: Option<&str>) -> Result<PathBuf, ModelError> {
         let fetched = self.find_or_download(kind, repo, revision.unwrap_or("main")).await;
         fetched.map_err(|why| ModelError::Unavailable(format!("cannot fetch the model {repo}: {why}")))
@@ -89,8 +95,11 @@ impl Hub {
 
     async fn find_or_download(&self, kind: Kind, repo: &str, revision: &str) -> Result<PathBuf, String> {
         if repo.split('/').count() > 2 || !repo.split('/').all(is_plain_name) {
-            let example =
-                if kind == Kind::Chat { "HuggingFaceTB/SmolLM2-360M-Instruct" } else { "openai/whisper-base" };
+            let example = match kind {
+                Kind::Chat => "HuggingFaceTB/SmolLM2-360M-Instruct",
+                Kind::Whisper => "openai/whisper-base",
+                Kind::Embeddings => "sentence-transformers/all-MiniLM-L6-v2",
+            };
             return Err(format!("write `model` as owner/name, such as {example}"));
         }
         if !revision.split('/').all(is_plain_name) {
@@ -135,14 +144,23 @@ async fn download_snapshot(
     let fetch = async |name: &str| fetch_if_present(name).await?.then_some(()).ok_or(format!("it has no {name}"));
 
     download::store(remote, &config, cache, commit).await?;
-    if kind == Kind::Chat {
-        Architecture::read(&folder.json(files::CONFIG)?)?;
-        for name in [files::TOKENIZER_CONFIG, files::CHAT_TEMPLATE] {
-            fetch_if_present(name).await?;
+    match kind {
+        Kind::Chat => {
+            Architecture::read(&folder.json(files::CONFIG)?)?;
+            for name in [files::TOKENIZER_CONFIG, files::CHAT_TEMPLATE] {
+                fetch_if_present(name).await?;
+            }
+            folder.chat_template()?;
         }
-        folder.chat_template()?;
-    } else {
-        whisper::Shape::read(&folder.json(files::CONFIG)?)?;
+        Kind::Whisper => {
+            whisper::Shape::read(&folder.json(files::CONFIG)?)?;
+        }
+        Kind::Embeddings => {
+            bert::read_config(&folder.json(files::CONFIG)?)?;
+            for name in [bert::SENTENCE_CONFIG, bert::POOLING_CONFIG] {
+                fetch_if_present(name).await?;
+            }
+        }
     }
     fetch_if_present(files::GENERATION_CONFIG).await?;
     fetch(files::TOKENIZER).await?;

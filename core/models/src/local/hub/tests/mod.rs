@@ -17,7 +17,7 @@ use self::mock::{COMMIT, Fault, Manner, MockHub};
 use super::Hub;
 use crate::{
     http::Http,
-    local::{engine::Engine, tests::tiny::TinyModel, whisper::tests::TinyWhisper},
+    local::{bert::tests::tiny_bert, engine::Engine, tests::tiny::TinyModel, whisper::tests::TinyWhisper},
 };
 
 const TOKEN: &str = "hf_canary";
@@ -182,6 +182,22 @@ async fn whisper_is_fetched_once_and_a_chat_model_is_refused_before_its_weights(
 
     let setup = Setup::plain(Manner::Hub).await;
     assert!(setup.hub.fetch_whisper("acme/tiny", None).await.unwrap_err().to_string().contains("whisper"));
+    assert_eq!(setup.requests(WEIGHTS), 0);
+}
+
+#[tokio::test]
+async fn an_embedding_model_is_fetched_once_with_its_window_and_a_chat_model_is_refused_before_its_weights() {
+    let files = tiny_bert(|_| {});
+    fs::write(files.path().join("sentence_bert_config.json"), "{}").unwrap();
+    let setup = Setup::new(Manner::Hub, files).await;
+    let folder = setup.hub.fetch_embeddings("acme/tiny", None).await.unwrap();
+    assert!(folder.join("sentence_bert_config.json").is_file());
+    crate::local::LoadedBerts::default().open(&folder).await.unwrap();
+    setup.mock.log.lock().clear();
+    assert_eq!((setup.hub.fetch_embeddings("acme/tiny", None).await.unwrap(), setup.requests("")), (folder, 0));
+
+    let setup = Setup::plain(Manner::Hub).await;
+    assert!(setup.hub.fetch_embeddings("acme/tiny", None).await.unwrap_err().to_string().contains("need bert"));
     assert_eq!(setup.requests(WEIGHTS), 0);
 }
 
