@@ -17,7 +17,9 @@ pub fn propose(source: &str, keys: &[Entry], persona: &str) -> Vec<String> {
         && let Some(Old { range, rest, is_block }) = old_value(source, entry)
     {
         let space = if source[..range.start].ends_with(':') { " " } else { "" };
-        let spellings = spellings(persona, entry.key_span.column, is_block);
+        // Double quotes stay, so that a file in JSON remains JSON.
+        let keeps_quotes = source[range.start..].starts_with('"');
+        let spellings = spellings(persona, entry.key_span.column, is_block).skip(keeps_quotes.into());
         proposed.extend(spellings.map(|(head, body)| splice(range.clone(), format!("{space}{head}{rest}{body}"))));
     }
     if let Some((first, at)) = keys.first().and_then(|first| Some((first.key_span, offset(source, first.key_span)?))) {
@@ -31,7 +33,7 @@ pub fn propose(source: &str, keys: &[Entry], persona: &str) -> Vec<String> {
     proposed
 }
 
-/// Each is what follows the key on its line, and the lines under that.
+/// Bare, and then in quotes. Each is what follows the key on its line, and the lines under that.
 fn spellings(text: &str, key_column: usize, likes_block: bool) -> impl Iterator<Item = (String, String)> {
     let indent = " ".repeat(key_column + 2);
     let indented = |line: &str| if line.is_empty() { "\n".into() } else { format!("\n{indent}{line}") };

@@ -37,7 +37,11 @@ fn only_the_value_changes() {
         for old in spellings {
             let folder = Folder::new(HEAD.to_owned() + &layout.replace('…', old));
             rewrite(&folder, "New.\n").unwrap();
-            let new = if old.starts_with('|') { "|-\n      New." } else { "New." };
+            let new = match &old[..1] {
+                "|" => "|-\n      New.",
+                "\"" => "\"New.\"",
+                _ => "New.",
+            };
             assert_eq!(read(&folder, "fleet.yaml"), HEAD.to_owned() + &layout.replace('…', new));
         }
     }
