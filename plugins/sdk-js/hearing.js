@@ -1,6 +1,6 @@
 // What a router may ask about speech. It is apart from greenroom.js, since the other kinds have no such import.
 
-import * as host from "greenroom:policy/hearing@0.1.2";
+import * as host from "greenroom:policy/hearing@0.1.3";
 import { checked } from "./call.js";
 
 /** @import { Bot } from "./types.js" */

@@ -1,15 +1,28 @@
 // What the host provides, as in wit/host.wit.
 
-declare module "greenroom:policy/hearing@0.1.2" {
+declare module "greenroom:policy/hearing@0.1.3" {
   export function getMedium(): "typed" | "recorded" | "aloud";
   export function wakeVariants(bot: string): string[];
 }
 
-declare module "greenroom:policy/log@0.1.2" {
+declare module "greenroom:policy/log@0.1.3" {
   export function write(level: "debug" | "info" | "warn", text: string): void;
 }
 
-declare module "greenroom:policy/state@0.1.2" {
+declare module "greenroom:policy/portrayal@0.1.3" {
+  type Position =
+    | { tag: "at-depth"; val: { messages: number; narrator: import("./types.js").Narrator } }
+    | { tag: "outlet"; val: string }
+    | { tag: import("./types.js").Anchor };
+  export type Passage = { text: string; position: Position };
+  export function getCard(): (Omit<import("./types.js").Card, "note"> & { note: Passage | null }) | null;
+  export function cardNames(): string[];
+  export function lore(): Passage[];
+  export function speakerPersona(): string | null;
+  export function greeting(): string | null;
+}
+
+declare module "greenroom:policy/state@0.1.3" {
   export function bots(): string[];
   export function get(bot: string, key: string): string | null;
   export function set(bot: string, key: string, value: string): void;

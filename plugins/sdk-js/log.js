@@ -1,6 +1,6 @@
 // Lines for the operator's log. `console` goes there too.
 
-import { write } from "greenroom:policy/log@0.1.2";
+import { write } from "greenroom:policy/log@0.1.3";
 
 let isOpen = false;
 

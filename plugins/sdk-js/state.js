@@ -1,6 +1,6 @@
 // What a plugin remembers from one call to the next.
 
-import * as host from "greenroom:policy/state@0.1.2";
+import * as host from "greenroom:policy/state@0.1.3";
 import { checked } from "./call.js";
 
 /** @import { Candidate } from "./types.js" */

@@ -149,3 +149,28 @@ export interface Prompt {
   system: string;
   lines: Line[];
 }
+
+export type Narrator = "system" | "user" | "character";
+
+export type Anchor =
+  | "before-character" | "after-character" | "before-note" | "after-note" | "before-examples" | "after-examples";
+
+export type Passage =
+  | { text: string; position: Anchor }
+  | { text: string; position: "at-depth"; messages: number; narrator: Narrator }
+  | { text: string; position: "outlet"; outlet: string };
+
+export interface Card {
+  name: string;
+  nickname: string;
+  description: string;
+  personality: string;
+  scenario: string;
+  examples: string;
+  systemPrompt: string;
+  postHistoryInstructions: string;
+  greetings: string[];
+  groupGreetings: string[];
+  note: Passage | null;
+  tags: string[];
+}

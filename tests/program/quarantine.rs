@@ -66,7 +66,7 @@ async fn a_bad_file_fails_check_and_the_reload_while_the_old_generation_runs_on(
         (sound[..5000].to_vec(), "is truncated", "copy or build it again"),
         (b"\0asm\x01\0\0\0".to_vec(), "core WebAssembly module", "greenroom plugin build"),
         (bytes_of("examples/sign-off"), "a persona plugin, not a router", "plugins.persona"),
-        (renamed("@0.1.2", "@0.7.0"), "version 0.7.0", "upgrade Greenroom"),
+        (renamed("@0.1.3", "@0.7.0"), "version 0.7.0", "upgrade Greenroom"),
         (renamed("policy/log", "policy/net"), "imports `greenroom:policy/net", "remove that"),
         (bytes_of("examples/quiet-hours"), "unknown field `do`", "correct its `settings`"),
     ] {

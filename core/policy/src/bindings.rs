@@ -1,7 +1,7 @@
 //! The host's side of `wit/`, generated.
 
 pub use self::{
-    persona::{PersonaPre, exports::greenroom::policy::shaping},
+    persona::{PersonaPre, exports::greenroom::policy::shaping, greenroom::policy::portrayal},
     router::{
         RouterPre,
         exports::greenroom::policy::routing,

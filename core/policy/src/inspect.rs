@@ -17,7 +17,7 @@ use crate::{
 const MAGIC: &[u8] = b"\0asm";
 const CORE_VERSION: &[u8] = b"\x01\0\0\0";
 /// Every released version of the contract, oldest first.
-const VERSIONS: [&str; 3] = ["0.1.0", "0.1.1", "0.1.2"];
+const VERSIONS: [&str; 4] = ["0.1.0", "0.1.1", "0.1.2", "0.1.3"];
 const WASM_PAGE_BYTES: u64 = 64 << 10;
 const WORLD_OF_INTERFACE: [(&str, &str); 3] = [("routing", "router"), ("shaping", "persona"), ("speaking", "speech")];
 
@@ -72,7 +72,7 @@ pub(crate) fn demands(component: &Component) -> Result<(), Refusal> {
     if !unknown.is_empty() {
         return Err(Refusal::new(
             format!("the plugin imports {}, which the host does not offer", brief(&unknown.join(", "))),
-            "remove that: a plugin may import greenroom:policy's `state`, `log` and `hearing`, and WASI 0.2",
+            "remove that: a plugin may import greenroom:policy's `state`, `log`, `hearing` and `portrayal`, and WASI 0.2",
         ));
     }
     match component.resources_required() {

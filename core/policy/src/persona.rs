@@ -12,12 +12,25 @@ use wasmtime::component::InstancePre;
 use crate::{
     bindings::{PersonaPre, shaping, types},
     convert,
+    imports::Portrayal,
     plugin::{Answer, Kind, Occasion, Plugin, World},
     sandbox::{Context, Sandbox},
     shaper::{Reply, ShapesReplies},
 };
 
 pub(crate) struct Personas(pub(crate) Arc<[Plugin<PersonaPre<Context>>]>);
+
+/// What each call about one turn is given, and what it may ask for.
+pub(crate) struct Setting {
+    scene: shaping::Scene,
+    portrayal: Portrayal,
+}
+
+impl Setting {
+    fn of(scene: Arc<Scene>) -> Self {
+        Self { scene: lower_scene(&scene), portrayal: Portrayal::of(scene) }
+    }
+}
 
 #[async_trait]
 impl PersonaChain for Personas {
@@ -26,13 +39,14 @@ impl PersonaChain for Personas {
     }
 
     async fn shape_prompt(&self, call: Call, scene: Arc<Scene>, prompt: Prompt) -> Result<Prompt, PluginFailure> {
-        let (occasion, scene) = (occasion(call, &scene), Arc::new(lower_scene(&scene)));
+        let (occasion, setting) = (occasion(call, &scene), Arc::new(Setting::of(scene)));
         let mut prompt = Arc::new(lower_prompt(prompt));
         for plugin in self.0.iter() {
-            let (scene, given) = (scene.clone(), prompt.clone());
+            let (setting, given) = (setting.clone(), prompt.clone());
             let job = move |world: &PersonaPre<Context>, sandbox: &mut Sandbox, call: &_| {
+                sandbox.data_mut().portrayal = setting.portrayal.clone();
                 let guest = world.instantiate(&mut *sandbox)?;
-                guest.greenroom_policy_shaping().call_shape_prompt(sandbox, call, &scene, &given)
+                guest.greenroom_policy_shaping().call_shape_prompt(sandbox, call, &setting.scene, &given)
             };
             match plugin.call(&occasion, job, |_| Ok(())).await {
                 Ok(shaped) => {
@@ -46,7 +60,7 @@ impl PersonaChain for Personas {
     }
 
     fn begin_reply(&self, call: Call, scene: Arc<Scene>) -> Box<dyn Shaper> {
-        Box::new(Reply::new(self.0.clone(), occasion(call, &scene), lower_scene(&scene)))
+        Box::new(Reply::new(self.0.clone(), occasion(call, &scene), Setting::of(scene)))
     }
 }
 
@@ -63,15 +77,16 @@ impl World for PersonaPre<Context> {
 }
 
 impl ShapesReplies for PersonaPre<Context> {
-    type Context = shaping::Scene;
+    type Context = Setting;
 
     fn shape(
         &self,
         sandbox: &mut Sandbox,
         call: &types::Call,
-        scene: &shaping::Scene,
+        Setting { scene, portrayal }: &Setting,
         segment: &types::Segment,
     ) -> Answer<types::Shaped> {
+        sandbox.data_mut().portrayal = portrayal.clone();
         self.instantiate(&mut *sandbox)?.greenroom_policy_shaping().call_shape_reply(sandbox, call, scene, segment)
     }
 }

@@ -5,7 +5,7 @@ use wasmtime::{Engine, ResourceLimiter, Store, UpdateDeadline};
 
 use crate::{
     fault::Fault,
-    imports::{Hearing, Journal, Spaces, Wasi},
+    imports::{Hearing, Journal, Portrayal, Spaces, Wasi},
 };
 
 pub(crate) const MAX_INSTANCES: usize = 100;
@@ -20,6 +20,7 @@ pub(crate) struct Context {
     meter: Meter,
     pub(crate) hearing: Hearing,
     pub(crate) journal: Journal,
+    pub(crate) portrayal: Portrayal,
     pub(crate) spaces: Spaces,
     pub(crate) wasi: Wasi,
 }
@@ -39,9 +40,9 @@ pub(crate) fn open(
     heavy_above: usize,
     mut on_tick: impl FnMut() -> Result<(), Fault> + Send + Sync + 'static,
 ) -> Sandbox {
-    let (meter, (hearing, journal, spaces, wasi)) =
+    let (meter, (hearing, journal, portrayal, spaces, wasi)) =
         (Meter { used: 0, limit: limits.memory_bytes, heavy_above }, Default::default());
-    let mut store = Store::new(engine, Context { meter, hearing, journal, spaces, wasi });
+    let mut store = Store::new(engine, Context { meter, hearing, journal, portrayal, spaces, wasi });
     store.limiter(|context| &mut context.meter);
     // Checked before anything is copied out of the plugin.
     store.set_hostcall_fuel(limits.output_bytes);

@@ -2,7 +2,7 @@
 
 use greenroom_plugin::Moment;
 
-const DAY: i64 = 86_400;
+pub const DAY: i64 = 86_400;
 const WEEKDAYS: [&str; 7] = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
 const MONTHS: [&str; 12] = [
     "January",
@@ -30,7 +30,7 @@ pub fn timestamp(unix_seconds: i64, now: &Moment) -> Option<String> {
     if !(-62_135_596_800..253_402_300_800).contains(&unix_seconds) {
         return None;
     }
-    let offset = local_seconds(now) / 60 - now.unix_ms.div_euclid(60_000);
+    let offset = offset_minutes(now);
     let sign = if offset < 0 { '-' } else { '+' };
     let zone = match (offset.abs() / 60, offset.abs() % 60) {
         (0, 0) => String::new(),
@@ -40,17 +40,44 @@ pub fn timestamp(unix_seconds: i64, now: &Moment) -> Option<String> {
     Some(format!("{} UTC{zone}", wall_clock(unix_seconds + offset * 60)))
 }
 
-fn wall_clock(seconds: i64) -> String {
-    let (days, time) = (seconds.div_euclid(DAY), seconds.rem_euclid(DAY));
-    // No year is shorter than 365 days, so this guess is within a few years.
-    let mut year = 1970 + days.div_euclid(365) + 2;
-    while first_day(year, 1) > days {
-        year -= 1;
+/// How far the fleet's timezone is ahead of UTC.
+pub fn offset_minutes(now: &Moment) -> i64 {
+    local_seconds(now) / 60 - now.unix_ms.div_euclid(60_000)
+}
+
+/// What a calendar and a clock show.
+pub struct Civil {
+    pub year: i64,
+    pub month: i64,
+    pub month_name: &'static str,
+    pub day: i64,
+    /// 1 is Monday.
+    pub weekday: i64,
+    pub weekday_name: &'static str,
+    pub hour: i64,
+    pub minute: i64,
+}
+
+impl Civil {
+    /// `seconds` count from 1970 on that clock.
+    pub fn of(seconds: i64) -> Self {
+        let (days, time) = (seconds.div_euclid(DAY), seconds.rem_euclid(DAY));
+        // No year is shorter than 365 days, so this guess is within a few years.
+        let mut year = 1970 + days.div_euclid(365) + 2;
+        while first_day(year, 1) > days {
+            year -= 1;
+        }
+        let (month, month_name) =
+            (1..).zip(MONTHS).take_while(|&(month, _)| first_day(year, month) <= days).last().unwrap_or_default();
+        let (day, weekday) = (days - first_day(year, month) + 1, (days + 3).rem_euclid(7) + 1);
+        let weekday_name = WEEKDAYS[weekday as usize - 1];
+        Self { year, month, month_name, day, weekday, weekday_name, hour: time / 3600, minute: time / 60 % 60 }
     }
-    let (month, name) =
-        (1..).zip(MONTHS).take_while(|&(month, _)| first_day(year, month) <= days).last().unwrap_or_default();
-    let weekday = WEEKDAYS[(days + 3).rem_euclid(7) as usize];
-    format!("{weekday} {} {name} {year}, {:02}:{:02}", days - first_day(year, month) + 1, time / 3600, time / 60 % 60)
+}
+
+fn wall_clock(seconds: i64) -> String {
+    let Civil { year, month_name, day, weekday_name, hour, minute, .. } = Civil::of(seconds);
+    format!("{weekday_name} {day} {month_name} {year}, {hour:02}:{minute:02}")
 }
 
 fn local_seconds(now: &Moment) -> i64 {
@@ -59,7 +86,7 @@ fn local_seconds(now: &Moment) -> i64 {
 }
 
 /// Days from 1970 to the first of a month. Years are counted from March, so that a leap day comes last.
-fn first_day(year: i64, month: i64) -> i64 {
+pub fn first_day(year: i64, month: i64) -> i64 {
     let (year, month) = if month < 3 { (year - 1, month + 9) } else { (year, month - 3) };
     let leap_days = year.div_euclid(4) - year.div_euclid(100) + year.div_euclid(400);
     year * 365 + leap_days + (153 * month + 2) / 5 - 719_468

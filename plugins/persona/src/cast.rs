@@ -2,7 +2,10 @@
 
 use std::iter;
 
-use greenroom_plugin::{Bot, Person, persona::Scene};
+use greenroom_plugin::{
+    Bot, Person,
+    persona::{self, Scene},
+};
 
 use crate::name;
 
@@ -12,6 +15,8 @@ const RESERVED: [&str; 3] = ["system", "assistant", "user"];
 pub struct Cast<'a> {
     pub scene: &'a Scene,
     pub me: Member,
+    /// What the bot's card calls it, `{{char}}` first.
+    pub card_names: Vec<String>,
     /// The other bots, then people in the order of their ids.
     pub others: Vec<Member>,
 }
@@ -37,13 +42,20 @@ impl<'a> Cast<'a> {
             }
         }
         let bot_names = bots().flat_map(|bot| iter::once(&bot.name).chain(&bot.names)).map(String::as_str);
-        let taken: Vec<String> = bot_names.chain(RESERVED).map(name::skeleton).collect();
+        let card_names = persona::card_names();
+        let of_the_card = card_names.iter().map(String::as_str);
+        let taken: Vec<String> = bot_names.chain(of_the_card).chain(RESERVED).map(name::skeleton).collect();
         let others = scene.others.iter().map(Member::bot).chain(label_people(&people, &taken)).collect();
-        Self { scene, me: Member::bot(&scene.bot), others }
+        Self { scene, me: Member::bot(&scene.bot), card_names, others }
     }
 
     pub fn everyone(&self) -> impl Iterator<Item = &Member> {
         iter::once(&self.me).chain(&self.others)
+    }
+
+    /// Every way in which text may name anyone.
+    pub fn spellings(&self) -> impl Iterator<Item = &str> {
+        self.everyone().flat_map(Member::spellings).chain(self.card_names.iter().map(String::as_str))
     }
 
     pub fn by_id(&self, id: u64) -> Option<&Member> {

@@ -14,6 +14,16 @@ pub fn shape(line: Line, cast: &Cast, now: &Moment) -> Line {
     Line { speaker, text, ..line }
 }
 
+/// As against a note, which nobody in the chat said.
+pub fn is_message(line: &Line) -> bool {
+    line.author.is_some() || line.role == Role::Assistant
+}
+
+/// Makes a person's words safe to put in a prompt.
+pub fn guard(text: &str, cast: &Cast) -> String {
+    quote_posing_lines(&defuse_template_markers(text), cast)
+}
+
 fn speaker_label(given: &str, author: Option<u64>, cast: &Cast) -> String {
     if let Some(member) = author.and_then(|id| cast.by_id(id)) {
         return member.label.clone();
@@ -64,8 +74,7 @@ fn poses(line: &str, in_code: bool, cast: &Cast) -> bool {
     if line.starts_with([' ', '\t', '>']) {
         return false;
     }
-    let is_known =
-        || cast.everyone().flat_map(|member| member.spellings()).any(|name| label::find(line, name).is_some());
+    let is_known = || cast.spellings().any(|name| label::find(line, name).is_some());
     (!in_code || line.contains(':')) && is_known() || !in_code && looks_labelled(line)
 }
 

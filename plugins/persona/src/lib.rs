@@ -5,6 +5,8 @@
 //! emoji and timestamps become names and dates, speakers who share a name are told apart, and a line of a message
 //! that looks like another speaker's is shown as a quotation.
 //!
+//! A character card, its lore and the speaker's own persona are laid out as SillyTavern does, with its macros.
+//!
 //! A reply loses its leading `Ada:`, ends where it starts to speak for someone else, says the person's name in place
 //! of "the user", and turns `@Name` into a real mention. Code is never changed.
 //!
@@ -19,13 +21,16 @@
 
 mod calendar;
 mod cast;
+mod character;
 mod code;
 mod history;
 mod label;
+mod macros;
 mod markup;
 mod mention;
 mod name;
 mod reply;
+mod script;
 mod settings;
 mod system;
 #[cfg(test)]
@@ -38,16 +43,18 @@ use greenroom_plugin::{
     persona::{Persona, Prompt, Scene},
 };
 
-use crate::cast::Cast;
 pub use crate::settings::Settings;
+use crate::{cast::Cast, character::Portrayal};
 
 impl Persona for Settings {
     fn shape_prompt(&self, call: &Call, scene: &Scene, prompt: Prompt) -> Result<Prompt, String> {
         let cast = Cast::of(scene);
-        Ok(Prompt {
-            system: system::write(self, prompt.system, &cast, &call.now),
-            lines: prompt.lines.into_iter().map(|line| history::shape(line, &cast, &call.now)).collect(),
-        })
+        let lines = prompt.lines.into_iter().map(|line| history::shape(line, &cast, &call.now)).collect();
+        let mut prompt = Prompt { lines, ..prompt };
+        if let Some(portrayal) = Portrayal::of_this_call() {
+            prompt = portrayal.shape(call, &cast, prompt);
+        }
+        Ok(Prompt { system: system::write(self, prompt.system, &cast, &call.now), ..prompt })
     }
 
     fn shape_reply(&self, _call: &Call, scene: &Scene, segment: Segment) -> Result<Shaped, String> {

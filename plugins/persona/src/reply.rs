@@ -39,9 +39,7 @@ fn settled(text: &str, code: &Code, cast: &Cast) -> usize {
     let label = (line_start, text[line_start..].trim_start_matches([' ', '#', '*', '_', '[', '<']));
     let mentions = text.match_indices('@').map(|(at, _)| (at, &text[at + 1..]));
     // A segment may end inside a name such as "Dr. Who", or between a name and its tag.
-    let is_part_of_name = |tail: &str| {
-        cast.everyone().flat_map(|member| member.spellings()).any(|name| name::strip(name, tail).is_some())
-    };
+    let is_part_of_name = |tail: &str| cast.spellings().any(|name| name::strip(name, tail).is_some());
     let unfinished = [label].into_iter().chain(mentions).find(|(_, tail)| is_part_of_name(tail)).map(|(at, _)| at);
     let title = turns::is_title(&text[line_start..], cast).then_some(line_start);
     let held = [unfinished, title, code.undecided, the_user::undecided(text)].into_iter().flatten().min();

@@ -22,7 +22,11 @@ pub fn write(settings: &Settings, persona: String, cast: &Cast, now: &Moment) ->
 fn steady(settings: &Settings, cast: &Cast) -> Vec<String> {
     let mut sentences = Vec::new();
     if settings.guidance {
-        sentences.push(format!("Your name is {}.", cast.me.label));
+        let label = &cast.me.label;
+        sentences.push(match cast.card_names.first() {
+            Some(name) if !cast.card_names.contains(label) => format!("Your name is {name}, and here also {label}."),
+            _ => format!("Your name is {label}."),
+        });
         let bots: Vec<&str> = cast.scene.others.iter().map(|bot| bot.name.as_str()).collect();
         if let Some((last, rest)) = bots.split_last() {
             sentences.push(match rest {

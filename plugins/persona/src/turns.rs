@@ -60,7 +60,9 @@ pub fn opening(text: &str, cast: &Cast) -> Opening {
 }
 
 fn own_names<'a>(cast: &'a Cast) -> impl Iterator<Item = &'a str> {
-    cast.me.spellings().chain(["Assistant"])
+    // A model that has seen many cards may write the macro itself.
+    let as_macro = cast.card_names.first().map(|_| "{{char}}");
+    cast.me.spellings().chain(cast.card_names.iter().map(String::as_str)).chain(as_macro).chain(["Assistant"])
 }
 
 fn first_label<'a>(text: &str, mut names: impl Iterator<Item = &'a str>) -> Option<Range<usize>> {
@@ -78,7 +80,7 @@ fn name_as_title(text: &str, cast: &Cast) -> Option<Range<usize>> {
 
 pub fn is_title(line: &str, cast: &Cast) -> bool {
     let name = line.trim().strip_prefix("**").and_then(|rest| rest.strip_suffix("**"));
-    name.is_some_and(|name| name.eq_ignore_ascii_case(&cast.me.label))
+    name.is_some_and(|name| cast.card_names.iter().chain([&cast.me.label]).any(|own| name.eq_ignore_ascii_case(own)))
 }
 
 fn is_someone_else(line: &str, cast: &Cast) -> bool {

@@ -52,9 +52,9 @@ pub mod bindings {
         default_bindings_module: "greenroom_plugin::speech::bindings",
         additional_derives: [PartialEq, Eq],
         with: {
-            "greenroom:policy/types@0.1.2": crate::contract::types,
-            "greenroom:policy/log@0.1.2": crate::contract::log,
-            "greenroom:policy/state@0.1.2": crate::contract::state,
+            "greenroom:policy/types@0.1.3": crate::contract::types,
+            "greenroom:policy/log@0.1.3": crate::contract::log,
+            "greenroom:policy/state@0.1.3": crate::contract::state,
         },
     });
 }

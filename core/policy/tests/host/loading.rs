@@ -69,8 +69,8 @@ async fn the_wrong_world() {
 
 #[tokio::test]
 async fn the_wrong_version() {
-    check(renamed("@0.1.2", "@0.9.0"), "version 0.9.0 of greenroom:policy, and this", "build it again").await;
-    check(renamed("@0.1.2", "@0.1.9"), "has 0.1.0, 0.1.1, 0.1.2", "upgrade Greenroom").await;
+    check(renamed("@0.1.3", "@0.9.0"), "version 0.9.0 of greenroom:policy, and this", "build it again").await;
+    check(renamed("@0.1.3", "@0.1.9"), "has 0.1.0, 0.1.1, 0.1.2, 0.1.3", "upgrade Greenroom").await;
 }
 
 #[tokio::test]

@@ -12,6 +12,7 @@ mod failures;
 mod isolation;
 mod loading;
 mod metrics;
+mod portrayal;
 mod quarantine;
 mod released;
 mod state;

@@ -10,16 +10,17 @@ use greenroom_domain::{
 
 use crate::support::*;
 
-fn frozen(folder: &str, world: &str, settings: Value) -> PluginSpec {
+pub fn frozen(folder: &str, world: &str, settings: Value) -> PluginSpec {
     file(world, &fs::read(repository().join(format!("plugins/released/{folder}/{world}.wasm"))).unwrap(), settings)
 }
 
 /// With the persona's settings, and what it and the speech plugin make of "hi".
-fn releases() -> [(&'static str, Value, &'static str, &'static str); 3] {
+fn releases() -> [(&'static str, Value, &'static str, &'static str); 4] {
     [
         ("0.1.0", json!({ "text": "-- Ada" }), "hi\n-- Ada", "hi"),
         ("0.1.1", json!({}), "hi #1", "hi #1"),
         ("0.1.2", json!({}), "hi #1", "hi #1"),
+        ("0.1.3", json!({}), "hi #1", "hi #1"),
     ]
 }
 

@@ -1,11 +1,14 @@
 //! Drives the plugin as the host does. Ada answers Sam, with Bram and Mira in the channel.
 
+mod character;
+mod macros;
 mod prompt;
 mod reply;
 
 use greenroom_plugin::{
     Bot, Call, Moment, Person, PersonKind, Place, from_settings,
     persona::{Label, Scene},
+    testing::{self, Harness},
 };
 
 use crate::Settings;
@@ -43,6 +46,13 @@ fn scene() -> Scene {
         labels: vec![Label { id: 50, name: "mods".into() }, Label { id: 60, name: "general".into() }],
         place: Place { channel: 61, parent: None, server: Some(70), name: Some("lobby".into()) },
     }
+}
+
+/// The plugin with its guidance and clock off, on a stand-in for the host that can give it a card.
+fn harness() -> Harness<Settings> {
+    let mut harness = testing::persona(r#"{"guidance":false,"clock":false}"#).unwrap();
+    harness.scene(scene()).at("2025-03-03 14:05:09");
+    harness
 }
 
 fn settings(json: &str) -> Settings {

@@ -2,7 +2,11 @@
 
 use std::{collections::BTreeMap, marker::PhantomData, time::Duration};
 
-use super::{Space, call_at, clock, host::Imports, scene};
+use super::{
+    Space, call_at, clock,
+    host::{Imports, Portrayal},
+    scene,
+};
 use crate::{Call, Needs, log::Level, persona::Scene};
 
 /// Made by [`router`](super::router), [`persona`](super::persona) or [`speech`](super::speech). It starts at noon on
@@ -10,6 +14,7 @@ use crate::{Call, Needs, log::Level, persona::Scene};
 #[derive(Debug)]
 pub struct Harness<Plugin> {
     pub(super) scene: Scene,
+    pub(super) portrayal: Portrayal,
     pub(super) needs: Needs,
     call: Call,
     spaces: BTreeMap<String, Space>,
@@ -67,6 +72,7 @@ impl<Plugin> Harness<Plugin> {
     pub(super) fn load(settings: String, check: impl FnOnce(String) -> Result<Needs, String>) -> Result<Self, String> {
         let mut harness = Self {
             scene: scene("ada"),
+            portrayal: Portrayal::default(),
             needs: Needs::SEGMENTS,
             call: Call { settings, ..call_at("12:00") },
             spaces: BTreeMap::new(),
@@ -81,7 +87,8 @@ impl<Plugin> Harness<Plugin> {
     /// Makes one call about `bots`.
     pub(super) fn run<T>(&mut self, bots: &[String], act: impl FnOnce(Call) -> Result<T, String>) -> Result<T, String> {
         let spaces = bots.iter().map(|bot| (bot.clone(), self.state(bot))).collect();
-        let imports = Imports { spaces, state_limit: self.state_limit, ..Imports::default() };
+        let imports =
+            Imports { spaces, state_limit: self.state_limit, portrayal: self.portrayal.clone(), ..Imports::default() };
         let (result, imports) = imports.serve(|| act(self.call.clone()));
         self.log.extend(imports.log);
         if result.is_ok() {

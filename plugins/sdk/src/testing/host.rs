@@ -7,7 +7,11 @@ use std::{
     panic::{self, AssertUnwindSafe},
 };
 
-use crate::{log::Level, router::Medium};
+use crate::{
+    log::Level,
+    persona::{Card, Passage},
+    router::Medium,
+};
 
 /// What a plugin keeps for one bot.
 pub type Space = BTreeMap<String, String>;
@@ -24,6 +28,15 @@ pub(super) struct Imports {
     pub(super) state_limit: usize,
     pub(super) log: VecDeque<(Level, String)>,
     pub(super) hearing: Hearing,
+    pub(super) portrayal: Portrayal,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Portrayal {
+    pub(super) card: Option<Card>,
+    pub(super) lore: Vec<Passage>,
+    pub(super) speaker_persona: Option<String>,
+    pub(super) greeting: Option<String>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -67,6 +80,34 @@ pub(crate) mod hearing {
     /// For the call that is running.
     pub(in crate::testing) fn set(hearing: super::Hearing) {
         CURRENT.with_borrow_mut(|imports| imports.as_mut().map(|imports| imports.hearing = hearing));
+    }
+}
+
+pub(crate) mod portrayal {
+    use super::{CURRENT, Card, Passage, Portrayal};
+
+    pub(crate) fn get_card() -> Option<Card> {
+        read(|portrayal| portrayal.card.clone())
+    }
+
+    pub(crate) fn card_names() -> Vec<String> {
+        get_card().into_iter().flat_map(|card| [card.nickname, card.name]).filter(|name| !name.is_empty()).collect()
+    }
+
+    pub(crate) fn lore() -> Vec<Passage> {
+        read(|portrayal| portrayal.lore.clone())
+    }
+
+    pub(crate) fn speaker_persona() -> Option<String> {
+        read(|portrayal| portrayal.speaker_persona.clone())
+    }
+
+    pub(crate) fn greeting() -> Option<String> {
+        read(|portrayal| portrayal.greeting.clone())
+    }
+
+    fn read<T: Default>(part: impl FnOnce(&Portrayal) -> T) -> T {
+        CURRENT.with_borrow(|imports| imports.as_ref().map(|imports| part(&imports.portrayal))).unwrap_or_default()
     }
 }
 

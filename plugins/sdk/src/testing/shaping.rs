@@ -5,7 +5,7 @@ use std::fmt::Display;
 use super::{Harness, person};
 use crate::{
     Call, Segment, Shaped,
-    persona::{Line, Persona, Prompt, Role, bindings::exports::greenroom::policy::shaping},
+    persona::{Card, Line, Passage, Persona, Prompt, Role, bindings::exports::greenroom::policy::shaping},
     speech::{Speech, bindings::exports::greenroom::policy::speaking},
 };
 
@@ -29,6 +29,30 @@ pub fn prompt(system: &str, lines: &[(&str, &str)]) -> Prompt {
 }
 
 impl<Plugin: Persona> Harness<Plugin> {
+    /// Gives the bot a card. It starts with none.
+    pub fn card(&mut self, card: impl Into<Option<Card>>) -> &mut Self {
+        self.portrayal.card = card.into();
+        self
+    }
+
+    /// Sets the lorebook entries that are active.
+    pub fn lore(&mut self, passages: impl IntoIterator<Item = Passage>) -> &mut Self {
+        self.portrayal.lore = passages.into_iter().collect();
+        self
+    }
+
+    /// Sets how the person being answered has asked to be described.
+    pub fn speaker_persona<'a>(&mut self, text: impl Into<Option<&'a str>>) -> &mut Self {
+        self.portrayal.speaker_persona = text.into().map(Into::into);
+        self
+    }
+
+    /// Sets what the bot is taken to have opened the scene with.
+    pub fn greeting<'a>(&mut self, text: impl Into<Option<&'a str>>) -> &mut Self {
+        self.portrayal.greeting = text.into().map(Into::into);
+        self
+    }
+
     /// Returns what the model would read.
     pub fn prompt(&mut self, prompt: Prompt) -> Result<Prompt, String> {
         let (bot, scene) = (self.scene.bot.key.clone(), self.scene.clone());

@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod clock;
+mod portrayal;
 mod replies;
 mod routing;
 mod settings;
