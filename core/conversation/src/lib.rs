@@ -8,6 +8,7 @@ mod copies;
 mod errand;
 mod exchange;
 mod gate;
+mod repost;
 mod stop;
 
 pub use budget::{allowances, take_turn};
@@ -17,4 +18,5 @@ pub use copies::{Freshness, Revision};
 pub use errand::{SceneCommand, scene_command};
 pub use exchange::{Exchange, Membership, StopMarks, membership};
 pub use gate::{Access, serves};
+pub use repost::{Holding, Originals, Service, Tie, Trace, may_be_reposted};
 pub use stop::stop_targets;

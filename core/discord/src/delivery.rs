@@ -66,10 +66,12 @@ impl<'a> Delivery<'a> {
                 Some(DiscordEvent::Deleted { place, messages: deletion.messages() })
             }
             _ => {
+                let changes_a_room = self.link.directory.read().changes_age_of_room(event);
                 self.link.directory.write().apply(event);
                 let me = self.link.directory.read().me();
                 let mut voice = self.link.voice.lock();
                 voice.apply(event, me);
+                voice.is_untold |= changes_a_room;
                 voice.is_untold.then(|| {
                     self.link.voice_changed.notify_waiters();
                     DiscordEvent::Voice

@@ -121,8 +121,13 @@ impl<'a> Keeper<'a> {
             && voice_states
             && directory.account().is_some()
         {
-            let occupancy = self.memos.read::<OccupancyMemo<Occupancy>>(OCCUPANCY).await?;
-            if let Some(memo) = occupancy.filter(|memo| memo.session == session) {
+            let occupancy = self.memos.read::<Option<OccupancyMemo<Occupancy>>>(OCCUPANCY).await?;
+            // It was erased, for naming someone who is to be forgotten. Only a new session tells who is in voice.
+            if matches!(occupancy, Some(None)) {
+                saved.occupancy = SavedOccupancy::Unknown;
+                return Ok(());
+            }
+            if let Some(memo) = occupancy.flatten().filter(|memo| memo.session == session) {
                 let mut voice = self.link.voice.lock();
                 voice.is_untold = !memo.occupancy.is_empty();
                 voice.occupancy = memo.occupancy;

@@ -8,6 +8,7 @@
 //! `rules` has no I/O and no clock. What must outlive an actor is in [`VoiceRooms`] or in the store.
 
 mod actors;
+mod adult;
 mod floor;
 mod obey;
 mod performance;

@@ -30,7 +30,7 @@ type Done = Result<String, String>;
 impl VoiceRooms {
     /// Does not wait for the effect, since the channel's other messages would wait too.
     pub(crate) async fn obey_message(&self, message: &Message, addressed: &[BotKey]) -> Option<Verdict> {
-        let (fleet, speaker) = (self.host.fleet(), message.author.id());
+        let fleet = self.host.fleet();
         let bots = addressed.iter().filter_map(|key| fleet.bot(key)).filter(|bot| bot.voice.is_some());
         let bots: Vec<&BotSpec> = bots.map(|bot| &**bot).collect();
         let command = command::parse(&message.text, &vocabulary(&fleet, &bots, message))?;
@@ -42,7 +42,7 @@ impl VoiceRooms {
         } else if !is_anyones && self.host.now() - message.id.created_at() > OBEY_WITHIN_MS {
             return Some(Verdict::silent(Reason::Expired));
         }
-        let done = match is_anyones || fleet.operators.contains(&speaker) {
+        let done = match is_anyones || fleet.is_operator(&message.author) {
             true => Some(self.carry_out(command.clone(), message, &bots).await),
             false => None,
         };
@@ -144,6 +144,7 @@ impl VoiceRooms {
         let Some(server) = place.server.filter(|_| serves(bot, &place)) else {
             return Err(format!("{name} is not in `bots.{key}.channels`"));
         };
+        self.check_age(key, room)?;
         let is_private = room.state.lock().settings.private;
         let holder =
             self.plan.borrow().iter().find(|((bot, _), id)| **id == room.id && bot != key).map(|it| it.0.0.clone());
@@ -224,7 +225,11 @@ impl VoiceRooms {
 
     fn room_of(&self, bot: &BotKey) -> Result<Arc<Room>, String> {
         let room = self.all_rooms().into_iter().find(|room| room.state.lock().has_speaker(bot));
-        room.ok_or_else(|| format!("{bot} is in no call"))
+        let home = || self.home_of(self.host.fleet().bot(bot)?).ok();
+        room.ok_or_else(|| match home().map(|home| self.check_age(bot, &home)) {
+            Some(Err(why)) => format!("{bot} is in no call: {why}"),
+            _ => format!("{bot} is in no call"),
+        })
     }
 }
 

@@ -137,6 +137,7 @@ impl Recital {
         if self.room.floor.state().is_closed {
             return Err(Halted::Interrupted);
         }
+        self.rooms.check_age(&self.bot, &self.room).map_err(Halted::Failed)?;
         let playback =
             self.encrypted_call().await.and_then(|call| call.play().map_err(|error| error.0)).map_err(fail)?;
         let playing = Playing { recital: self, playback, lines: Mutex::default() };

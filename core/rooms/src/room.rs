@@ -39,6 +39,8 @@ pub struct State {
     /// Whom a private room is for.
     pub guest: Option<UserId>,
     pub seats: BTreeMap<BotKey, Seat>,
+    /// Adult characters that are kept out, though someone is there for them.
+    pub barred: BTreeSet<BotKey>,
     /// The bots that have had their chance at an introduction in this visit.
     pub introduced: BTreeSet<BotKey>,
     pub attention: Attention,

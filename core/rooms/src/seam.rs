@@ -11,6 +11,7 @@ use tokio::time::timeout;
 use crate::{
     ORDERS_MEMO, VoiceRooms,
     actors::{session, usher},
+    adult::too_adult,
     performance::Recital,
     room::{Room, Seat},
     rules::attention::{Attention, Moment},
@@ -120,13 +121,18 @@ impl Rooms for VoiceRooms {
                 };
                 SessionStatus { bot: bot.clone(), links, trouble: seat.trouble.clone() }
             };
+            let barred = state.barred.iter().map(|bot| SessionStatus {
+                bot: bot.clone(),
+                links: Links::default(),
+                trouble: Some(too_adult(bot, &state.name)),
+            });
             RoomStatus {
                 name: state.name.clone(),
                 listen,
                 people: state.occupants.iter().filter(|occupant| occupant.is_human()).count(),
                 paused: (floor.is_closed && !state.seats.is_empty()).then(|| "a third party is in it".into()),
                 is_quiet: state.chores == 0 && floor.speaking.is_empty() && !floor.is_held,
-                sessions: state.seats.iter().map(session).collect(),
+                sessions: state.seats.iter().map(session).chain(barred).collect(),
             }
         };
         self.all_rooms().into_iter().map(status).collect()

@@ -169,6 +169,11 @@ impl Control for FleetControl {
 
     async fn serve(&self, request: ApiRequest) -> ApiResult {
         let features = self.0.features.read().all.clone();
+        if let (ApiMethod::Post, [route, person]) = (request.method, &request.path[..])
+            && let ("forget", Ok(person)) = (route.as_str(), person.parse())
+        {
+            crate::bots::forget(&self.0, greenroom_domain::UserId(person));
+        }
         let served = greenroom_turn::serve(&Onstage(self.0.clone()), &features, &request).await;
         // A turn for someone who has been forgotten ends here.
         if request.path.first().is_some_and(|route| route == "forget") {

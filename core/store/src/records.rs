@@ -6,7 +6,7 @@ use greenroom_conversation::Revision;
 use greenroom_domain::{ports::*, *};
 use serde::{Deserialize, Serialize};
 
-use crate::{keys, txn::Txn};
+use crate::{keys, ops::reposts::Pairing, txn::Txn};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -22,6 +22,10 @@ pub struct MessageRecord {
     verdicts: Vec<SharedVerdict>,
     /// Every bot that got a turn, and how the turn ended.
     pub turns: BTreeMap<BotKey, Option<Ending>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pairing: Option<Pairing>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    forgotten: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -47,6 +51,11 @@ struct SharedVerdict {
 }
 
 impl MessageRecord {
+    /// All that stays of a forgotten person's message. As of one of ours, no copy of it is stored or decided.
+    pub fn forgotten() -> Self {
+        Self { forgotten: true, ours: true, deleted: true, ..Self::default() }
+    }
+
     pub fn load(txn: &Txn, id: MessageId) -> StoreResult<Self> {
         Ok(txn.get(&keys::message(id))?.unwrap_or_default())
     }
@@ -98,6 +107,7 @@ impl MessageRecord {
             }
         }
         bots.sort_by(|a, b| a.bot.cmp(&b.bot));
-        MessageReport { about: self.about, ours: self.ours, deleted: self.deleted, exchange: self.exchange, bots }
+        let ours = self.ours && !self.forgotten;
+        MessageReport { about: self.about, ours, deleted: self.deleted, exchange: self.exchange, bots }
     }
 }

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 
 use greenroom_domain::{ChannelId, Openness, Person, Place, RoleId, ServerId, UnixMs, UserId};
 use serde::{Deserialize, Serialize};
-use serenity::model::{Permissions, id::GuildId};
+use serenity::model::{Permissions, channel::ChannelType, id::GuildId};
 
 pub use self::private_threads::PrivateThreads;
 use self::server::Server;
@@ -132,6 +132,14 @@ impl Directory {
 
     pub fn is_age_restricted(&self, place: &Place) -> bool {
         self.server_of(place).is_some_and(|server| server.is_age_restricted(place))
+    }
+
+    /// Whether the event sets or lifts a voice channel's age restriction, which decides who may be in it.
+    pub fn changes_age_of_room(&self, event: &Event) -> bool {
+        let Event::ChannelChanged(channel) = event else { return false };
+        let place = channel.place(channel.guild_id.map(|id| ServerId(id.get())));
+        matches!(*channel.kind, Some(ChannelType::Voice | ChannelType::Stage))
+            && self.is_age_restricted(&place) != (*channel.nsfw == Some(true))
     }
 
     pub fn can_see(&self, place: &Place) -> bool {

@@ -67,7 +67,8 @@ async fn messages_are_saved_together_and_without_the_directory() {
 #[tokio::test]
 async fn a_session_that_cannot_be_taken_over_is_replaced() {
     type Spoil = fn(&World, &Memos);
-    let cases: [(Spoil, u32); 5] = [
+    let cases: [(Spoil, u32); 6] = [
+        (|_, memos| memos.set("occupancy", "null"), 0),
         (|world, _| world.stage.expire_session(ADA).unwrap(), 1),
         (|_, memos| memos.set("session", "{"), 0),
         (|_, memos| memos.set("directory", "[]"), 0),

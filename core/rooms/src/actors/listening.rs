@@ -102,7 +102,7 @@ async fn transcribe(rooms: &VoiceRooms, room: &Room, waiting: Waiting) {
         }
         Judgement::Hush => {
             interrupt(rooms, room).await;
-            host.stop(room.id, (!host.fleet().operators.contains(&speaker)).then_some(speaker)).await;
+            host.stop(room.id, (!host.fleet().is_operator(&message.author)).then_some(speaker)).await;
             room.state.lock().attention.close_focus();
             dismiss(rooms, room, &message, Verdict::silent(Reason::StopCommand)).await;
         }

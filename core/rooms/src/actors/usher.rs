@@ -110,7 +110,9 @@ impl Usher {
             is_home: voice.room == Some(room.id),
             has_company: occupants.iter().any(|person| host.admits(&bot.key, place, person)),
         });
-        let entrants: Vec<_> = entrants.collect();
+        let (barred, entrants): (Vec<_>, _) = entrants.partition(|it| self.rooms.is_too_adult_for(&it.bot, room.id));
+        let missed = barred.into_iter().filter(|it| it.is_home && it.has_company);
+        self.rooms.note_barred(room, missed.map(|it| it.bot).collect());
         if witness.is_connected() {
             let has_people = occupants.iter().any(Author::is_human);
             let _ = self.rooms.change_orders(|orders| orders.note_company(room.id, has_people)).await;
@@ -157,7 +159,8 @@ impl Usher {
             "🎙️ Listening in <#{id}>. What is said there by people who may use the bots is transcribed, and no audio \
              is kept. Write `voice opt out` in that room's chat, and you will never be transcribed."
         );
-        let is_posted = echo.into_iter().chain([id]).any(|to| bots.iter().any(|bot| host.post(bot, to, &notice)));
+        let post = |bot, to| !self.rooms.is_too_adult_for(bot, to) && host.post(bot, to, &notice);
+        let is_posted = echo.into_iter().chain([id]).any(|to| bots.iter().any(|bot| post(bot, to)));
         if is_posted {
             let _ = self.rooms.change_orders(|orders| orders.announced.extend([id])).await;
         }

@@ -2,13 +2,21 @@
 
 use std::collections::VecDeque;
 
+use greenroom_conversation::Originals;
 use greenroom_domain::{BotKey, ChannelId, Message, MessageId, UnixMs};
-use tokio::sync::{Mutex, MutexGuard};
+use tokio::sync::{Mutex, MutexGuard, Semaphore};
 
 const SHARDS: usize = 64;
 const REMEMBERED_PER_SHARD: usize = 32;
+/// PluralKit takes ten requests a second.
+const LOOKUPS_AT_ONCE: usize = 2;
 
-pub struct Arrivals([Mutex<Recent>; SHARDS]);
+pub struct Arrivals {
+    shards: [Mutex<Recent>; SHARDS],
+    /// Empty unless `reposts` is on.
+    pub originals: parking_lot::Mutex<Originals>,
+    pub lookups: Semaphore,
+}
 
 #[derive(Default)]
 pub struct Recent(VecDeque<(Version, Vec<BotKey>)>);
@@ -18,7 +26,8 @@ pub struct Version(MessageId, Option<UnixMs>, u64);
 
 impl Default for Arrivals {
     fn default() -> Self {
-        Self(std::array::from_fn(|_| Mutex::default()))
+        let shards = std::array::from_fn(|_| Mutex::default());
+        Self { shards, originals: Default::default(), lookups: Semaphore::new(LOOKUPS_AT_ONCE) }
     }
 }
 
@@ -27,7 +36,7 @@ impl Arrivals {
     /// the next one.
     pub async fn lock(&self, channel: ChannelId) -> MutexGuard<'_, Recent> {
         // The low bits of an id are a counter that is mostly zero.
-        self.0[((channel.0 >> 22) ^ channel.0) as usize % SHARDS].lock().await
+        self.shards[((channel.0 >> 22) ^ channel.0) as usize % SHARDS].lock().await
     }
 }
 

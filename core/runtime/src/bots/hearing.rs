@@ -88,6 +88,14 @@ impl Hearing {
         if is_new { self.save(shared).await } else { Ok(()) }
     }
 
+    pub fn is_correspondent(&self, user: UserId) -> bool {
+        self.mark.lock().as_ref().is_some_and(|(_, mark)| mark.correspondents.contains(&user))
+    }
+
+    pub fn forget(&self, user: UserId) {
+        self.update(|mark| mark.correspondents.retain(|known| *known != user));
+    }
+
     pub async fn keep_saving(&self, shared: &Shared) -> ! {
         loop {
             self.changed.notified().await;

@@ -5,7 +5,7 @@
 use std::{sync::Arc, time::Duration};
 
 use async_trait::async_trait;
-use greenroom_conversation::{Access, serves};
+use greenroom_conversation::{Access, Service, may_be_reposted, serves};
 use greenroom_domain::{ports::*, *};
 
 use super::{Seat, arrivals::Version};
@@ -91,7 +91,10 @@ impl Intake {
         let generation = self.shared.generation();
         if message.place.is_dm() && self.welcomes(&generation, message) {
             self.load_hearing().await?;
-            self.seat.hearing.note_correspondent(&self.shared, message.author.id()).await?;
+            let (hearing, author) = (&self.seat.hearing, message.author.id());
+            if hearing.is_correspondent(author) || !is_erased(&self.shared, message.id).await? {
+                hearing.note_correspondent(&self.shared, author).await?;
+            }
         }
         if message.is_blanked() {
             return self.note_blank(&generation, message).await;
@@ -155,17 +158,34 @@ pub async fn admit(
     answerable_from: MessageId,
 ) -> StoreResult<()> {
     let Shared { store, epoch, .. } = shared;
-    let about @ About { message: id, author, place, .. } = About::of(&message);
-    if let Some(bots) = generation.stop_targets(&message) {
-        let opened_by = (!generation.fleet.is_operator(&message.author)).then_some(author);
-        store.stop(*epoch, Stop { message: id, channel: place.channel, opened_by, bots }).await?;
-        shared.rechecks.send_replace(());
+    let (about @ About { place, .. }, reposts) = (About::of(&message), &generation.fleet.reposts);
+    obey_stop(shared, generation, &message).await?;
+    let mut message = generation.redactor.mask_message(message);
+    if Service::of(&message).is_some_and(|service| !service.is_on(reposts)) {
+        message.application = None;
+    } else if may_be_reposted(&message, reposts) {
+        shared.arrivals.originals.lock().note(&message, now());
     }
-    let message = generation.redactor.mask_message(message);
     let (row, keep) = (generation.redactor.history_row(&message), generation.keep(&place));
     match store.admit(*epoch, MessageCopy { seen_by: seen_by.clone(), message, row, keep, answerable_from }).await? {
         Admission::Undecided(inbound) => channels::forward(shared, inbound).await,
         Admission::TooOld => shared.note(about, &seen_by, Verdict::silent(Reason::Expired)).await,
         Admission::Ours | Admission::NothingToDecide => Ok(()),
     }
+}
+
+pub(super) async fn obey_stop(shared: &Shared, generation: &Generation, message: &Message) -> StoreResult<()> {
+    let Message { id, place, author, .. } = message;
+    let Some(bots) = generation.stop_targets(message) else { return Ok(()) };
+    let opened_by = (!generation.fleet.is_operator(author)).then_some(author.id());
+    if opened_by.is_none() || !is_erased(shared, *id).await? {
+        shared.store.stop(shared.epoch, Stop { message: *id, channel: place.channel, opened_by, bots }).await?;
+        shared.rechecks.send_replace(());
+    }
+    Ok(())
+}
+
+/// A resume or a backfill may bring a forgotten person's message again, and that must not store their id anew.
+async fn is_erased(shared: &Shared, message: MessageId) -> StoreResult<bool> {
+    Ok(shared.store.report(message).await?.is_some_and(|report| report.deleted && report.about.is_none()))
 }

@@ -5,13 +5,14 @@ mod backfill;
 mod bot;
 mod hearing;
 mod intake;
+pub mod reposts;
 mod seat;
 
 use std::{collections::HashMap, sync::Arc};
 
 pub use arrivals::Arrivals;
 use futures::future::join_all;
-use greenroom_domain::BotKey;
+use greenroom_domain::{BotKey, UserId};
 use greenroom_supervise::{ChildSpec, Context, Exit, Step, Worker};
 pub use intake::{Intake, admit};
 pub use seat::Seat;
@@ -30,6 +31,12 @@ pub enum Notice {
 pub fn spec(shared: &Arc<Shared>) -> ChildSpec {
     let (address, shared) = (shared.bots.clone(), shared.clone());
     ChildSpec::new("bots", "bots", address, move || Bots { shared: shared.clone(), seated: HashMap::new() })
+}
+
+/// Drops what the gateways remember of a person, so that they do not store it again once the store has forgotten it.
+pub fn forget(shared: &Shared, person: UserId) {
+    shared.arrivals.originals.lock().forget(person);
+    shared.generation().bots.iter().for_each(|bot| bot.seat.hearing.forget(person));
 }
 
 struct Bots {

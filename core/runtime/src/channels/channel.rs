@@ -2,12 +2,12 @@
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
-use greenroom_conversation::{Bursts, serves};
+use greenroom_conversation::{Bursts, Holding, Service, Trace, may_be_reposted, serves};
 use greenroom_domain::{
     Medium, MessageId, Place, Reason, Turn, Verdict,
     ports::{Inbound, Receipt},
 };
-use greenroom_supervise::{Address, Context, Exit, Failure, Step, Worker};
+use greenroom_supervise::{Address, Context, Exit, Failure, Step, Undelivered, Worker};
 
 use super::{
     decide::{decide, set_aside},
@@ -15,6 +15,7 @@ use super::{
 };
 use crate::{
     Generation,
+    bots::reposts,
     generation::Bot,
     shared::{Shared, now},
     turns::{self, Line, MOST_ATTEMPTS, MOST_CRASHES},
@@ -27,6 +28,8 @@ const RETIRE_AFTER: Duration = Duration::from_secs(300);
 pub enum Notice {
     Undecided(Box<Inbound>),
     Deleted(Vec<MessageId>),
+    /// The search for a repost's sender has ended.
+    Traced(MessageId, Option<Box<Trace>>),
     /// The inbox may hold something that the channel was never told of, as when a turn crashes just after settling.
     Reread,
 }
@@ -35,6 +38,7 @@ pub struct Channel {
     shared: Arc<Shared>,
     place: Place,
     address: Address<Notice>,
+    holding: Holding,
     bursts: Bursts,
     line: Line,
     /// By child id, with the number of crashes.
@@ -68,18 +72,21 @@ impl Worker for Channel {
                     set_aside(&self.shared, inbound, Verdict::silent(Reason::Deleted)).await?;
                 }
             }
+            // Boxed, so that its state is no part of every message's.
+            Notice::Traced(repost, trace) => Box::pin(self.settle_repost(cx, repost, trace)).await?,
             Notice::Reread => self.reread(cx).await?,
         }
         Ok(())
     }
 
     async fn tick(&mut self, cx: &mut Context) -> Step {
-        let is_idle =
-            !std::mem::take(&mut self.heard_lately) && self.turns.is_empty() && self.bursts.next_due().is_none();
+        let is_waiting = !self.holding.is_empty() || self.bursts.next_due().is_some();
+        let is_idle = !std::mem::take(&mut self.heard_lately) && self.turns.is_empty() && !is_waiting;
         if is_idle && self.shared.channels.retire(self.place.channel) {
             cx.finish();
             return Ok(());
         }
+        Box::pin(self.release(cx)).await?;
         for parts in self.bursts.take_due(now()) {
             self.decide(cx, parts).await?;
         }
@@ -100,8 +107,8 @@ impl Worker for Channel {
 
 impl Channel {
     pub fn new(shared: Arc<Shared>, place: Place, address: Address<Notice>) -> Self {
-        let (bursts, line, turns, reread) = Default::default();
-        Self { shared, place, address, bursts, line, turns, reread, heard_lately: false }
+        let (holding, bursts, line, turns, reread) = Default::default();
+        Self { shared, place, address, holding, bursts, line, turns, reread, heard_lately: false }
     }
 
     async fn reread(&mut self, cx: &mut Context) -> Step {
@@ -123,9 +130,60 @@ impl Channel {
         Ok(())
     }
 
-    async fn hear(&mut self, cx: &mut Context, mut inbound: Inbound) -> Step {
+    async fn hear(&mut self, cx: &mut Context, inbound: Inbound) -> Step {
         self.heard_lately = true;
         self.await_roll_call(&inbound).await;
+        let (generation, message) = (self.shared.generation(), &inbound.message);
+        let awaits_repost =
+            may_be_reposted(message, &generation.fleet.reposts) && generation.stop_targets(message).is_none();
+        if awaits_repost || Service::of(message).is_some() || self.holding.has(message.id) {
+            return Box::pin(self.hold(cx, inbound, generation.fleet.reposts.wait)).await;
+        }
+        self.consider(cx, inbound).await
+    }
+
+    async fn hold(&mut self, cx: &mut Context, inbound: Inbound, wait: Duration) -> Step {
+        let (id, is_new) = (inbound.message.id, !self.holding.has(inbound.message.id));
+        if is_new && self.holding.is_full() {
+            return Ok(set_aside(&self.shared, inbound, Verdict::silent(Reason::Overloaded)).await?);
+        } else if is_new && Service::of(&inbound.message).is_some() {
+            let (shared, address, repost) = (self.shared.clone(), self.address.clone(), inbound.clone());
+            cx.spawn(async move {
+                let mut notice = Notice::Traced(id, reposts::trace(&shared, &repost).await.map(Box::new));
+                // The channel waits for it, so it must not be shed.
+                while let Err(Undelivered(returned)) = address.send(notice, RETIRE_AFTER).await {
+                    notice = returned;
+                }
+            });
+        } else if is_new {
+            // After a restart, only the inbox knows of it.
+            self.shared.arrivals.originals.lock().note(&inbound.message, now());
+        }
+        self.holding.add(inbound, now(), wait.as_millis().try_into().unwrap_or(i64::MAX));
+        self.release(cx).await
+    }
+
+    async fn settle_repost(&mut self, cx: &mut Context, id: MessageId, trace: Option<Box<Trace>>) -> Step {
+        if let Some(repost) = self.holding.untraced(id) {
+            let settled = reposts::settle(&self.shared, repost, trace.map(|trace| *trace)).await?;
+            self.holding.settle(id, settled);
+        }
+        self.release(cx).await
+    }
+
+    async fn release(&mut self, cx: &mut Context) -> Step {
+        while let Some(inbound) = self.holding.take_due(now()) {
+            let may_take_long = inbound.message.medium == Medium::Recorded;
+            self.consider(cx, inbound).await?;
+            if may_take_long {
+                break;
+            }
+        }
+        self.set_timer(cx);
+        Ok(())
+    }
+
+    async fn consider(&mut self, cx: &mut Context, mut inbound: Inbound) -> Step {
         if inbound.message.medium == Medium::Recorded
             && let Err(verdict) = Box::pin(voice_messages::transcribe(&self.shared, &mut inbound)).await
         {
@@ -170,6 +228,7 @@ impl Channel {
 
     fn set_timer(&self, cx: &mut Context) {
         let until = |due: i64| Duration::from_millis(due.saturating_sub(now()).max(0).unsigned_abs());
-        cx.set_timer(self.bursts.next_due().map_or(RETIRE_AFTER, until));
+        let due = self.bursts.next_due().into_iter().chain(self.holding.next_due()).min();
+        cx.set_timer(due.map_or(RETIRE_AFTER, until));
     }
 }

@@ -1,7 +1,7 @@
 //! The store as a whole: pruning, export and restore. Each works in short steps, between which other work goes on.
 
 mod export;
-mod kinds;
+pub mod kinds;
 mod lines;
 mod merge;
 mod open_work;

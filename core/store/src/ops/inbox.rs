@@ -1,28 +1,39 @@
 //! Messages on their way in: copies, edits and deletions.
 
-use greenroom_conversation::{Freshness, Revision};
+use greenroom_conversation::{Freshness, Revision, Service};
 use greenroom_domain::{ports::*, *};
 
-use super::{history, posts, traffic};
+use super::{
+    history, posts,
+    reposts::{self, Pairing},
+    traffic,
+};
 use crate::{
     keys,
     records::MessageRecord,
     txn::{KEPT, Txn},
 };
 
-pub fn admit(txn: &mut Txn, copy: MessageCopy) -> StoreResult<Admission> {
-    let MessageCopy { mut seen_by, message, row, keep, answerable_from } = copy;
-    let (id, channel, author) = (message.id, message.place.channel, message.author.id());
+pub fn admit(txn: &mut Txn, mut copy: MessageCopy) -> StoreResult<Admission> {
+    let (id, channel) = (copy.message.id, copy.message.place.channel);
     let mut record = MessageRecord::load(txn, id)?;
     if record.ours {
         return Ok(Admission::Ours);
     }
-    if posts::adopt(txn, &message, &row)? {
+    if posts::adopt(txn, &copy.message, &copy.row)? {
         record.ours = true;
         return record.save(txn, id).map(|()| Admission::Ours);
     }
+    if matches!(record.pairing, Some(Pairing::Original)) {
+        return Ok(Admission::NothingToDecide);
+    }
+    reposts::follow(&record, &mut copy.message, &mut copy.row);
+    if let Some(settled) = reposts::settle(txn, &mut record, &copy)? {
+        return Ok(Admission::Undecided(Box::new(settled)));
+    }
 
-    let revision = Revision::of(&message);
+    let MessageCopy { mut seen_by, mut message, row, keep, answerable_from } = copy;
+    let (author, revision) = (message.author.id(), Revision::of(&message));
     let fingerprint = revision.fingerprint;
     let freshness = record.revision.as_mut().map_or(Freshness::New, |known| known.merge(revision.clone()));
     record.revision.get_or_insert(revision);
@@ -33,10 +44,16 @@ pub fn admit(txn: &mut Txn, copy: MessageCopy) -> StoreResult<Admission> {
     if freshness == Freshness::New && record.serial > 0 {
         traffic::forget(txn, id)?;
     }
-    if freshness == Freshness::New && !message.system {
-        history::write(txn, message.place, author, std::slice::from_ref(&row), keep)?;
+    let is_too_old = id < answerable_from || txn.get(&keys::horizon())?.is_some_and(|horizon| id < horizon);
+    let awaits_trace = Service::of(&message).is_some() && !is_too_old;
+    if freshness == Freshness::New
+        && !message.system
+        && !awaits_trace
+        && let Some(id) = reposts::row_id(&record, id)
+    {
+        history::write(txn, message.place, author, &[HistoryRow { id, ..row.clone() }], keep)?;
     }
-    if id < answerable_from || txn.get(&keys::horizon())?.is_some_and(|horizon| id < horizon) {
+    if is_too_old {
         return record.save(txn, id).map(|()| Admission::TooOld);
     }
 
@@ -46,6 +63,10 @@ pub fn admit(txn: &mut Txn, copy: MessageCopy) -> StoreResult<Admission> {
     }
     let waiting = txn.get(&keys::inbound(channel, id))?;
     let attempts = waiting.as_ref().map_or(0, |waiting| waiting.attempts);
+    if message.replaces.is_some() {
+        // It came from the original, so no later copy has it.
+        message.reply_to = message.reply_to.or_else(|| waiting.as_ref()?.message.reply_to.clone());
+    }
     seen_by.extend(waiting.into_iter().flat_map(|waiting| waiting.seen_by));
     seen_by.sort_unstable();
     seen_by.dedup();
@@ -80,16 +101,21 @@ pub fn note(txn: &mut Txn, about: About, mut decisions: Vec<Decision>) -> StoreR
 
 /// An entry in the inbox stays, so that each bot still gets a verdict: `reserve` sees the deletion.
 pub fn delete(txn: &mut Txn, channel: ChannelId, messages: Vec<MessageId>) -> StoreResult<()> {
-    let mut is_news = false;
-    for &id in &messages {
+    let mut rows = Vec::new();
+    for id in messages {
         let mut record = MessageRecord::load(txn, id)?;
-        if !std::mem::replace(&mut record.deleted, true) {
-            is_news = true;
-            traffic::forget(txn, id)?;
-            record.save(txn, id)?;
+        if matches!(record.pairing, Some(Pairing::Original)) || std::mem::replace(&mut record.deleted, true) {
+            continue;
         }
+        traffic::forget(txn, id)?;
+        record.save(txn, id)?;
+        let row = reposts::row_id(&record, id);
+        if let Some(original) = row.filter(|row| *row != id) {
+            reposts::withdraw(txn, original)?;
+        }
+        rows.extend(row);
     }
-    if is_news { history::remove(txn, channel, &messages) } else { Ok(()) }
+    if rows.is_empty() { Ok(()) } else { history::remove(txn, channel, &rows) }
 }
 
 pub fn read_back(txn: &mut Txn, channel: ChannelId) -> StoreResult<Vec<Inbound>> {

@@ -9,6 +9,7 @@ pub mod inbox;
 pub mod owner;
 pub mod plugin_state;
 pub mod posts;
+pub mod reposts;
 pub mod reserve;
 pub mod traffic;
 pub mod turns;

@@ -3,7 +3,9 @@
 
 mod archive;
 mod desk;
+mod forgetting;
 mod orders;
+mod reposts;
 
 use desk::*;
 use greenroom_domain::{ports::*, *};
