@@ -10,12 +10,16 @@ declare module "greenroom:policy/log@0.1.3" {
 }
 
 declare module "greenroom:policy/portrayal@0.1.3" {
-  type Position =
-    | { tag: "at-depth"; val: { messages: number; narrator: import("./types.js").Narrator } }
+  export type Position =
+    | { tag: "at-depth"; val: { messages: number; narrator: "system" | "user" | "character" } }
     | { tag: "outlet"; val: string }
-    | { tag: import("./types.js").Anchor };
+    | { tag: `${"before" | "after"}-${"character" | "note" | "examples"}` };
   export type Passage = { text: string; position: Position };
-  export function getCard(): (Omit<import("./types.js").Card, "note"> & { note: Passage | null }) | null;
+  export type Card = { note: Passage | null }
+    & Record<"name" | "nickname" | "description" | "personality" | "scenario" | "examples", string>
+    & Record<"systemPrompt" | "postHistoryInstructions", string>
+    & Record<"greetings" | "groupGreetings" | "tags", string[]>;
+  export function getCard(): Card | null;
   export function cardNames(): string[];
   export function lore(): Passage[];
   export function speakerPersona(): string | null;
