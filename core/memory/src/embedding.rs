@@ -102,7 +102,8 @@ impl Opened {
         let count = texts.len();
         let late = |_| ModelError::Unavailable(format!("it gave no answer within {} s", within.as_secs()));
         let vectors = timeout(within, self.embedder.embed(texts)).await.map_err(late)??;
-        let is_sound = |vector: &Vec<f32>| !vector.is_empty() && vector.iter().all(|number| number.is_finite());
+        let length = vectors.first().map_or(0, Vec::len).max(1);
+        let is_sound = |vector: &Vec<f32>| vector.len() == length && vector.iter().all(|number| number.is_finite());
         if vectors.len() != count || !vectors.iter().all(is_sound) {
             return Err(ModelError::Broken("it did not give one vector for each text".into()));
         }

@@ -106,7 +106,7 @@ pub fn read_passages(name: &str, bytes: &[u8], redactor: &Redactor) -> (Vec<Pass
     let text = if is_document(name) { read_document(name, bytes) } else { Ok(decode_text(bytes)) };
     let mut passages = match text {
         Ok(text) => split(&redactor.mask(&text)),
-        Err(cause) => return (Vec::new(), Some(cause)),
+        Err(cause) => return (Vec::new(), Some(format!("it {cause}"))),
     };
     let is_cut = passages.len() > limits::PASSAGES;
     passages.truncate(limits::PASSAGES);

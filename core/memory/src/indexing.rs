@@ -4,7 +4,7 @@ use std::{convert::Infallible, sync::Arc, time::Duration};
 
 use futures::{StreamExt, stream::BoxStream};
 use greenroom_domain::{
-    ports::{ModelError, StoreResult},
+    ports::{ModelError, StoreError, StoreResult},
     spec::{EmbeddingSpec, MemorySpec},
 };
 use greenroom_recall::Vector;
@@ -22,7 +22,8 @@ const OPEN_WITHIN: Duration = Duration::from_secs(30 * 60);
 const BATCH_WITHIN: Duration = Duration::from_secs(60);
 const BATCH_TEXTS: usize = 32;
 /// A query may have to wait for one batch, so it is a fraction of a second's work.
-const BATCH_BYTES: usize = 3000;
+const LOCAL_BATCH_BYTES: usize = 3000;
+const SERVER_BATCH_BYTES: usize = 12_000;
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 const PROBE: &str = "Is the model well?";
@@ -99,6 +100,7 @@ impl Library {
             return Ok(());
         }
         let (desk, library) = (self.desk().await?, self.clone());
+        desk.catalog.write().model = None;
         aside(move || library.catalog.write().drop_vectors()).await?;
         let Some(model) = model else { return Ok(()) };
         let take_back = |(library, model): &mut (Arc<Self>, String), key: String, stored: StoredVector| {
@@ -123,16 +125,21 @@ impl Library {
             return Ok(false);
         }
         let (mut spots, mut texts, mut passed, mut bytes) = (Vec::new(), Vec::new(), Vec::new(), 0);
+        let is_local = matches!(opened.spec, EmbeddingSpec::Local(_));
         for spot in waiting {
-            let Some(found) = self.found_at(spot).await? else {
-                passed.push(spot);
-                continue;
+            let found = match self.found_at(spot).await {
+                Ok(Some(found)) => found,
+                Ok(None) | Err(StoreError::Damaged(_)) => {
+                    passed.push(spot);
+                    continue;
+                }
+                Err(error) => return Err(error.into()),
             };
             let text = found.entry.prose(found.passage.as_ref());
             bytes += text.len();
             spots.push(spot);
             texts.push(text);
-            if bytes >= BATCH_BYTES {
+            if bytes >= if is_local { LOCAL_BATCH_BYTES } else { SERVER_BATCH_BYTES } {
                 break;
             }
         }
@@ -155,6 +162,9 @@ impl Library {
         if desk.catalog.read().era == era {
             let committed = desk.commit(changes, Vec::new(), move |catalog| {
                 let mut catalog = catalog.write();
+                if embedded.first().is_some_and(|(_, vector)| catalog.is_outdated_by(vector)) {
+                    catalog.drop_vectors();
+                }
                 embedded.into_iter().for_each(|(spot, vector)| catalog.set_vector(spot, vector));
                 for spot in &passed {
                     catalog.unembedded.remove(spot);

@@ -27,6 +27,8 @@ mod prompting;
 mod quoting;
 mod saving;
 mod searching;
+#[cfg(test)]
+mod tests;
 mod tools;
 
 use std::sync::{Arc, atomic::Ordering};

@@ -58,6 +58,7 @@ impl Desk {
     async fn adopt(&self, catalog: Catalog) -> StoreResult<()> {
         let old = std::mem::replace(&mut *self.catalog.write(), catalog);
         self.unindexed.notify_one();
+        self.folder.hints.notify_one();
         if old.entries() > 0 { aside(move || drop(old)).await } else { Ok(()) }
     }
 }

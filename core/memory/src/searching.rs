@@ -63,10 +63,13 @@ impl Library {
     ) -> StoreResult<Vec<Found>> {
         let (library, admitted) = (self.clone(), filter.clone());
         let search = move || {
-            let catalog = library.catalog.read();
-            let meaning = meaning.filter(|meaning| catalog.model.as_ref() == Some(&meaning.model));
+            let meaning = meaning.filter(|meaning| library.catalog.read().model.as_ref() == Some(&meaning.model));
             let vector = meaning.as_ref().map(|meaning| &meaning.vector);
-            catalog.search(Query { text: &text, vector, limit }, &admitted)
+            if vector.is_some_and(|vector| library.catalog.read().is_outdated_by(vector)) {
+                library.catalog.write().drop_vectors();
+                library.unindexed.notify_one();
+            }
+            library.catalog.read().search(Query { text: &text, vector, limit }, &admitted)
         };
         let mut all = Vec::new();
         for (spot, score) in aside(search).await? {

@@ -32,6 +32,8 @@ pub struct Catalog {
     pub model: Option<String>,
     /// Rises when the vectors are replaced, so that a batch from before is dropped.
     pub era: u64,
+    /// The bytes in each vector that it holds.
+    width: Option<usize>,
     pub last_id: u64,
     pub people: BTreeMap<UserId, Acquaintance>,
     pub rules: String,
@@ -108,17 +110,24 @@ impl Catalog {
     }
 
     pub fn set_vector(&mut self, spot: Spot, vector: Vector) {
-        if let Some(slot) = self.slot(spot) {
-            self.index.set_vector(slot, vector);
+        let Some(slot) = self.slot(spot) else { return };
+        self.width.get_or_insert_with(|| vector.to_bytes().len());
+        self.index.set_vector(slot, vector);
+        if self.index.has_vector(slot) {
             self.unembedded.remove(&spot);
         }
+    }
+
+    /// A new vector of another length means that a server now has another model under the same name.
+    pub fn is_outdated_by(&self, fresh: &Vector) -> bool {
+        self.width.is_some_and(|width| width != fresh.to_bytes().len())
     }
 
     pub fn drop_vectors(&mut self) {
         self.index.clear_vectors();
         let slots = self.cards.values().flat_map(|card| &card.slots);
         self.unembedded = slots.map(|slot| self.slots[*slot as usize].spot).collect();
-        (self.model, self.era) = (None, self.era + 1);
+        (self.width, self.era) = (None, self.era + 1);
     }
 
     pub fn search(&self, query: Query<'_>, filter: &Filter) -> Vec<(Spot, f32)> {

@@ -36,6 +36,8 @@ const SUBJECT: &str = "the knowledge folder";
 pub struct Folder {
     /// Each file's stamp when it had this hash. Held throughout a pass.
     hashes: Mutex<HashMap<PathBuf, (Stamp, String)>>,
+    /// Told when the folder and what is known of it may differ.
+    pub hints: Arc<Notify>,
     pub trouble: parking_lot::Mutex<Option<String>>,
     /// By subject.
     alerts: parking_lot::Mutex<BTreeMap<String, String>>,
@@ -54,11 +56,13 @@ impl Library {
     }
 
     async fn follow(self: &Arc<Self>, folder: Option<PathBuf>) -> Infallible {
+        let hints = &self.folder.hints;
         let Some(folder) = folder else {
-            self.read_knowledge(None).await;
-            return std::future::pending().await;
+            loop {
+                self.read_knowledge(None).await;
+                hints.notified().await;
+            }
         };
-        let hints = Arc::new(Notify::new());
         let (watched, hint) = (folder.clone(), hints.clone());
         let _watcher = aside(move || watcher(&watched, hint)).await;
         loop {
