@@ -1,5 +1,6 @@
 //! Voice rooms, over the stage's voice server. The stage fails any test in which speech goes out unencrypted.
 
+mod adults;
 mod answering;
 mod commands;
 mod faults;
