@@ -7,9 +7,9 @@ use crate::terminal::harmless;
 
 const GIST_COLUMNS: usize = 72;
 /// Of a record's fields, those that are shown above its text, in order.
-const FIELDS: [&str; 19] = [
-    "id", "key", "name", "title", "type", "state", "note", "actor", "size", "sha256", "tags", "about", "bots", "scope",
-    "pinned", "from", "origin", "created", "updated",
+const FIELDS: [&str; 20] = [
+    "id", "key", "name", "title", "type", "state", "note", "actor", "size", "sha256", "trouble", "tags", "about",
+    "bots", "scope", "pinned", "from", "origin", "created", "updated",
 ];
 
 pub fn items(list: &Value) -> &[Value] {

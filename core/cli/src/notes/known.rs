@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 use super::note::Note;
 use crate::context::plain;
 
-const LONGEST_ORIGIN: usize = 200;
+const LONGEST_ORIGIN: usize = 1024;
 
 /// The memories or the journal, as they were before the import.
 pub struct Known {

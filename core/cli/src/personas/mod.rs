@@ -28,7 +28,6 @@ use crate::context::Call;
 
 /// Names a bot's persona, wherever that is kept.
 pub const PERSONA: &str = "persona";
-const LARGEST_TEXT: usize = 1 << 20;
 /// The actor of a version that was not written from here.
 const FOUND: &str = "found in the file";
 

@@ -4,14 +4,19 @@ use greenroom_domain::{ports::ApiError, spec::Fleet};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::{LARGEST_TEXT, PERSONA, source::Source};
+use super::{PERSONA, source::Source};
+
+/// What a document holds, and so what can have a history.
+const LARGEST_TEXT: usize = 256 << 10;
 
 pub fn admit(source: &Source, found: &str, text: &str, if_sha256: Option<String>) -> Result<(), ApiError> {
     let called = format!("{}'s {}", source.bot, source.name);
     match source.why_read_only() {
         Some(why) => Err(ApiError::Conflict(why)),
         None if text.is_empty() => Err(ApiError::Invalid(format!("{called} cannot be empty"))),
-        None if text.len() >= LARGEST_TEXT => Err(ApiError::TooLarge(format!("{called} must be under 1 MiB"))),
+        None if text.len().max(found.len()) > LARGEST_TEXT => {
+            Err(ApiError::TooLarge(format!("over {} KiB, {called} can only be edited in its file", LARGEST_TEXT >> 10)))
+        }
         None if if_sha256.is_some_and(|expected| expected != sha256(found)) => {
             Err(ApiError::Conflict(format!("{called} has changed since it was read")))
         }

@@ -8,8 +8,11 @@ use greenroom_domain::{
     spec::{BotSpec, Card},
 };
 
-use super::{LARGEST_TEXT, PERSONA};
+use super::PERSONA;
 use crate::{context::read_file, replace::replace_file};
+
+/// As for the fleet itself.
+const LARGEST_FILE: u64 = 1 << 20;
 
 #[derive(Clone)]
 pub struct Source {
@@ -67,10 +70,7 @@ impl Source {
     /// What is there now, byte for byte.
     pub fn read(&self) -> Result<Vec<u8>, ApiError> {
         match self.path.as_ref().filter(|_| self.kind != Kind::Card) {
-            // In UTF-16 a text may be twice as large.
-            Some(path) => {
-                read_file(path, 2 * LARGEST_TEXT as u64).map_err(|why| ApiError::Conflict(format!("{why:#}")))
-            }
+            Some(path) => read_file(path, LARGEST_FILE).map_err(|why| ApiError::Conflict(format!("{why:#}"))),
             None => Ok(self.loaded.clone().into_bytes()),
         }
     }
@@ -88,16 +88,14 @@ impl Source {
     }
 }
 
-/// As few of the path's last parts as tell it from the others.
+/// The file's name or, where others have that name too, its path from the folder that holds them all.
 fn short_name(path: &Path, all: &[&Path]) -> String {
-    let parts = |path: &Path| -> Vec<String> {
-        let names = path.components().filter(|part| matches!(part, Component::Normal(_)));
-        names.map(|name| name.as_os_str().to_string_lossy().into()).collect()
-    };
-    let (own, others): (_, Vec<_>) = (parts(path), all.iter().filter(|it| **it != path).map(|it| parts(it)).collect());
-    let mut endings = (0..own.len()).rev().map(|start| &own[start..]);
-    let unique = endings.find(|ending| *ending != [PERSONA] && !others.iter().any(|other| other.ends_with(ending)));
-    unique.unwrap_or(&own).join("/")
+    let namesakes: Vec<_> = all.iter().filter(|other| other.file_name() == path.file_name()).collect();
+    let holds_all = |folder: &&Path| namesakes.iter().all(|other| other.starts_with(folder));
+    let mut endings = path.ancestors().skip(1).filter(holds_all).filter_map(|folder| path.strip_prefix(folder).ok());
+    let ending = endings.find(|ending| *ending != Path::new(PERSONA)).unwrap_or(path);
+    let names = ending.components().filter(|part| matches!(part, Component::Normal(_)));
+    names.map(|name| name.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/")
 }
 
 fn card_text(card: &Card) -> String {
@@ -123,7 +121,7 @@ mod tests {
 
     #[test]
     fn files_of_one_name_are_told_apart_by_their_folders() {
-        let paths = ["/f/a/notes.md", "/f/../b/notes.md", "/f/a/style.md", "/f/a/persona"].map(Path::new);
-        assert_eq!(paths.map(|path| short_name(path, &paths)), ["a/notes.md", "b/notes.md", "style.md", "a/persona"]);
+        let paths = ["/f/notes.md", "/f/../b/notes.md", "/f/a/style.md", "/f/a/persona"].map(Path::new);
+        assert_eq!(paths.map(|path| short_name(path, &paths)), ["notes.md", "b/notes.md", "style.md", "a/persona"]);
     }
 }
