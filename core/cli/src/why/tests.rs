@@ -9,6 +9,7 @@ const MESSAGE: MessageId = MessageId(175928847299117063);
 fn explained(change: impl FnOnce(&mut MessageReport)) -> String {
     let model = ModelChoice { model: "mock".into(), settings: ModelSettings::default() };
     let lobby = ChannelSpec {
+        scope: None,
         name: "lobby".into(),
         id: ChannelId(20),
         mode: ChannelMode::Shared,
