@@ -28,7 +28,14 @@ pub fn chunk(text: &str) -> Vec<Chunk> {
                 chunker.close_sections(level);
                 chunker.sections.push(Section { level, title, is_cited: false });
             }
-            Block::Paragraph(text) => cut(text, MAX_TEXT_TOKENS).into_iter().for_each(|piece| chunker.add(piece)),
+            Block::Paragraph(text) => {
+                for (at, piece) in cut(text, MAX_TEXT_TOKENS).into_iter().enumerate() {
+                    if at > 0 {
+                        chunker.flush();
+                    }
+                    chunker.add(piece);
+                }
+            }
         }
     }
     chunker.close_sections(0);

@@ -63,11 +63,14 @@ impl Keywords {
         for term in terms {
             let weight = match term.kind {
                 Kind::Identifier => 2.0,
+                Kind::Name => 1.5,
                 Kind::Word => 1.0,
                 Kind::Weak => 0.2,
             };
             let slots = self.postings.get(&term.key).map_or(&[][..], Vec::as_slice);
             match self.occurrences(slots).count() {
+                // It may only say who is addressed.
+                0 if term.kind == Kind::Name => asked += rarest * UNKNOWN_WORD,
                 0 => asked += weight * rarest * UNKNOWN_WORD,
                 entries => known.push((weight * self.rarity(entries), weight, slots)),
             }

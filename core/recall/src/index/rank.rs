@@ -8,10 +8,10 @@ use super::{Hit, Index, Query};
 
 /// The part of the blend that keywords decide.
 const KEYWORD_SHARE: f32 = 0.3;
-/// The least that is relevant: by keywords alone, by meaning alone, and by both.
+/// One ordinary word of a long message stays under this, and a name or two words do not.
 const KEYWORD_FLOOR: f32 = 0.28;
-const MEANING_FLOOR: f32 = 0.3;
-const BLEND_FLOOR: f32 = 0.25;
+/// For the meaning, or for the blend.
+const FLOOR: f32 = 0.3;
 /// A match of keywords that is relevant even if the model sees no likeness, as with an identifier.
 const SURE_KEYWORDS: f32 = 0.5;
 
@@ -66,10 +66,10 @@ impl Index {
 fn relevance(keywords: f32, meaning: Option<f32>, has_text: bool) -> Option<f32> {
     match meaning.map(|meaning| meaning.clamp(0.0, 1.0)) {
         None => (keywords >= KEYWORD_FLOOR).then(|| bounded(keywords)),
-        Some(meaning) if !has_text => (meaning >= MEANING_FLOOR).then_some(meaning),
+        Some(meaning) if !has_text => (meaning >= FLOOR).then_some(meaning),
         Some(meaning) => {
             let blend = KEYWORD_SHARE * bounded(keywords) + (1.0 - KEYWORD_SHARE) * meaning;
-            (blend >= BLEND_FLOOR || meaning >= MEANING_FLOOR || keywords >= SURE_KEYWORDS).then_some(blend)
+            (blend.max(meaning) >= FLOOR || keywords >= SURE_KEYWORDS).then_some(blend)
         }
     }
 }

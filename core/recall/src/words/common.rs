@@ -14,13 +14,13 @@ const STOP: &str = "a about above after again against all also am an and any are
 
 /// These may be a name or the point of a question, so they are kept.
 const WEAK: &str = "actually ago already always anybody anyone anything anyway around ask asked away back bad best \
-    better bit called came can come comes coming cool day days every everybody everyone everything exactly feel few \
+    better bit called came can come comes coming cool day days every everybody everyone everything exactly explain feel few \
     find fine forget forgot get gets getting give go goes going gone gonna good got great guess guys happen happened \
     help honestly idea keep kind kinda knew know knows last let like likes little long look looking lot made make \
     makes many may maybe mean mention mentioned more morning most much need needs never new next nice night now one \
     own people pretty probably put question quick quite real really recall remember remind right said same say says \
     see somebody someone something soon sorry still stuff sure take tell thank thing things think though thought \
-    time today told tomorrow tonight try trying us use used uses using wait wanna want wants way well went will \
+    time times today told tomorrow tonight try trying us use used uses using wait wanna want wants way well went will \
     wonder wondering yesterday";
 
 #[derive(Clone, Copy)]

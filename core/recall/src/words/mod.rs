@@ -27,6 +27,8 @@ pub(crate) struct Term {
 pub(crate) enum Kind {
     /// Such as `INC-4821`, `v2.3.1` or `max_retries`: whoever writes one means exactly that.
     Identifier,
+    /// It has a capital, and does not open a sentence.
+    Name,
     Word,
     /// It says little about the subject: "know", "thing", or one Chinese character of several.
     Weak,
@@ -121,8 +123,9 @@ impl Reader {
     fn word(&mut self, word: &str, is_name: bool) {
         let kind = match Common::of(word) {
             Some(Common::Stop) if !self.keeps_stop_words => return,
-            Some(_) if !is_name => Kind::Weak,
-            _ => Kind::Word,
+            _ if is_name => Kind::Name,
+            Some(_) => Kind::Weak,
+            None => Kind::Word,
         };
         if word.len() <= MAX_STEMMED_BYTES && word.bytes().all(|byte| byte.is_ascii_lowercase()) {
             let stem = self.stemmer.stem(word);
@@ -173,10 +176,11 @@ fn token_length(text: &str) -> usize {
     }
 }
 
-/// Without its signs, but for a mark between digits, where 1.23 is not 12.3.
+/// Without its signs, but for a mark between digits, where 1.23 is not 12.3. And v1.2 is 1.2.
 fn joined(compound: &str) -> String {
+    let version = compound.strip_prefix('v').filter(|rest| rest.starts_with(|it: char| it.is_ascii_digit()));
     let mut whole = String::new();
-    for part in compound.split(is_joiner) {
+    for part in version.unwrap_or(compound).split(is_joiner) {
         if whole.ends_with(|it: char| it.is_ascii_digit()) && part.starts_with(|it: char| it.is_ascii_digit()) {
             whole.push('.');
         }

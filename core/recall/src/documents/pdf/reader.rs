@@ -17,6 +17,8 @@ use crate::documents::{MAX_TEXT_BYTES, too_much_text};
 const MAX_WORK_BYTES: usize = 256 << 20;
 const STREAM_WORK_BYTES: usize = 4 << 10;
 const FONT_WORK_BYTES: usize = 32 << 10;
+/// What nothing comes to, once it is packed.
+const MAX_EMPTY_STREAM_BYTES: usize = 24;
 const MAX_SAVED_STATES: usize = 10_000;
 /// Of forms within forms, and of the page tree.
 const MAX_DEPTH: usize = 32;
@@ -53,9 +55,16 @@ impl<'a> Reader<'a> {
 
     pub(super) fn page(&mut self, id: ObjectId) -> Result<(), String> {
         let (document, mut content) = (self.document, Vec::new());
-        for part in document.get_page_contents(id) {
-            let stream = document.get_object(part).and_then(Object::as_stream);
-            content.extend(self.unpack(stream.map_err(|_| damaged("a page's content is missing"))?)?);
+        let missing = |_| damaged("a page's content is missing");
+        let resolve = |object| document.dereference(object).map(|(_, object)| object).map_err(missing);
+        let parts =
+            match resolve(document.get_dictionary(id).map_err(missing)?.get(b"Contents").unwrap_or(&Object::Null))? {
+                Object::Null => &[][..],
+                Object::Array(parts) => parts,
+                part => std::slice::from_ref(part),
+            };
+        for part in parts {
+            content.extend(self.unpack(resolve(part)?.as_stream().map_err(missing)?)?);
             content.push(b'\n');
         }
         let parent = |node: &&'a Dictionary| document.get_dict_in_dict(node, b"Parent").ok();
@@ -177,6 +186,10 @@ impl<'a> Reader<'a> {
 
     fn unpack(&mut self, stream: &Stream) -> Result<Vec<u8>, String> {
         let content = stream.get_plain_content_with_limit(MAX_STREAM_BYTES).map_err(explain)?;
+        // lopdf gives what it could unpack, and no error.
+        if content.is_empty() && stream.content.len() > MAX_EMPTY_STREAM_BYTES {
+            return Err(damaged("a page's content cannot be unpacked"));
+        }
         self.spend(content.len() + STREAM_WORK_BYTES)?;
         Ok(content)
     }
