@@ -13,6 +13,7 @@ WITH_GUESTS = tools=$$(scripts/plugin-toolchains.sh) && rust=$$(scripts/build-pl
 	GREENROOM_GUEST_PATH="$$tools:$$rust" CARGO_NET_OFFLINE=true
 WITH_PIPER = piper=$$(scripts/speech-tools.sh) && export PATH="$$piper:$$PATH" &&
 FETCH := "$(TARGET)/release/examples/fetch"
+EMBEDDINGS := sentence-transformers/all-MiniLM-L6-v2
 # Real models, and the compiling of large plugins, are too slow unoptimised.
 REAL_MODEL_TESTS := cargo test --locked --release -p greenroom-cli -p greenroom-models --test program --test models
 BENCH := cargo bench --locked -p greenroom-cli --bench targets
@@ -49,8 +50,10 @@ test-interop: toolchain venv guests speech
 	$(REAL_MODEL_TESTS) --no-run
 	$(FETCH) HuggingFaceTB/SmolLM2-135M-Instruct
 	$(FETCH) --whisper openai/whisper-tiny
+	$(FETCH) --embeddings $(EMBEDDINGS)
 	GREENROOM_PYTHON="$(VENV)/bin/python" scripts/loopback-only.sh cargo test --locked --workspace --test stage --test store --test calls -- --ignored
-	$(WITH_PIPER) $(WITH_GUESTS) GREENROOM_PYTHON="$(VENV)/bin/python" \
+	tavern=$$(scripts/sillytavern.sh) && export GREENROOM_SILLYTAVERN="$$tavern" && \
+		$(WITH_PIPER) $(WITH_GUESTS) GREENROOM_PYTHON="$(VENV)/bin/python" \
 		scripts/loopback-only.sh $(REAL_MODEL_TESTS) -- --ignored --test-threads 1
 
 # The host's tests, on plugins built from today's sources in place of plugins/dist.
@@ -82,6 +85,7 @@ bench: toolchain venv guests speech
 	@scripts/need.sh namespaces
 	$(FETCH) HuggingFaceTB/SmolLM2-360M-Instruct
 	$(FETCH) --whisper $(WHISPER)
+	$(FETCH) --embeddings $(EMBEDDINGS)
 	$(BENCH) --no-run
 	ulimit -n "$$(ulimit -Hn)" && $(WITH_PIPER) $(WITH_GUESTS) GREENROOM_PYTHON="$(VENV)/bin/python" \
 		scripts/loopback-only.sh $(BENCH) -- $(ONLY)
