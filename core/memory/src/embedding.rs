@@ -91,8 +91,7 @@ impl Library {
         change(&mut self.embedding.troubles.lock());
         let trouble = self.embedding.trouble();
         if trouble != before {
-            let explain = |cause: String| self.redactor().mask(&format!("{cause}; recall goes on by keywords"));
-            self.backstage.observe("the embedding model", trouble.map(explain));
+            self.alert("the embedding model", trouble.map(|cause| format!("{cause}; recall goes on by keywords")));
         }
     }
 }

@@ -41,8 +41,8 @@ impl Desk {
         self.adopt(loading.catalog).await?;
 
         let unreadable = entries + passages + people;
-        let trouble = (unreadable > 0).then(|| format!("{unreadable} of its records are unreadable, and are left out"));
-        self.backstage.observe("the memory", trouble);
+        let trouble = (unreadable > 0).then(|| format!("{unreadable} of its records cannot be read, and are left out"));
+        self.alert("the memory", trouble);
         // What looks like litter may belong to an entry that could not be read.
         if entries == 0 {
             self.discard(loading.litter).await?;

@@ -108,7 +108,8 @@ async fn duplicates(library: &Arc<Library>, request: &ApiRequest) -> ApiResult {
     library.catch_up().await;
     let (pairs, is_complete) = library.duplicates(threshold, limit).await?;
     let items = pairs.iter().map(|pair| {
-        json!({ "score": views::score(pair.score), "first": views::entry(&pair.older), "second": views::entry(&pair.newer) })
+        let (first, second) = (views::entry(&pair.older), views::entry(&pair.newer));
+        json!({ "score": views::score(pair.score), "first": first, "second": second })
     });
     views::reply(json!({ "items": items.collect::<Vec<_>>(), "complete": is_complete }))
 }

@@ -35,7 +35,9 @@ pub fn entry(entry: &Entry) -> Value {
     let mut view = match entry.kind {
         Kind::Memory => {
             let state = if entry.state == State::Rejected { State::Trashed } else { entry.state };
-            json!({ "type": entry.category, "name": name, "text": text, "pinned": pinned, "state": state, "origin": origin })
+            json!({
+                "type": entry.category, "name": name, "text": text, "pinned": pinned, "state": state, "origin": origin,
+            })
         }
         Kind::Journal => json!({ "title": name, "text": text, "actor": actor, "pinned": pinned, "origin": origin }),
         Kind::Fact => json!({ "key": name, "value": text, "note": entry.note }),

@@ -90,7 +90,7 @@ impl Library {
         alerts.extend(trouble.or(more).map(|trouble| (SUBJECT.into(), trouble)));
         let before = std::mem::replace(&mut *self.folder.alerts.lock(), alerts.clone());
         for subject in before.keys().chain(alerts.keys()).filter(|it| before.get(*it) != alerts.get(*it)) {
-            self.backstage.observe(subject, alerts.get(subject).cloned());
+            self.alert(subject, alerts.get(subject).cloned());
         }
     }
 

@@ -66,7 +66,7 @@ async fn a_bad_file_is_named_with_its_cause_and_the_rest_goes_on() {
     for (file, (name, cause)) in files.as_array().unwrap().iter().zip(causes) {
         let trouble = file["trouble"].as_str();
         assert!(file["name"] == name && trouble.map_or(cause.is_empty(), |it| it.contains(cause)), "{file}");
-        assert_eq!(bench.alert(name).as_deref(), trouble);
+        assert_eq!(bench.alert(name), trouble.map(|cause| format!("the knowledge file {name:?}: {cause}")));
     }
     fs::remove_file(folder.join("bad.pdf")).unwrap();
     bench.ask("GET knowledge").await;

@@ -7,14 +7,15 @@ async fn a_memory_is_kept_whole_and_masked_across_a_restart() {
     let mut bench = Bench::new().await;
     let given = json!({
         "text": format!(" The key is {SECRET}. "), "type": "reference", "name": SECRET, "tags": ["Ops", "ops", " "],
-        "about": [format!("<@{SAM}>")], "bots": ["bram", "ada", "bram"], "scope": "staff", "created": "2020-02-03 04:05",
+        "about": [format!("<@{SAM}>")], "bots": ["bram", "ada", "bram"], "scope": "staff",
+        "created": "2020-02-03 04:05",
     });
     assert_eq!(bench.api("POST memories", given).await["outcome"], "added");
     bench.restart().await;
     let expected = json!({
         "id": 1, "text": "The key is [redacted].", "type": "reference", "name": "[redacted]", "tags": ["Ops"],
-        "about": [SAM], "bots": ["ada", "bram"], "scope": "named:crew", "pinned": false, "state": "active", "from": null,
-        "origin": null, "created": "2020-02-03T04:05:00Z", "updated": "2020-02-03T04:05:00Z",
+        "about": [SAM], "bots": ["ada", "bram"], "scope": "named:crew", "pinned": false, "state": "active",
+        "from": null, "origin": null, "created": "2020-02-03T04:05:00Z", "updated": "2020-02-03T04:05:00Z",
     });
     assert_eq!(bench.ask("GET memories/1").await, expected);
     assert!(!bench.shelves().await.concat().contains(SECRET));

@@ -80,7 +80,7 @@ async fn an_unreadable_record_is_an_alert_and_is_not_destroyed() {
     plant(&bench, "memory/entry/0000000001", json!({ "id": "one" })).await;
     let before = bench.shelves().await;
     bench.restart().await;
-    assert!(bench.alert("the memory").unwrap().starts_with("1 of its records"));
+    assert_eq!(bench.alert("the memory").unwrap(), "the memory: 1 of its records cannot be read, and are left out");
     assert_eq!((bench.texts("GET memories").await, bench.shelves().await), (vec!["walrus".into()], before));
 }
 
