@@ -110,8 +110,10 @@ fn pairs(list: &Value) -> String {
         let (score, first, second) = (it["score"].as_f64().unwrap_or(0.0), line(&it["first"]), line(&it["second"]));
         format!("{score:.2} alike\n{}\n{}\n", first.trim_end(), second.trim_end())
     };
-    match items(list) {
+    let found = match items(list) {
+        [] if list["complete"] == false => "None were found.".into(),
         [] => "No two memories are that alike.".into(),
         pairs => pairs.iter().map(pair).collect::<String>() + "`greenroom memory merge ID ID` makes two into one.",
-    }
+    };
+    if list["complete"] == false { found + "\nTime ran out before all had been compared." } else { found }
 }
