@@ -6,6 +6,7 @@ mod fault;
 mod log;
 mod mirror;
 mod seed;
+mod speakers;
 
 use std::{path::Path, sync::Arc, time::Duration};
 
@@ -79,12 +80,14 @@ impl Feature for Characters {
     }
 
     async fn contribute(&self, brief: &Brief, material: &mut Material) -> StoreResult<()> {
-        let Some(path) = Seeds::wanted(brief, material) else { return Ok(()) };
-        let trouble = match timeout(PATIENCE, self.seeds.sow(path, brief, &self.log.forgotten(), material)).await {
-            Ok(sown) => sown.err().map(|fault| fault.to_string()),
-            Err(_) => Some(format!("{}: it takes too long to read", path.display())),
-        };
-        self.log.backstage.observe(&format!("{}'s seed", brief.bot.spec.key), trouble);
+        if let Some(path) = Seeds::wanted(brief, material) {
+            let trouble = match timeout(PATIENCE, self.seeds.sow(path, brief, &self.log.forgotten(), material)).await {
+                Ok(sown) => sown.err().map(|fault| fault.to_string()),
+                Err(_) => Some(format!("{}: it takes too long to read", path.display())),
+            };
+            self.log.backstage.observe(&format!("{}'s seed", brief.bot.spec.key), trouble);
+        }
+        speakers::tell_apart(brief, &mut material.earlier);
         Ok(())
     }
 

@@ -99,8 +99,10 @@ impl Plan {
         }
         let (key, forgotten) = (self.view.conversation.clone(), log.forgotten());
         let render = |id, standing: Option<Object>| -> io::Result<String> {
-            let entry = Handle::current().block_on(log.entry(&key, id)).map_err(io::Error::other)?;
-            Ok(match entry {
+            // As a task, so that a shutdown ends this with an error. A timer polled here would panic.
+            let (log, key) = (log.clone(), key.clone());
+            let entry = Handle::current().block_on(tokio::spawn(async move { log.entry(&key, id).await }))?;
+            Ok(match entry.map_err(io::Error::other)? {
                 Some(entry) => renderer.line(&entry, standing),
                 None => standing.map(|row| row.to_line()).unwrap_or_default(),
             })
