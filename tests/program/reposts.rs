@@ -196,8 +196,11 @@ async fn what_cannot_be_tied_stays_a_webhooks() {
     rig.rest().await;
     rig.reconfigure(json!({ "reposts": { "pluralkit": false } })).await;
     untied.push(proxy(&rig, &api, PLURALKIT, MEMBER, "switched off").1);
+    rig.rest_after(untied[4]).await;
     for repost in untied {
-        assert_eq!(rig.reason(repost, "ada").await, "bots_not_allowed");
+        // Not from the log, which names only the first of a webhook's messages that settle together.
+        let report = rig.process().api(&format!("/api/messages/{repost}")).await;
+        assert_eq!(report["bots"][0]["verdict"]["reason"], "bots_not_allowed");
         assert_eq!(about(&rig, repost).await.1, "webhook");
     }
     assert!(printed(&rig, &["export"]).await.contains("PluralKit is down"));
