@@ -127,19 +127,19 @@ async fn an_adult_character_speaks_only_in_age_restricted_channels() {
     assert_eq!(rig.reason(refused, "ada").await, "adult_only");
     let dm = STUDY + 900;
     rig.stage.add_dm(dm, ADA, OPERATOR).unwrap();
-    assert_eq!(rig.ask_as(dm, OPERATOR, "hi").await, NOTHING);
-
-    rig.stage.set_age_restricted(STUDY, true).unwrap();
+    // Once she has a verdict on a later DM, her gateway has told her of the change.
+    let restrict = async |is_restricted| {
+        rig.stage.set_age_restricted(STUDY, is_restricted).unwrap();
+        assert_eq!(rig.reason(rig.stage.say(dm, OPERATOR, "hi").unwrap(), "ada").await, "adult_only");
+    };
+    restrict(true).await;
     assert_eq!(rig.ask_as(STUDY, OPERATOR, "Ada, hi").await, ["ada: hello"]);
 
     rig.model.forget_requests();
     rig.model.always([Piece::Gate("go"), text("Too late.")]);
     let late = rig.stage.say(STUDY, OPERATOR, "Ada, more").unwrap();
     rig.model.asked(1).await;
-    rig.stage.set_age_restricted(STUDY, false).unwrap();
-    // Once she has a verdict on this, her gateway has told her of the change.
-    let later = rig.stage.say(dm, OPERATOR, "still there?").unwrap();
-    rig.reason(later, "ada").await;
+    restrict(false).await;
     rig.model.open("go");
     rig.rest().await;
     assert_eq!(rig.replies_after(STUDY, late), NOTHING);
