@@ -59,10 +59,10 @@ async fn run(bytes: usize) -> [Vec<Duration>; 2] {
 async fn turn(rig: &Rig, words: &str) -> Duration {
     let answer = format!("Answer to {words}.");
     rig.model.always([text(&answer)]);
-    rig.model.forget_requests();
+    let earlier = rig.model.requests().len();
     let began = Instant::now();
     let message = rig.say(format!("Ada, {words}"));
-    rig.model.asked(1).await;
+    rig.model.asked(earlier + 1).await;
     let took = began.elapsed();
     rig.rest_after(message).await;
     until("the answer is mirrored", async || chat(rig).is_some_and(|path| end_of(&path).contains(&answer))).await;
