@@ -22,37 +22,42 @@ const SAVES: usize = 7;
 const SIZES: [(&str, usize); 2] = [("small", 200_000), ("100 MB", 100_000_000)];
 
 pub async fn measure() {
-    let [small, large] = [run(SIZES[0].1).await, run(SIZES[1].1).await];
-    for ((mut small, large), when) in small.into_iter().zip(large).zip(["", ", just saved"]) {
-        // Allows for the noise between two runs.
-        let limit = median(&mut small).mul_f64(1.25) + Duration::from_millis(1);
+    let rigs = [padded(SIZES[0].1).await, padded(SIZES[1].1).await];
+    for (runs, is_saved, when) in [(RUNS, false, ""), (SAVES, true, ", just saved")] {
+        // In turns, so that a busy moment of the machine falls on both.
+        let mut times = [Vec::new(), Vec::new()];
+        for run in 0..runs {
+            for (rig, times) in rigs.iter().zip(&mut times) {
+                times.push(if is_saved { turn_after_save(rig, run).await } else { turn(rig, &run.to_string()).await });
+            }
+        }
+        let [mut small, large] = times;
+        // Allows for noise.
+        let limit = Duration::from_micros(median(&mut small).as_micros() as u64 * 5 / 4 + 1000);
         row(&format!("Baseline: message to prompt, {} chat{when}", SIZES[0].0), small, Target::None);
         row(&format!("Message to prompt, {} chat{when}", SIZES[1].0), large, Target::Median(limit));
     }
+    assert!(chat(&rigs[1]).unwrap().metadata().unwrap().len() >= SIZES[1].1 as u64);
 }
 
-async fn run(bytes: usize) -> [Vec<Duration>; 2] {
+async fn padded(bytes: usize) -> Rig {
     let mut rig = Rig::prepare(BINARY, json!({ "sillytavern": { "user_dir": "user" } })).await;
     fs::create_dir_all(rig.path("user/characters")).unwrap();
     rig.start().await;
     turn(&rig, "first").await;
-    let path = chat(&rig).unwrap();
-    pad(&path, bytes);
+    pad(&chat(&rig).unwrap(), bytes);
     turn(&rig, "padded").await;
+    rig
+}
 
-    let (mut untouched, mut saved) = (Vec::new(), Vec::new());
-    for run in 0..RUNS {
-        untouched.push(turn(&rig, &format!("plain {run}")).await);
-    }
-    for run in 0..SAVES {
-        let added = format!("added {run}");
-        let line = json!({ "name": "You", "is_user": true, "send_date": run, "mes": added });
-        File::options().append(true).open(&path).unwrap().write_all(format!("{line}\n").as_bytes()).unwrap();
-        saved.push(turn(&rig, &format!("after save {run}")).await);
-        assert!(rig.model.last_request().lines().concat().contains(&added));
-    }
-    assert!(path.metadata().unwrap().len() >= bytes as u64);
-    [untouched, saved]
+async fn turn_after_save(rig: &Rig, run: usize) -> Duration {
+    let added = format!("added {run}");
+    let line = json!({ "name": "You", "is_user": true, "send_date": run, "mes": added });
+    let mut file = File::options().append(true).open(chat(rig).unwrap()).unwrap();
+    file.write_all(format!("{line}\n").as_bytes()).unwrap();
+    let took = turn(rig, &format!("after save {run}")).await;
+    assert!(rig.model.last_request().lines().concat().contains(&added));
+    took
 }
 
 /// Until the model is asked. It returns once the answer is in the chat.
