@@ -98,3 +98,31 @@ async fn a_stopped_fleet_forgets_and_neither_a_resume_nor_a_backfill_brings_them
         assert_eq!(answers(&rig), before + 1);
     }
 }
+
+#[tokio::test]
+async fn memories_and_mirrored_chats_are_forgotten_too() {
+    let patch = json!({ "sillytavern": { "user_dir": "tavern" }, "defaults": { "learn": "chooses" } });
+    let mut rig = Rig::prepare(BINARY, patch).await;
+    std::fs::create_dir_all(rig.path("tavern/characters")).unwrap();
+    rig.start().await;
+    let chats = || {
+        let files = std::fs::read_dir(rig.path("tavern/chats/Ada")).into_iter().flatten();
+        files.filter_map(|file| std::fs::read_to_string(file.unwrap().path()).ok()).collect::<String>()
+    };
+    printed(&rig, &["people", "set", &MEMBER.to_string(), "--name", CANARY]).await;
+    rig.model.always([text(format!("Nice. <remember>They saw a {CANARY}.</remember>"))]);
+    let theirs = rig.stage.say(LOBBY, MEMBER, "Ada, I saw a bird").unwrap();
+    rig.rest_after(theirs).await;
+    rig.model.always([text("noted")]);
+    rig.ask(Draft::new(format!("Ada, <@{MEMBER}> and I saw a heron")).reply_to(theirs)).await;
+    let prompt = rig.model.last_request().lines().concat();
+    assert!(prompt.contains(&format!("(replying to {CANARY}:")) && !prompt.contains("Member"), "{prompt}");
+    until("it is remembered", async || printed(&rig, &["memory", "list"]).await.contains(CANARY)).await;
+    until("it is mirrored", async || chats().contains("noted")).await;
+
+    forget(&rig).await;
+    assert_forgotten(&rig).await;
+    let left = chats();
+    assert!(left.contains("@someone and I saw a heron"), "{left}");
+    assert!(!left.contains("bird") && !left.contains(&MEMBER.to_string()), "{left}");
+}

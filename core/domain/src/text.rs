@@ -59,6 +59,17 @@ guarded_text!(
     HistoryText
 );
 
+/// The text with "someone" for each mention of a user, and for their id as a whole number.
+pub fn without_id(text: &str, id: &str) -> String {
+    let text = text.replace(&format!("<@{id}>"), "@someone").replace(&format!("<@!{id}>"), "@someone");
+    let is_other = |c: char| !c.is_ascii_digit();
+    let pieces = text.split_inclusive(is_other).flat_map(|piece| match piece.trim_end_matches(is_other) {
+        number if number == id => ["someone", &piece[number.len()..]],
+        _ => [piece, ""],
+    });
+    pieces.collect()
+}
+
 impl From<TextReply> for HistoryText {
     fn from(reply: TextReply) -> Self {
         Self(reply.0)

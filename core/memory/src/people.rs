@@ -28,7 +28,13 @@ pub fn introduce(people: &BTreeMap<UserId, Acquaintance>, readable: &[Scope], ma
     if let Some(speaker) = known(&material.trigger.author.person).filter(|it| readable.contains(&it.scope)) {
         material.speaker_persona.clone_from(&speaker.persona);
     }
-    for row in material.earlier.iter_mut().chain([&mut material.trigger]).chain(&mut material.answers) {
+    for row in material
+        .earlier
+        .iter_mut()
+        .chain([&mut material.trigger])
+        .chain(&mut material.answers)
+        .chain(&mut material.quoted)
+    {
         for person in row.mentions.iter_mut().chain([&mut row.author.person]) {
             if let Some(name) = known(person).and_then(|known| known.name.as_ref()) {
                 person.name.clone_from(name);

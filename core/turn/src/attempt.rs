@@ -8,7 +8,12 @@ use greenroom_domain::{
 };
 use tokio::time::{Instant, sleep, timeout};
 
-use crate::{Brief, Material, ModelOption, Permit, Stage, TurnObserver, fit::fit, portrayal::{greeting, portray}, prompt::draft};
+use crate::{
+    Brief, Material, ModelOption, Permit, Stage, TurnObserver,
+    fit::fit,
+    portrayal::{greeting, portray},
+    prompt::draft,
+};
 
 const FIRST_RETRY_AFTER: Duration = Duration::from_millis(500);
 const MOST_HALVINGS: u32 = 2;
@@ -75,6 +80,7 @@ async fn gather(brief: &Brief, takes_images: bool) -> StoreResult<Material> {
         system.extend([if system.is_empty() { "" } else { "\n\n" }, file.text.trim()]);
     }
     let mut material = Material::new(brief.redactor.mask(&system), brief.turn.trigger.row.clone(), takes_images);
+    material.quoted.clone_from(&brief.turn.trigger.quoted);
     for source in &brief.sources {
         source.contribute(brief, &mut material).await?;
     }

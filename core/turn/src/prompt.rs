@@ -33,9 +33,9 @@ impl Draft {
 }
 
 pub fn draft(brief: &Brief, material: Material, portrayal: Portrayal) -> Draft {
-    let Material { system, earlier, trigger, answers, files, notes, .. } = material;
+    let Material { system, earlier, trigger, quoted, answers, files, notes, .. } = material;
     let is_obvious = |quoted: &&HistoryRow| earlier.last().is_some_and(|previous| previous.id == quoted.id);
-    let quoted = brief.turn.trigger.quoted.as_ref().filter(|quoted| !is_obvious(quoted));
+    let quoted = quoted.as_ref().filter(|quoted| !is_obvious(quoted));
     let rows: Vec<&HistoryRow> = earlier.iter().chain([&trigger]).chain(&answers).chain(quoted).collect();
     let scene = scene(brief, &rows, trigger.author.person.clone(), portrayal);
 

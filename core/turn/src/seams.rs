@@ -24,6 +24,8 @@ pub struct Material {
     /// Oldest first.
     pub earlier: Vec<HistoryRow>,
     pub trigger: HistoryRow,
+    /// The message that it replies to.
+    pub quoted: Option<HistoryRow>,
     /// What other bots have already answered to the trigger.
     pub answers: Vec<HistoryRow>,
     /// Shown after the trigger's text, each with its own heading.
@@ -44,7 +46,19 @@ impl Material {
     pub fn new(system: String, trigger: HistoryRow, takes_images: bool) -> Self {
         let (earlier, answers, files, notes, speaker_persona, scene, is_continued) = Default::default();
         let images = takes_images.then(Vec::new);
-        Self { system, earlier, trigger, answers, files, notes, speaker_persona, scene, is_continued, images }
+        Self {
+            system,
+            earlier,
+            trigger,
+            quoted: None,
+            answers,
+            files,
+            notes,
+            speaker_persona,
+            scene,
+            is_continued,
+            images,
+        }
     }
 }
 

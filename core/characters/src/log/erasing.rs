@@ -2,9 +2,10 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use greenroom_domain::{MessageId, UnixMs, UserId, ports::StoreResult};
+use greenroom_domain::{MessageId, UnixMs, UserId, ports::StoreResult, without_id};
+use greenroom_output::Redactor;
 
-use super::{Conversation, Log, keys};
+use super::{Conversation, Log, Said, keys};
 use crate::{chat::Tag, pseudonym};
 
 /// For the pseudonym of each forgotten person, the id up to which their rows are void. It covers the rows that are in
@@ -69,10 +70,20 @@ impl Log {
             for before in &page {
                 let mut entry = before.clone();
                 removed += u64::from(entry.said.take_if(|it| [it.owner, it.author.id()].contains(&person)).is_some());
-                entry.said.iter_mut().for_each(|said| said.mentions.retain(|mentioned| mentioned.id != person));
+                entry.said.iter_mut().for_each(|said| unname(said, person));
                 draft.put((key, *place), Some(before), entry)?;
             }
             draft.commit().await?;
         }
+    }
+}
+
+/// Takes a person out of what someone else said.
+fn unname(said: &mut Said, person: UserId) {
+    let id = person.to_string();
+    said.mentions.retain(|mentioned| mentioned.id != person);
+    said.former.iter_mut().for_each(|text| *text = without_id(text, &id));
+    for (_, text) in &mut said.chunks {
+        *text = Redactor::default().history_text(&without_id(text.as_str(), &id));
     }
 }

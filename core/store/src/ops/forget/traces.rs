@@ -3,13 +3,13 @@
 use greenroom_domain::{
     UserId,
     ports::{StoreError, StoreResult},
+    without_id,
 };
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
 /// It holds the opt-outs. To forget one would be to transcribe that person again.
 const VOICE_MEMO: &str = "voice";
-const NOBODY: &str = "someone";
 
 /// Of one person's id.
 pub struct Traces(String);
@@ -73,21 +73,10 @@ impl Traces {
                 items.iter_mut().for_each(|item| self.scrub(field, item));
             }
             Value::String(text) if matches!(field, "text" | "forwards" | "embeds" | "detail") => {
-                *text = self.text_without(text);
+                *text = without_id(text, &self.0);
             }
             _ => {}
         }
-    }
-
-    fn text_without(&self, text: &str) -> String {
-        let mention = format!("@{NOBODY}");
-        let text = text.replace(&format!("<@{}>", self.0), &mention).replace(&format!("<@!{}>", self.0), &mention);
-        let is_other = |c: char| !c.is_ascii_digit();
-        let pieces = text.split_inclusive(is_other).flat_map(|piece| match piece.trim_end_matches(is_other) {
-            number if number == self.0 => [NOBODY, &piece[number.len()..]],
-            _ => [piece, ""],
-        });
-        pieces.collect()
     }
 }
 
@@ -97,7 +86,7 @@ mod tests {
 
     #[test]
     fn only_the_whole_id_leaves_a_text() {
-        let scrubbed = Traces::of(UserId(42)).text_without("<@42>, <@!42> and é42é are not <@421> or 142: 42");
+        let scrubbed = without_id("<@42>, <@!42> and é42é are not <@421> or 142: 42", "42");
         assert_eq!(scrubbed, "@someone, @someone and ésomeoneé are not <@421> or 142: someone");
     }
 }
