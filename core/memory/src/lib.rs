@@ -3,7 +3,6 @@
 //! The shelves hold all of it. A `Library` reads them through a `Catalog` in RAM, and one `Desk` at a time writes.
 //! Whatever reaches a model has passed a `Filter` on scope and bot, before ranking and again as it is read.
 
-mod alerts;
 mod api;
 mod body;
 mod catalog;
@@ -63,7 +62,7 @@ impl Feature for Memory {
 
     async fn run(self: Arc<Self>) -> String {
         self.0.has_run.store(true, Ordering::Relaxed);
-        let (never, ..) = tokio::join!(self.0.keep_indexed(), self.0.keep_knowledge(), self.0.relay_alerts());
+        let (never, ..) = tokio::join!(self.0.keep_indexed(), self.0.keep_knowledge());
         never.to_string()
     }
 

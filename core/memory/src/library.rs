@@ -14,7 +14,6 @@ use serde::de::DeserializeOwned;
 use tokio::sync::{Mutex, Notify};
 
 use crate::{
-    alerts::Alerts,
     catalog::{Catalog, Filter},
     embedding::Embedding,
     entry::{Entry, Kind, State},
@@ -34,15 +33,19 @@ pub struct Library {
     /// Told when there may be something to embed.
     pub unindexed: Notify,
     pub folder: Folder,
-    pub alerts: Alerts,
     /// Until then, a request does the background work that it needs itself.
     pub has_run: AtomicBool,
 }
 
 impl Library {
     pub fn new(backstage: Arc<dyn Backstage>, embedders: Arc<dyn Embedders>) -> Self {
-        let (catalog, pen, unindexed, folder, alerts, has_run) = Default::default();
-        Self { backstage, catalog, pen, embedding: Embedding::new(embedders), unindexed, folder, alerts, has_run }
+        let (catalog, pen, unindexed, folder, has_run) = Default::default();
+        Self { backstage, catalog, pen, embedding: Embedding::new(embedders), unindexed, folder, has_run }
+    }
+
+    /// No `cause` means that `subject` is well.
+    pub fn alert(&self, subject: &str, cause: Option<String>) {
+        self.backstage.observe(subject, cause.map(|cause| format!("{subject}: {cause}")));
     }
 
     pub fn redactor(&self) -> Redactor {

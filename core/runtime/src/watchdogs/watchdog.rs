@@ -1,14 +1,20 @@
 //! The `watchdog` actors, one for each concern, and their supervisor.
 
-use std::sync::{Arc, atomic::Ordering};
+use std::{
+    sync::{Arc, atomic::Ordering},
+    time::Duration,
+};
 
 use greenroom_supervise::{ChildSpec, Context, Intensity, Step, Worker};
 
 use super::{Concern, Observation, alarms::Alarms, deafness, patrols, quarantine};
 use crate::{
+    Generation,
     outbox::Order,
     shared::{Shared, now},
 };
+
+const POSTER_WITHIN: Duration = Duration::from_secs(30);
 
 pub fn spec(shared: &Arc<Shared>) -> ChildSpec {
     let shared = shared.clone();
@@ -82,11 +88,11 @@ impl Worker for Watchdog {
         match trouble {
             Some(trouble) => {
                 tracing::error!(watchdog, "alert: {trouble}");
-                self.post(&format!("⚠️ {trouble}"));
+                self.post(&format!("⚠️ {trouble}")).await;
             }
             None => {
                 tracing::info!(watchdog, "{subject} {recovery}");
-                self.post(&format!("✅ {subject} {recovery}"));
+                self.post(&format!("✅ {subject} {recovery}")).await;
             }
         }
         Ok(())
@@ -95,7 +101,14 @@ impl Worker for Watchdog {
 
 impl Watchdog {
     /// Through whichever bot can.
-    fn post(&self, text: &str) {
+    async fn post(&self, text: &str) {
+        // Much trouble shows at the start, before any bot has connected.
+        let awaited = |now: &Generation| {
+            let (ops, seats) = (now.fleet.ops_channel()?, || now.bots.iter().map(|bot| &bot.seat));
+            let can_post = seats().any(|seat| seat.link.can_post(ops.id));
+            seats().filter_map(|seat| seat.awaited_until()).min().filter(|_| !can_post)
+        };
+        let _ = tokio::time::timeout(POSTER_WITHIN, self.shared.await_seats(awaited)).await;
         let generation = self.shared.generation();
         let Some(ops) = generation.fleet.ops_channel().filter(|_| !self.shared.holds.borrow().out) else { return };
         let seats = generation.bots.iter().map(|bot| &bot.seat);
