@@ -120,6 +120,11 @@ async fn a_rehearsal_needs_no_tokens_and_shows_who_answered_and_why_the_others_d
     assert_eq!((code, lines), (0, expected.to_vec()), "{errors}");
     assert!(!rig.path("data").exists() && rig.stage.stats(ADA).identifies == 0);
 
+    rig.model.always([text("Hello.")]);
+    let asked = rig.model.requests().len();
+    let (code, _, errors) = rig.program.output(&["rehearse", "--say", "Ada, hi", "--say", "/regenerate"]).await;
+    assert_eq!((code, rig.model.requests().len()), (0, asked + 2), "{errors}");
+
     rig.model.always([Piece::Status(500)]);
     let (code, transcript, _) = rig.program.output(&["rehearse", "--say", "Ada, hi"]).await;
     assert!(code == 1 && transcript.contains("Ada failed: model mock"), "{transcript}");

@@ -14,6 +14,9 @@ use crate::{
     png::{self, Png},
 };
 
+/// The one error of [`read_card`] that exporting the card again would not cure.
+pub const IS_A_LOREBOOK: &str = "is a lorebook, not a character card";
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct CardFile {
     pub card: Card,
@@ -66,7 +69,7 @@ fn from_json(bytes: &[u8]) -> Result<(CardFile, Option<String>), String> {
         // SillyTavern repeats V1's fields at the top, and `data` wins.
         let holder = |name: &str| if data.has(name) { &data } else { top };
         if holder("entries").has("entries") {
-            return Err("is a lorebook, not a character card; list it under `lorebooks`".into());
+            return Err(IS_A_LOREBOOK.into());
         }
         if !["name", "description", "personality", "first_mes"].iter().any(|name| holder(name).has(name)) {
             return Err("is not a character card: it has no `name`, `description` or `first_mes`".into());

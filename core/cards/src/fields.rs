@@ -131,6 +131,8 @@ fn as_text(value: &Value) -> Option<String> {
 
 pub fn as_label(value: &Value) -> Option<String> {
     match value {
+        // JavaScript has one kind of number, so `1.0` is `1`.
+        Value::Number(number) if number.is_f64() => number.as_f64().map(|number| number.to_string()),
         Value::Number(number) => Some(number.to_string()),
         _ => Some(value.as_str()?.trim().into()),
     }

@@ -18,6 +18,6 @@ mod png;
 mod work;
 
 pub use book::{Book, read_book};
-pub use card::{CardFile, read_card};
+pub use card::{CardFile, IS_A_LOREBOOK, read_card};
 pub use export::to_png;
 pub use lore::compile_lore;

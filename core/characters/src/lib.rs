@@ -19,6 +19,7 @@ use greenroom_turn::{Backstage, Brief, Feature, Material};
 use sha2::{Digest, Sha256};
 use tokio::time::timeout;
 
+pub use crate::seed::seed_flaw;
 use crate::{log::Log, mirror::Mirror, seed::Seeds};
 
 /// The longest that a turn waits for a file.

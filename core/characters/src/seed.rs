@@ -25,6 +25,25 @@ struct Sown {
     rows: Vec<Row>,
 }
 
+/// What is wrong with the part of a bot's seed that it would use, after the file's name.
+pub async fn seed_flaw(bot: &BotSpec) -> Option<String> {
+    let (path, messages) = (&bot.seed.as_ref()?.chat, bot.history.messages);
+    match on_file(path, move |path| read_tail(path, messages)).await {
+        Err(fault) => Some(fault.to_string()),
+        Ok(tail) => {
+            let skipped = tail?.rows.iter().filter(|row| row.is_none()).count();
+            (skipped > 0).then(|| format!("{}: malformed rows are skipped, {skipped} of them", path.display()))
+        }
+    }
+}
+
+fn read_tail(path: &Path, messages: usize) -> io::Result<Option<Tail>> {
+    match Tail::read(path, messages.saturating_add(SPARE_ROWS))? {
+        Some(tail) if tail.rows.iter().all(Option::is_none) => Err(io::Error::other("it holds no chat message")),
+        tail => Ok(tail),
+    }
+}
+
 impl Seeds {
     /// Its file, if the seed has a place in this prompt.
     pub fn wanted<'a>(brief: &'a Brief, material: &Material) -> Option<&'a Path> {
@@ -64,7 +83,7 @@ impl Seeds {
         let if_changed = move |path: &Path| match Stamp::at(path)? {
             None => Err(io::Error::other("there is no such file")),
             Some(stamp) if read_as == Some((stamp, messages)) => Ok(None),
-            Some(_) => Tail::read(path, messages.saturating_add(SPARE_ROWS)),
+            Some(_) => read_tail(path, messages),
         };
         let Some(Tail { stamp, rows, .. }) = on_file(path, if_changed).await? else { return Ok(cached) };
         report_malformed(path, rows.iter().filter(|row| row.is_none()).count());

@@ -2,7 +2,8 @@
 
 use std::{path::Path, process::ExitCode};
 
-use greenroom_config::{Needs, load};
+use greenroom_characters::seed_flaw;
+use greenroom_config::{Diagnostic, Loaded, Needs, load};
 use greenroom_runtime::check_plugins;
 
 use crate::{
@@ -13,7 +14,8 @@ use crate::{
 pub async fn check(path: &Path, json: bool) -> anyhow::Result<ExitCode> {
     let loaded = load(path, &|name| std::env::var(name).ok(), Needs::Nothing);
     let plugin_errors = check_plugins(&plugin_host()?, &loaded).await;
-    let diagnostics = [loaded.diagnostics, plugin_errors].concat();
+    let seed_warnings = check_seeds(path, &loaded).await;
+    let diagnostics = [loaded.diagnostics, plugin_errors, seed_warnings].concat();
     let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
     if json {
         say(format_args!("{:#}", serde_json::json!({ "ok": errors == 0, "diagnostics": diagnostics })));
@@ -26,4 +28,16 @@ pub async fn check(path: &Path, json: bool) -> anyhow::Result<ExitCode> {
         }
     }
     Ok(if errors == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// A bot answers without its seed, so these are warnings.
+pub async fn check_seeds(path: &Path, loaded: &Loaded) -> Vec<Diagnostic> {
+    const REMEDY: &str = "a seed is a SillyTavern chat, exported as JSONL";
+    let mut warnings = Vec::new();
+    for bot in loaded.fleet.iter().flat_map(|fleet| &fleet.bots) {
+        let Some(flaw) = seed_flaw(bot).await else { continue };
+        let key = format!("bots.{}.seed", bot.key);
+        warnings.push(Diagnostic::warning(path, key.clone(), format!("{key} names {flaw}"), REMEDY));
+    }
+    warnings
 }

@@ -23,7 +23,7 @@ use greenroom_turn::{Backstage, Feature};
 use greenroom_voice::Songbird;
 use greenroom_web::{Admin, LargestFile, Telemetry};
 
-use crate::{personas::Personas, terminal};
+use crate::{check::check_seeds, personas::Personas, terminal};
 
 /// What a fleet takes for itself. It is claimed before any model is fetched, so that a clash shows at once.
 pub struct Premises {
@@ -65,7 +65,9 @@ pub async fn launch(
 
     let loaded: Loaded = loader.read();
     let premises = loaded.fleet.as_ref().map(claim).transpose()?;
+    let seed_warnings = check_seeds(path, &loaded).await;
     let Prepared { generation, diagnostics, sources } = loader.prepare(loaded, None).await;
+    let diagnostics = [diagnostics, seed_warnings].concat();
     report(&diagnostics);
     let Some((generation, Premises { listener, store, admin, mut edges })) = generation.zip(premises) else {
         let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();

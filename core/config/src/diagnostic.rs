@@ -1,6 +1,6 @@
 //! One error or warning as the operator sees it: what happened, where, and what to do.
 
-use std::{fmt, ops::Range};
+use std::{fmt, ops::Range, path::Path};
 
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 use serde::Serialize;
@@ -38,6 +38,12 @@ pub enum Severity {
 }
 
 impl Diagnostic {
+    /// For a file that the loader does not read itself. Nothing is masked, so `message` must quote none of it.
+    pub fn warning(file: &Path, key: String, message: String, remedy: &str) -> Self {
+        let (severity, file, remedy) = (Severity::Warning, file.display().to_string(), remedy.into());
+        Self { severity, file, line: None, column: None, key: Some(key), message, remedy, excerpt: None }
+    }
+
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }

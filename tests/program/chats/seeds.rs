@@ -44,6 +44,27 @@ async fn it_keeps_to_its_channels_follows_its_file_and_may_go_missing() {
 }
 
 #[tokio::test]
+async fn a_file_that_is_no_chat_is_named_by_check_by_a_rehearsal_and_by_an_alert() {
+    let rig = seeded(json!({ "seed": "old.jsonl" })).await;
+    assert!(rig.program.output(&["check"]).await.1.contains("0 warnings"));
+    for (content, flaw) in [
+        ("{oops\n{\"mes\":\"a\"}\n[]", "malformed rows are skipped, 2 of them"),
+        ("", "it holds no chat message"),
+        ("Pat: hello", "it holds no chat message"),
+        (r#"[{"mes":"a"}]"#, "it holds no chat message"),
+        (r#"{"name":"Mira","first_mes":"a"}"#, "it holds no chat message"),
+    ] {
+        std::fs::write(rig.path("old.jsonl"), content).unwrap();
+        let (code, _, errors) = rig.program.output(&["check"]).await;
+        assert!(code == 0 && errors.contains(&format!("old.jsonl: {flaw}")), "{content}: {errors}");
+    }
+    let (code, _, errors) = rig.program.output(&["rehearse", "--say", "Ada, hi"]).await;
+    assert!(code == 0 && errors.contains("old.jsonl: it holds no chat message"), "{errors}");
+    assert_eq!(prompt(&rig, LOBBY, "Ada, one").await, ["user| Operator: Ada, one"]);
+    alert(&rig, "it holds no chat message").await;
+}
+
+#[tokio::test]
 async fn each_speaker_of_a_group_keeps_their_name() {
     let rig = seeded(json!({ "seed": "old.jsonl" })).await;
     let in_group = |name: &str| json!({ "name": name, "mes": "hi", "original_avatar": format!("{name}.png") });

@@ -23,6 +23,7 @@ async fn a_memory_is_added_found_edited_shared_merged_and_purged(way: Way) {
     shell.says(&["memory", "share", first, "--all-bots"], "is for all bots").await;
     assert_eq!(shell.column(&["memory", "unpin", first, second], "pinned").await, [false, false]);
     shell.fails(1, &["memory", "reject", first], "not a proposal").await;
+    shell.fails(1, &["memory", "accept", first], "not a proposal").await;
 
     shell.text(&["memory", "merge", first, second]).await;
     shell.says(&["memory", "trash"], "Tuesdays!").await;
@@ -34,6 +35,10 @@ async fn a_memory_is_added_found_edited_shared_merged_and_purged(way: Way) {
     shell.fails(1, &["memory", "show", second], second).await;
     shell.fails(1, &["memory", "add", "x", "--scope", "nowhere"], "nowhere").await;
     shell.fails(2, &["memory", "add", "x", "--type", "rumour"], "feedback").await;
+    for (about, is_warned) in [("Sam", true), ("100000000000000001", false)] {
+        let (code, _, errors) = shell.pipe(b"", &["memory", "add", about, "--type", "profile", "--about", about]).await;
+        assert_eq!((code, errors.contains("no user id")), (0, is_warned), "{errors}");
+    }
 }
 
 every_way!(the_journal_facts_rules_and_people_are_kept);

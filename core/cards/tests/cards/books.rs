@@ -48,6 +48,7 @@ fn every_position_is_kept() {
     ];
     for (number, expected) in expected.into_iter().enumerate() {
         assert_eq!(position(json!({ "key": [], "position": number, "outletName": "sky" })), expected);
+        assert_eq!(position(json!({ "key": [], "position": number as f64, "outletName": "sky" })), expected);
     }
     assert_eq!(position(json!({ "key": [] })), Position::BeforeCharacter);
     assert_eq!(position(json!({ "keys": [] })), Position::AfterCharacter);

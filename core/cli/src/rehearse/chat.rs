@@ -18,6 +18,8 @@ use super::{
 };
 
 const HELP: &str = "/join CHANNEL, /dm BOT, /status, /quit. \"@name\" mentions a bot, and \"stop\" stops them all.";
+/// These are said in the channel, as in Discord.
+const FOR_BOTS: [&str; 4] = ["/regenerate", "/regen", "/undo", "/new"];
 pub const RECHECK_EVERY: Duration = Duration::from_millis(20);
 const HEARD_WITHIN: Duration = Duration::from_secs(30);
 
@@ -88,7 +90,9 @@ impl Chat {
                 };
                 self.transcript.aside(&format!("you are writing to {} directly", bot.name));
             }
-            _ if command.strip_prefix('/').is_some_and(|word| word.chars().all(char::is_alphabetic)) => {
+            _ if command.strip_prefix('/').is_some_and(|word| word.chars().all(char::is_alphabetic))
+                && !FOR_BOTS.contains(&command) =>
+            {
                 bail!("there is no command {command}; there are {HELP}")
             }
             _ => {

@@ -79,7 +79,8 @@ pub async fn rehearse(path: &Path, Script { say, speak, record }: Script) -> any
     let cast = set.cast();
     let names = cast.bots.iter().map(|bot| bot.name.as_str()).collect::<Vec<_>>().join(", ");
     let channel = cast.channels.first().map_or("", |(name, _)| name);
-    chat.transcript.aside(&format!("Rehearsing with {names} in #{channel}. Nothing here reaches Discord."));
+    let apart = "Nothing here reaches Discord, and the fleet's history and memory are not used.";
+    chat.transcript.aside(&format!("Rehearsing with {names} in #{channel}. {apart}"));
     address.into_iter().for_each(|address| chat.transcript.aside(&format!("Metrics are at http://{address}/metrics")));
 
     let at_terminal = std::io::stdin().is_terminal();

@@ -8,7 +8,7 @@ use std::{
     sync::Arc,
 };
 
-use greenroom_cards::{Book, CardFile, compile_lore, read_book, read_card};
+use greenroom_cards::{Book, CardFile, IS_A_LOREBOOK, compile_lore, read_book, read_card};
 use greenroom_domain::{
     ports::Image,
     spec::{Card, Lore, LoreSettings},
@@ -76,7 +76,11 @@ impl Library {
             let embedded = book.map(|book| Rc::new(Volume { file: file.clone(), bytes, size, book }));
             Ok(Character { file: file.clone(), card: Arc::new(card), picture, is_adult, embedded, linked })
         });
-        let character = usable(field, character, "export the character from SillyTavern again, as PNG or JSON")?;
+        let remedy = match &character {
+            Err(cause) if cause.ends_with(IS_A_LOREBOOK) => "list it under `lorebooks`",
+            _ => "export the character from SillyTavern again, as PNG or JSON",
+        };
+        let character = usable(field, character, remedy)?;
         Some(Cast { books: linked_book::books_of(&character, field, self), character, site: field.site() })
     }
 

@@ -207,6 +207,7 @@ fn each_fault_names_its_file_and_its_cause() {
     folder.write("regex.json", runaway.to_string());
     for (keys, words) in [
         ("card: bad.json", "bots.ada.card cannot use `bad.json`: "),
+        ("card: regex.json", "is a lorebook, not a character card list it under `lorebooks`"),
         ("card: empty.png", "`empty.png`, which is empty"),
         ("card: bad.json\n    persona: Hi", "cannot be used together with `persona`"),
         ("character: m.png", "did you mean `card`?"),

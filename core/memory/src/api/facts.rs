@@ -26,17 +26,15 @@ pub async fn serve(library: &Arc<Library>, request: &ApiRequest, path: &[&str]) 
     };
     let fleet = library.backstage.fleet();
     let scope = Query::of(request, &["scope"])?.scope(&fleet)?.unwrap_or(Scope::Fleet);
-    let missing = || ApiError::NotFound(format!("there is no fact {key:?} in {scope}"));
     if request.method == Get {
-        let fact = library.called_in(Kind::Fact, &key, Some(&scope)).await?;
-        return views::reply(views::entry(&fact.ok_or_else(missing)?));
+        return views::reply(views::entry(&existing(library, &key, &scope).await?));
     }
     let desk = library.desk().await?;
-    let old = desk.called_in(Kind::Fact, &key, Some(&scope)).await?;
     if request.method == Delete {
-        desk.remove(vec![old.ok_or_else(missing)?]).await?;
+        desk.remove(vec![existing(library, &key, &scope).await?]).await?;
         return views::deleted();
     }
+    let old = desk.called_in(Kind::Fact, &key, Some(&scope)).await?;
     let body = Body::parse(&request.body, &["value", "note", "tags", "about", "bots"])?;
     let base =
         old.clone().unwrap_or_else(|| Entry { name: key, ..Entry::new(Kind::Fact, scope, desk.backstage.now()) });
@@ -47,4 +45,14 @@ pub async fn serve(library: &Arc<Library>, request: &ApiRequest, path: &[&str]) 
     }
     let (fact, outcome) = desk.save(old, new, None).await?;
     views::saved(views::entry(&fact), outcome)
+}
+
+/// Only operators come this way, so the error may name other scopes.
+async fn existing(library: &Library, key: &str, scope: &Scope) -> Result<Entry, ApiError> {
+    if let Some(fact) = library.called_in(Kind::Fact, key, Some(scope)).await? {
+        return Ok(fact);
+    }
+    let elsewhere = library.called_in(Kind::Fact, key, None).await?;
+    let hint = elsewhere.map_or_else(String::new, |fact| format!(", but there is one in the scope {}", fact.scope));
+    Err(ApiError::NotFound(format!("there is no fact {key:?} in {scope}{hint}")))
 }

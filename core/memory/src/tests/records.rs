@@ -29,7 +29,7 @@ async fn a_fact_is_exact_and_has_one_value_in_each_scope() {
     assert_eq!(bench.column("GET facts", "value").await, ["crew", "visitor"]);
     bench.ask("DELETE facts/wifi.name").await;
     let refusal = bench.refusal("GET facts/wifi.name", json!({})).await;
-    assert_eq!(refusal, "NotFound: there is no fact \"wifi.name\" in fleet");
+    assert_eq!(refusal, "NotFound: there is no fact \"wifi.name\" in fleet, but there is one in the scope named:crew");
     assert_eq!(bench.ask("GET facts/wifi.name?scope=named:crew").await["value"], "crew");
 }
 

@@ -14,7 +14,10 @@ use super::{
     layout::{audience, gist, marks, sheet, table},
     plain, recall, text,
 };
-use crate::{notes, terminal::counted};
+use crate::{
+    notes,
+    terminal::{complain, counted},
+};
 
 const ROUTE: &str = "memories";
 
@@ -33,14 +36,18 @@ pub async fn run(session: &Session, command: MemoryCommand) -> anyhow::Result<Ex
         Add { text, pin, fields } => {
             let mut fields = fields.given();
             fields.extend([("text".into(), text::given(text)?.into()), ("pinned".into(), pin.into())]);
-            session.tell(post().json(fields), |it| outcome(it, &format!("memory {}", it["id"]))).await?;
+            let memory = session.ask(post().json(fields)).await?;
+            if memory["type"] == "profile" && !names_a_user(&memory["about"]) {
+                complain("A profile is recalled when its subject speaks, but --about holds no user id.");
+            }
+            session.report(memory, |it| outcome(it, &format!("memory {}", it["id"])));
         }
         Edit { id, text, fields } => entries::edit(session, (ROUTE, "memory"), id, text, fields.given()).await?,
         Pin(ids) => act(session, ids, "pin", "Pinned").await?,
         Unpin(ids) => act(session, ids, "unpin", "Unpinned").await?,
         Restore(ids) => act(session, ids, "restore", "Restored").await?,
-        Accept(ids) => act(session, ids, "accept", "Accepted").await?,
-        Reject(ids) => reject(session, ids).await?,
+        Accept(ids) => act(session, proposals(session, ids).await?, "accept", "Accepted").await?,
+        Reject(ids) => proposals(session, ids).await?.each(session, |id| Call::delete(ROUTE).at(id), trashed).await?,
         Delete(ids) => ids.each(session, |id| Call::delete(ROUTE).at(id), trashed).await?,
         Purge { all: false, ids } => act(session, Ids { ids }, "purge", "Purged").await?,
         Purge { all: true, .. } => {
@@ -75,15 +82,18 @@ async fn act(session: &Session, ids: Ids, action: &str, done: &str) -> anyhow::R
     ids.each(session, |id| Call::post(ROUTE).at(id).at(action), |id, _| format!("{done} memory {id}.")).await
 }
 
-/// The route that rejects also deletes, and a mistyped id must not cost a memory.
-async fn reject(session: &Session, ids: Ids) -> anyhow::Result<()> {
+/// The routes take any memory, and a mistyped id must neither cost one nor pass for an accepted proposal.
+async fn proposals(session: &Session, ids: Ids) -> anyhow::Result<Ids> {
     let desk = session.desk().await?;
     for id in &ids.ids {
         let is_proposal = desk.ask(Call::get(ROUTE).at(id)).await?["state"] == "proposed";
         anyhow::ensure!(is_proposal, "memory {id} is not a proposal; `greenroom memory proposals` lists them");
     }
-    drop(desk);
-    ids.each(session, |id| Call::delete(ROUTE).at(id), trashed).await
+    Ok(ids)
+}
+
+fn names_a_user(subjects: &Value) -> bool {
+    subjects.as_array().into_iter().flatten().any(|subject| plain(subject).parse::<u64>().is_ok())
 }
 
 fn rows(list: &Value) -> String {
