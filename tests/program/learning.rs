@@ -140,3 +140,35 @@ async fn a_bot_that_chooses_marks_what_to_keep_and_no_bot_shows_its_marks() {
     assert_eq!(ever_shown(&rig, LOBBY), ["Noted.", "Noted."]);
     assert_eq!(memories(&rig).await, [format!("profile | active | server:{SERVER} | Member keeps bees. Many.")]);
 }
+
+#[tokio::test]
+async fn a_lesson_outlasts_a_crash_a_stop_and_a_kill_of_its_actor_but_not_forget() {
+    let mut rig = fleet(json!({ "bots": { "ada": { "learn": "always" } } })).await;
+    rig.model.script(|request| match request.ends_on("List the facts.") {
+        true => vec![Piece::Gate("lesson"), text("PROFILE: Member keeps bees.")],
+        false => vec![text("hello")],
+    });
+    rig.ask_as(LOBBY, MEMBER, "Ada, I have a hive").await;
+    rig.model.asked(2).await;
+    rig.ask_as(STUDY, OPERATOR, "Ada, I have a secret").await;
+    rig.crash().await;
+    rig.start().await;
+    rig.model.asked(4).await;
+    control::shut_down(&mut rig).await;
+    assert_eq!(rig.program.output(&["forget", &OPERATOR.to_string()]).await.0, 0);
+    assert!(!rig.program.output(&["export"]).await.1.contains("a secret"));
+    rig.start().await;
+    rig.model.asked(5).await;
+    assert!(rig.process().kill_actor("learning", "learning").await);
+    rig.model.asked(6).await;
+
+    rig.model.open("lesson");
+    let is_struck = async || {
+        let (code, export, _) = rig.program.output(&["export"]).await;
+        code == 0 && !export.contains("learning/lesson/")
+    };
+    assert!(rig.model.last_request().lines()[0].contains("I have a hive"));
+    until("the lesson is no longer pending", is_struck).await;
+    assert_eq!(memories(&rig).await, [format!("profile | active | server:{SERVER} | Member keeps bees.")]);
+    assert_eq!(rig.model.requests().len(), 6);
+}

@@ -34,7 +34,7 @@ pub enum Openness {
 }
 
 /// The scopes of one conversation.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Scopes {
     /// Of what is said here.
     pub own: Scope,

@@ -1,8 +1,9 @@
 //! Summaries of long conversations, and what bots learn from them.
 //!
 //! An answer leaves jobs in a `queue`, and they are done off the reply's path: `summarize` by the rules of `plan`, and
-//! `lessons`. A prompt only reads the stored `summary`.
+//! `lessons`, which also wait in a stored `backlog`. A prompt only reads the stored `summary`.
 
+mod backlog;
 mod lessons;
 mod listing;
 mod plan;
@@ -12,13 +13,13 @@ mod summary;
 mod transcript;
 mod upkeep;
 
-use std::{convert::Infallible, sync::Arc};
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use futures::{StreamExt, stream::FuturesUnordered};
 use greenroom_domain::{
     BotKey, Errand, Lane, UserId,
-    ports::{ApiError, Notebook, StoreError, StoreResult},
+    ports::{ApiError, Notebook, Record, StoreError, StoreResult},
 };
 use greenroom_turn::{Aftermath, Backstage, Brief, Feature, Material};
 use tokio::sync::{Mutex, MutexGuard, Notify};
@@ -56,12 +57,12 @@ impl Feature for Learning {
     /// After a restore, what was under way belongs to another past.
     async fn load(&self) -> StoreResult<()> {
         self.queue.lock().withdraw(|_, _| true);
-        Ok(())
+        self.resume_lessons().await.map(drop)
     }
 
     async fn run(self: Arc<Self>) -> String {
         tokio::select! {
-            never = self.work() => match never {},
+            error = self.work() => error.to_string(),
             error = self.age_summaries() => error.to_string(),
         }
     }
@@ -83,6 +84,11 @@ impl Feature for Learning {
             material.is_continued = true;
         }
         Ok(())
+    }
+
+    fn settling(&self, aftermath: &Aftermath) -> Option<(String, Record)> {
+        let record = lessons::has_work(aftermath).then(|| backlog::record(aftermath))?;
+        Some((backlog::key(&aftermath.turn), record.ok()?))
     }
 
     fn settled(&self, aftermath: &Arc<Aftermath>) {
@@ -136,10 +142,15 @@ impl Learning {
         self.queued.notify_one();
     }
 
-    async fn work(&self) -> Infallible {
-        self.queue.lock().abandon_running();
+    async fn work(&self) -> StoreError {
+        self.queue.lock().requeue_running();
         let mut running = FuturesUnordered::new();
         loop {
+            let spent = self.queue.lock().spent();
+            if let Err(error) = self.strike_lessons(spent.clone()).await {
+                return error;
+            }
+            self.queue.lock().struck(spent.len());
             let started = self.queue.lock().start();
             running.extend(started.into_iter().map(async |job| {
                 self.perform(&job).await;

@@ -11,6 +11,8 @@ use std::{
 use greenroom_domain::{BotKey, Lane};
 use greenroom_turn::Aftermath;
 
+use crate::backlog;
+
 const MOST_WAITING: usize = 128;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,6 +33,10 @@ impl Job {
         &self.aftermath.turn.key.bot
     }
 
+    fn stored_as(&self) -> Option<String> {
+        (self.task == Task::Learn).then(|| backlog::key(&self.aftermath.turn))
+    }
+
     /// What it has read is no longer to be kept.
     pub fn is_withdrawn(&self) -> bool {
         self.withdrawn.load(Ordering::SeqCst)
@@ -41,6 +47,8 @@ impl Job {
 pub struct Queue {
     waiting: BTreeMap<BotKey, VecDeque<Job>>,
     running: BTreeMap<BotKey, Arc<Job>>,
+    /// The keys of stored lessons that are done or shed.
+    spent: Vec<String>,
 }
 
 impl Queue {
@@ -60,7 +68,9 @@ impl Queue {
         // A summary is made up for after the next answer, and a scene's end matters most.
         let oldest = |is_it: fn(&Task) -> bool| line.iter().position(|job| is_it(&job.task));
         let spare = oldest(|task| matches!(task, Task::Summarize { .. })).or(oldest(|task| *task == Task::Learn));
-        line.remove(spare.unwrap_or(0)).map(|job| job.task)
+        let shed = line.remove(spare.unwrap_or(0))?;
+        self.spent.extend(shed.stored_as());
+        Some(shed.task)
     }
 
     /// The next job of each bot that has none running.
@@ -74,15 +84,29 @@ impl Queue {
 
     pub fn finish(&mut self, job: &Job) {
         self.running.remove(job.bot());
+        // After a restore, its key may be that of a lesson which is waiting again.
+        self.spent.extend(job.stored_as().filter(|_| !job.is_withdrawn()));
+    }
+
+    /// They stay listed until [`Self::struck`], so that a failing store loses none.
+    pub fn spent(&self) -> Vec<String> {
+        self.spent.clone()
+    }
+
+    pub fn struck(&mut self, count: usize) {
+        self.spent.drain(..count);
     }
 
     pub fn is_empty(&self) -> bool {
-        self.running.is_empty() && self.waiting.values().all(VecDeque::is_empty)
+        self.running.is_empty() && self.spent.is_empty() && self.waiting.values().all(VecDeque::is_empty)
     }
 
-    /// After a crash, nothing is running.
-    pub fn abandon_running(&mut self) {
-        self.running.clear();
+    /// After a crash of the actor, nothing is running.
+    pub fn requeue_running(&mut self) {
+        for (bot, job) in std::mem::take(&mut self.running).into_iter().filter(|(_, job)| !job.is_withdrawn()) {
+            let again = Job { task: job.task.clone(), aftermath: job.aftermath.clone(), withdrawn: false.into() };
+            self.waiting.entry(bot).or_default().push_front(again);
+        }
     }
 
     /// Drops the waiting jobs, and marks the running ones, of which `is_tainted` holds. It is told which are running.

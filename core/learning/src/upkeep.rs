@@ -9,7 +9,7 @@ use greenroom_domain::{
 };
 
 use crate::{
-    Learning,
+    Learning, backlog,
     queue::{Job, Task},
     summary::{PREFIX, Summary, horizon},
 };
@@ -55,15 +55,12 @@ impl Learning {
     pub(crate) async fn forget_person(&self, person: UserId) -> StoreResult<u64> {
         let _writing = self.writing.lock().await;
         self.queue.lock().withdraw(|Job { task, aftermath, .. }, is_running| match task {
-            Task::Learn => {
-                let mentioned = aftermath.turn.trigger.row.mentions.iter().map(|it| it.id);
-                mentioned.chain([aftermath.turn.lane_owner()]).any(|id| id == person)
-            }
+            Task::Learn => backlog::concerns(&aftermath.turn, person),
             // It may hold their rows. The next answer makes up for it.
             Task::Summarize { .. } => is_running,
             Task::EndScene { .. } => false,
         });
-        Ok(self.remove(|summary| summary.people.contains(&person)).await?.0)
+        Ok(self.forget_lessons(person).await? + self.remove(|summary| summary.people.contains(&person)).await?.0)
     }
 
     /// How many were removed, and how many stay. A damaged one goes too, since nobody can tell who is in it.

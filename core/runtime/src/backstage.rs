@@ -7,7 +7,9 @@ use futures::{StreamExt, stream::BoxStream};
 use greenroom_conversation::allowances;
 use greenroom_domain::{ports::*, spec::Fleet, *};
 use greenroom_supervise::{ChildSpec, Failure, Intensity};
-use greenroom_turn::{AttachmentSource, Backstage, Brief, ContextSource, Feature, HistorySource, Material, Pondering};
+use greenroom_turn::{
+    Aftermath, AttachmentSource, Backstage, Brief, ContextSource, Feature, HistorySource, Material, Pondering,
+};
 
 use crate::{
     Concern,
@@ -32,6 +34,12 @@ impl Features {
             feature.load().await?;
         }
         Ok(())
+    }
+
+    /// A record that the store would refuse is left out, or the turn could never settle.
+    pub fn settling(&self, aftermath: &Aftermath) -> Vec<(String, Record)> {
+        let records = self.all.iter().filter_map(|feature| feature.settling(aftermath));
+        records.filter(|(_, record)| record.0.get().len() <= LARGEST_RECORD).collect()
     }
 
     /// A feature's trouble must not take the bots down, so each backs off and never escalates.

@@ -90,7 +90,7 @@ fn browse(txn: &Txn, prefix: &str, after: Option<String>, limit: usize) -> Store
     Ok(page)
 }
 
-fn shelve(txn: &mut Txn, changes: Vec<(String, Option<Record>)>) -> StoreResult<()> {
+pub(crate) fn shelve(txn: &mut Txn, changes: Vec<(String, Option<Record>)>) -> StoreResult<()> {
     for (key, record) in changes {
         match record {
             None => txn.remove(keys::shelf(&key)),

@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use futures::{StreamExt, stream::BoxStream};
 use greenroom_domain::{
     BotKey, ChannelId, HistoryText, Scopes, Turn, UnixMs, UserId,
-    ports::{ApiError, ApiMethod, ApiReply, ApiRequest, ApiResult, DiscordLink, Epoch, Storage, StoreResult},
+    ports::{ApiError, ApiMethod, ApiReply, ApiRequest, ApiResult, DiscordLink, Epoch, Record, Storage, StoreResult},
     spec::{BotSpec, Fleet},
 };
 use serde_json::json;
@@ -35,6 +35,11 @@ pub trait Feature: Send + Sync {
     /// As [`crate::ContextSource`], once the history has been read.
     async fn contribute(&self, _brief: &Brief, _material: &mut Material) -> StoreResult<()> {
         Ok(())
+    }
+
+    /// A record to shelve in the step that settles an answer, so that no crash can come between the two.
+    fn settling(&self, _aftermath: &Aftermath) -> Option<(String, Record)> {
+        None
     }
 
     /// An answer has joined the history. It may not block.

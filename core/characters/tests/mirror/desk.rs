@@ -134,6 +134,7 @@ impl Desk {
             whole: Redactor::default().reply(&chunks.join(" ")),
             asks_question: false,
             said: None,
+            shelved: Vec::new(),
             usage: Usage::default(),
             now: now(),
         };

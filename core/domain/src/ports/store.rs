@@ -4,7 +4,7 @@
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
-use super::{Roster, Space, SpaceChange, SpaceKey, Traffic, TrafficCursor, TrafficPage};
+use super::{Record, Roster, Space, SpaceChange, SpaceKey, Traffic, TrafficCursor, TrafficPage};
 use crate::{
     Allowance, Author, BotKey, ChannelId, Decision, HistoryRow, HoldChange, Holds, Keep, Lane, LastAnswer, Message,
     MessageId, Nonce, Outcome, Place, Reason, SentChunk, TextReply, Trigger, Turn, TurnKey, UnixMs, Usage, UserId,
@@ -256,6 +256,8 @@ pub struct Settlement {
     /// For a turn in a voice room: what reached the room, under an id of the fleet's own. It is all that the history
     /// and the other bots get.
     pub said: Option<SentChunk>,
+    /// Features' records, which are shelved if this settles the turn.
+    pub shelved: Vec<(String, Record)>,
     pub usage: Usage,
     pub now: UnixMs,
 }

@@ -100,6 +100,12 @@ async fn settle(shared: &Shared, turn: &Turn, mut outcome: Outcome, progress: &P
     let (whole, stats) = (progress.draft.borrow().text.clone(), progress.stats());
     let said = turn.trigger.aloud.then(|| aloud::review(shared, progress, &mut outcome)).flatten();
     let reply = said.as_ref().map_or_else(|| whole.clone().into(), |said| said.text.clone());
+    // What a command did is no new thing that was said.
+    let setting = progress.setting.lock().take().filter(|_| outcome == Outcome::Answered && !turn.reworks_a_reply());
+    let aftermath = setting.map(|(bot, scopes)| {
+        let asides = std::mem::take(&mut *progress.asides.lock());
+        Arc::new(Aftermath { turn: turn.clone(), bot, scopes, reply, asides })
+    });
     let settlement = Settlement {
         turn: turn.key.clone(),
         outcome: outcome.clone(),
@@ -107,15 +113,12 @@ async fn settle(shared: &Shared, turn: &Turn, mut outcome: Outcome, progress: &P
         asks_question: asks_question(whole.as_str()),
         whole,
         said,
+        shelved: aftermath.as_ref().map(|aftermath| shared.features.read().settling(aftermath)).unwrap_or_default(),
         usage: stats.usage,
         now: now(),
     };
     let completion = shared.store.settle(shared.epoch, settlement).await?;
-    // What a command did is no new thing that was said.
-    let setting = progress.setting.lock().take().filter(|_| outcome == Outcome::Answered && !turn.reworks_a_reply());
-    if let Some((bot, scopes)) = setting {
-        let asides = std::mem::take(&mut *progress.asides.lock());
-        let aftermath = Arc::new(Aftermath { turn: turn.clone(), bot, scopes, reply, asides });
+    if let Some(aftermath) = aftermath {
         shared.features.read().all.iter().for_each(|feature| feature.settled(&aftermath));
     }
     report(shared, &turn.key, &outcome, stats);

@@ -6,6 +6,7 @@ use super::{budgets, errands, exchanges, history, inbox};
 use crate::{
     keys,
     records::{Ending, MessageRecord},
+    shelves::shelve,
     txn::{KEPT, Txn},
 };
 
@@ -41,7 +42,7 @@ pub fn cancellation_of(txn: &Txn, turn: &Turn) -> StoreResult<Option<Reason>> {
 }
 
 pub fn settle(txn: &mut Txn, settlement: Settlement) -> StoreResult<Option<Inbound>> {
-    let Settlement { turn: key, outcome, author, whole, asks_question, said, usage, now } = settlement;
+    let Settlement { turn: key, outcome, author, whole, asks_question, said, shelved, usage, now } = settlement;
     let Some(mut turn) = txn.get(&keys::turn(&key))? else { return Ok(None) };
     txn.remove(keys::turn(&key));
     for &part in &turn.trigger.parts {
@@ -54,6 +55,7 @@ pub fn settle(txn: &mut Txn, settlement: Settlement) -> StoreResult<Option<Inbou
     }
     budgets::square(txn, &turn.held, usage, now)?;
     errands::settle(txn, &turn)?;
+    shelve(txn, shelved.into_iter().map(|(key, record)| (key, Some(record))).collect())?;
 
     // From here on a spoken turn counts as having sent what it said, to its room.
     let mut whole = HistoryText::from(whole);

@@ -51,8 +51,17 @@ async fn converse(desk: &Desk, n: u64) {
         .await
         .unwrap();
     let (author, usage) = (Some(from_bot(0, "").author), Usage { reply_tokens: 10, ..Usage::default() });
-    let settlement =
-        Settlement { turn, outcome: Outcome::Answered, author, whole, asks_question: false, said: None, usage, now };
+    let settlement = Settlement {
+        turn,
+        outcome: Outcome::Answered,
+        author,
+        whole,
+        asks_question: false,
+        said: None,
+        shelved: Vec::new(),
+        usage,
+        now,
+    };
     desk.decide(&store.settle(epoch, settlement).await.unwrap().unwrap(), &[]).await;
 }
 

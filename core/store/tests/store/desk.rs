@@ -130,6 +130,7 @@ impl Desk {
             whole,
             asks_question: false,
             said: None,
+            shelved: Vec::new(),
             usage: Usage { reply_tokens, ..Usage::default() },
             now: NOW,
         };
