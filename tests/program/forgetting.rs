@@ -30,6 +30,9 @@ async fn after_a_visit() -> Rig {
     rig.model.always([text("noted")]);
     let theirs = rig.stage.messages(LOBBY)[0].id;
     rig.ask(Draft::new(format!("Ada, <@{MEMBER}> and I saw a heron")).reply_to(theirs)).await;
+    let is_ownership = |line: &&str| line.contains("/directory") && line.contains(&MEMBER.to_string());
+    let saved = async || printed(&rig, &["export"]).await.lines().filter(is_ownership).count();
+    until("both bots have saved who owns the thread", async || saved().await == 2).await;
     let export = printed(&rig, &["export"]).await;
     for kind in ["history", "traffic", "exchange", "last_answer", "message", "rate_limit", "spending", "stop", "memo"] {
         let is_trace = |line: &str| line.contains(&format!("\"{kind}\"")) && line.contains(&MEMBER.to_string());
@@ -66,6 +69,8 @@ async fn a_running_fleet_forgets_a_person_in_mid_answer_and_does_not_write_them_
 
     let before = answers(&rig);
     rig.model.always([text("noted")]);
+    // The bots save what they know of the server again.
+    rig.stage.add_text_channel(SERVER, THREAD + 1, "annex").unwrap();
     rig.stage.edit(asked, format!("Bram, more on the {CANARY}")).unwrap();
     assert_eq!(rig.ask("Ada, what do you recall?").await, ["ada: noted"]);
     let prompt = rig.model.last_request().lines().concat();

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::*;
 
-const ACTORS: [(&str, &str); 16] = [
+const ACTORS: [(&str, &str); 20] = [
     ("turn", "ada"),
     ("outbox", "ada"),
     ("gateway", "ada"),
@@ -15,6 +15,10 @@ const ACTORS: [(&str, &str); 16] = [
     ("rooms", "rooms"),
     ("model", "mock"),
     ("services", "services"),
+    ("characters", "characters"),
+    ("learning", "learning"),
+    ("memory", "memory"),
+    ("personas", "personas"),
     ("store", "store"),
     ("web", "web"),
     ("reloader", "reloader"),

@@ -185,6 +185,10 @@ impl DiscordLink for Link {
         self.directory.read().is_age_restricted(place)
     }
 
+    fn forget(&self, person: UserId) {
+        self.directory.write().forget(person);
+    }
+
     fn can_post(&self, channel: ChannelId) -> bool {
         self.directory.read().can_post(channel, unix_now())
     }

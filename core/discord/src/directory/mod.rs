@@ -92,6 +92,11 @@ impl Directory {
         });
     }
 
+    pub fn forget(&mut self, person: UserId) {
+        self.servers.values_mut().for_each(|server| server.threads.disown(person));
+        self.revision += 1;
+    }
+
     pub fn note_if_private(&self, channel: &wire::Channel) {
         if channel.is_private_thread() {
             self.private_threads.note(ChannelId(channel.id.get()));

@@ -59,6 +59,12 @@ impl Threads {
         }
     }
 
+    pub fn disown(&mut self, person: UserId) {
+        for thread in self.0.values_mut() {
+            thread.owner.take_if(|owner| *owner == person);
+        }
+    }
+
     pub fn remove_where(&mut self, doomed: impl Fn(ChannelId, &Thread) -> bool) {
         self.0.retain(|id, thread| !doomed(*id, thread));
     }

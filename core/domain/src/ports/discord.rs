@@ -78,6 +78,9 @@ pub trait DiscordLink: Send + Sync {
     /// Where a server's channel is, if the bot is in that server.
     fn place_of(&self, channel: ChannelId) -> Option<Place>;
 
+    /// Drops which threads this person opened, so that the next saved session does not name them.
+    fn forget(&self, person: UserId);
+
     /// Everyone in a voice channel, bots included.
     fn occupants(&self, channel: ChannelId) -> Vec<Author>;
 

@@ -36,7 +36,10 @@ pub fn spec(shared: &Arc<Shared>) -> ChildSpec {
 /// Drops what the gateways remember of a person, so that they do not store it again once the store has forgotten it.
 pub fn forget(shared: &Shared, person: UserId) {
     shared.arrivals.originals.lock().forget(person);
-    shared.generation().bots.iter().for_each(|bot| bot.seat.hearing.forget(person));
+    for bot in shared.generation().bots.iter() {
+        bot.seat.hearing.forget(person);
+        bot.seat.link.forget(person);
+    }
 }
 
 struct Bots {
