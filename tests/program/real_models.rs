@@ -7,10 +7,20 @@ use super::*;
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 const LOCAL_MODEL: &str = "    provider: local\n    model: HuggingFaceTB/SmolLM2-360M-Instruct\n";
 
+/// One of the repository's files, changed so that its model is given the same prompt, and so says the same, in every
+/// run: no clock and no sampling. The smallest model also recites the guidance on speakers in place of an answer.
+pub fn repeatable(name: &str) -> String {
+    let file = std::fs::read_to_string(format!("{ROOT}/{name}")).unwrap();
+    let temperature = file.lines().find(|line| line.trim_start().starts_with("temperature:")).unwrap();
+    assert!(file.contains("mentions: false"));
+    file.replace(temperature, "    temperature: 0")
+        .replace("mentions: false", "mentions: false, clock: false, guidance: false")
+}
+
 async fn one_named_bot_answers(model: &str) {
-    let (program, file) = (Program::new(BINARY), std::fs::read_to_string(format!("{ROOT}/fleet.yaml")).unwrap());
+    let (program, file) = (Program::new(BINARY), repeatable("fleet.yaml"));
     assert!(file.contains(LOCAL_MODEL));
-    let file = file.replace(LOCAL_MODEL, &format!("{model}    seed: 1\n")).replace("127.0.0.1:9464", "127.0.0.1:0");
+    let file = file.replace(LOCAL_MODEL, model).replace("127.0.0.1:9464", "127.0.0.1:0");
     std::fs::write(program.folder.path().join("fleet.yaml"), file).unwrap();
     let (code, transcript, errors) =
         program.output(&["rehearse", "--say", "Bram, what is the capital of France?"]).await;

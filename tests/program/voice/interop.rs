@@ -11,6 +11,8 @@ use tokio::io::AsyncWriteExt;
 use super::*;
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
+/// With its noise off, so that it says a thing the same way in every run.
+const STEADY_PIPER: [&str; 5] = ["piper", "--noise-scale", "0", "--noise-w-scale", "0"];
 
 #[tokio::test]
 #[ignore = "run by make test-interop"]
@@ -49,13 +51,14 @@ async fn discord_py_speaks_over_dave_and_is_heard_and_answered() {
 #[ignore = "run by make test-interop"]
 async fn real_models_hear_answer_speak_and_hear_again_and_the_recording_says_the_reply() {
     let (program, providers) = (Program::new(BINARY), Providers::new().unwrap());
-    let (folder, file) = (program.folder.path(), std::fs::read_to_string(format!("{ROOT}/fleet.voice.yaml")).unwrap());
-    let file =
-        file.replace("360M-Instruct\n", "135M-Instruct\n    seed: 1\n").replace("max_tokens: 60", "max_tokens: 24");
+    let (folder, file) = (program.folder.path(), crate::real_models::repeatable("fleet.voice.yaml"));
+    let file = file.replace("360M-Instruct", "135M-Instruct").replace("max_tokens: 60", "max_tokens: 24");
+    let file = file.replace("provider: piper", &format!("provider: piper, command: {}", json!(STEADY_PIPER)));
     std::fs::write(folder.join("fleet.yaml"), file + "listen: 127.0.0.1:0\n").unwrap();
 
     let style = VoiceStyle { voice: Some("en_GB-cori-high".into()), ..VoiceStyle::default() };
-    let provider = TtsProvider::Piper { command: vec!["piper".into()], voices: None, folder: folder.into() };
+    let provider =
+        TtsProvider::Piper { command: STEADY_PIPER.map(String::from).into(), voices: None, folder: folder.into() };
     let piper = providers.synthesizer(&TtsSpec { provider, timeout: DEADLINE }, style.voice.as_slice()).await.unwrap();
     for (name, question) in
         [("1.wav", "Hey Bram, what is the capital of France?"), ("2.wav", "And what is the capital of Italy?")]

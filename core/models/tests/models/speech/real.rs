@@ -20,15 +20,17 @@ async fn whisper(language: Option<&str>) -> Arc<dyn Transcriber> {
     transcriber(SttProvider::Local(source), language).await
 }
 
+/// With its noise off, so that it says a thing the same way in every run.
 async fn piper() -> Arc<dyn Synthesizer> {
-    synthesizer(TtsProvider::Piper { command: strings(&["piper"]), voices: None, folder: env::temp_dir() }).await
+    let command = strings(&["piper", "--noise-scale", "0", "--noise-w-scale", "0"]);
+    synthesizer(TtsProvider::Piper { command, voices: None, folder: env::temp_dir() }).await
 }
 
 async fn hear(ears: &dyn Transcriber, audio: Audio, names: &[&str]) -> Transcript {
     timeout(DEADLINE, ears.transcribe(Arc::new(audio), &strings(names))).await.unwrap().unwrap()
 }
 
-/// Piper never says a thing the same way twice, so one word in five may be wrong, missing or added.
+/// The smallest Whisper mishears, so one word in five may be wrong, missing or added.
 #[track_caller]
 fn check_words(heard: &Transcript, said: &str) {
     let words = |text: &str| -> Vec<String> {
