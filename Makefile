@@ -39,6 +39,7 @@ demo-voice: build speech
 	@$(WITH_PIPER) voice=$$($(FETCH) --voice en_GB-cori-high) && scripts/demo-voice.sh "$(GREENROOM)" "$$voice" demo-voice.wav
 
 test: toolchain
+	@scripts/need.sh python
 	cargo test --locked --workspace
 	$(IN_PLUGINS) cargo test --locked $(PLUGINS)
 

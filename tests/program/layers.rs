@@ -20,7 +20,12 @@ fn may_use(user: &str, used: &str) -> bool {
         "domain" | "supervise" | "stage" => false,
         "audio" | "conversation" | "output" | "cards" | "recall" | "web" => used == "domain",
         "config" => used == "domain" || used == "cards",
-        "characters" | "memory" | "learning" => RULES.contains(&used) || used == "turn",
+        "characters" | "memory" | "learning" | "buttons" | "guards" | "ledger" | "schedule" | "teams" | "watch" => {
+            RULES.contains(&used) || used == "turn"
+        }
+        "tools" | "shell" => RULES.contains(&used) || ["turn", "workspace"].contains(&used),
+        "agents" | "mcp" => RULES.contains(&used) || ["supervise", "turn", "workspace"].contains(&used),
+        "workspace" => used == "domain",
         "routing" | "turn" | "workshop" | "policy" | "store" | "discord" | "models" | "voice" => RULES.contains(&used),
         "runtime" => RULES.contains(&used) || ["routing", "supervise", "turn"].contains(&used),
         "rooms" => RULES.contains(&used) || ["runtime", "supervise"].contains(&used),

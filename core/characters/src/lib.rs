@@ -81,7 +81,7 @@ impl Feature for Characters {
     }
 
     async fn contribute(&self, brief: &Brief, material: &mut Material) -> StoreResult<()> {
-        if let Some(path) = Seeds::wanted(brief, material) {
+        if let Some(path) = Seeds::wanted(brief, material).filter(|_| !brief.is_isolated()) {
             let trouble = match timeout(PATIENCE, self.seeds.sow(path, brief, &self.log.forgotten(), material)).await {
                 Ok(sown) => sown.err().map(|fault| fault.to_string()),
                 Err(_) => Some(format!("{}: it takes too long to read", path.display())),

@@ -8,22 +8,19 @@ use std::{
 
 use anyhow::anyhow;
 use futures::FutureExt;
-use greenroom_characters::Characters;
 use greenroom_config::{Diagnostic, History, Loaded, Needs};
 use greenroom_discord::Discord;
-use greenroom_domain::{ports::Embedders, spec::Fleet};
-use greenroom_learning::Learning;
-use greenroom_memory::Memory;
+use greenroom_domain::spec::Fleet;
 use greenroom_models::Providers;
 use greenroom_policy::WasmHost;
 use greenroom_rooms::VoiceRooms;
 use greenroom_runtime::{Adapters, Edge, Loader, Prepared, Rooms, Runtime};
 use greenroom_store::SledStore;
-use greenroom_turn::{Backstage, Feature};
+use greenroom_turn::Backstage;
 use greenroom_voice::Songbird;
 use greenroom_web::{Admin, LargestFile, Telemetry};
 
-use crate::{check::check_seeds, personas::Personas, terminal};
+use crate::{check::check_seeds, terminal, troupe::troupe};
 
 /// What a fleet takes for itself. It is claimed before any model is fetched, so that a clash shows at once.
 pub struct Premises {
@@ -40,14 +37,6 @@ pub fn cache_dir() -> Option<PathBuf> {
 
 pub fn plugin_host() -> anyhow::Result<WasmHost> {
     Ok(WasmHost::new(cache_dir().map(|cache| cache.join("compiled")).as_deref())?)
-}
-
-/// In the order in which they add to a prompt.
-pub fn features(backstage: Arc<dyn Backstage>, embedders: Arc<dyn Embedders>, file: &Path) -> Vec<Arc<dyn Feature>> {
-    let memory = Arc::new(Memory::new(backstage.clone(), embedders));
-    let personas = Arc::new(Personas::new(backstage.clone(), memory.clone(), file));
-    let characters = Arc::new(Characters::new(backstage.clone()));
-    vec![characters, Arc::new(Learning::new(backstage, memory.clone())), memory, personas]
 }
 
 pub async fn launch(
@@ -89,7 +78,7 @@ pub async fn launch(
     let rooms = |host| Arc::new(VoiceRooms::new(host, Arc::new(Songbird::new()))) as Arc<dyn Rooms>;
     Ok(Runtime::start(loader, generation, sources, Arc::new(store), edges, rooms, |onstage| {
         backstage.get_or_init(|| Arc::downgrade(&onstage));
-        features(onstage, models, path)
+        troupe(onstage, models, path)
     })
     .await?)
 }

@@ -20,6 +20,7 @@ mod run;
 mod signals;
 mod status;
 mod terminal;
+mod troupe;
 mod turn_log;
 mod voice;
 mod why;

@@ -38,6 +38,7 @@ pub fn diff(old: &Fleet, new: &Fleet) -> Diff {
         memory: MemorySpec { embeddings, knowledge, max_file_bytes, max_files_bytes },
         sillytavern,
         reposts,
+        ..
     } = new;
     let needs_restart = differing([
         ("listen", *listen != old.listen),
@@ -145,7 +146,7 @@ fn synthesizer(old: &TtsSpec, TtsSpec { provider, timeout }: &TtsSpec) -> Keys {
 }
 
 fn channel(old: &ChannelSpec, new: &ChannelSpec) -> Keys {
-    let ChannelSpec { name: _, id, mode, scope, settings } = new;
+    let ChannelSpec { name: _, id, mode, scope, settings, .. } = new;
     let mode = old.room().zip(new.room()).map_or_else(|| differing([("mode", *mode != old.mode)]), room);
     let rest = differing([("scope", *scope != old.scope), ("settings", *settings != old.settings)]);
     [differing([("id", *id != old.id)]), mode, rest].concat()
@@ -193,6 +194,7 @@ fn bot(old: &BotSpec, new: &BotSpec) -> Keys {
         rate_limit,
         restart,
         voice,
+        ..
     } = new;
     let same_models = same_models(&old.models, models);
     let mut keys = differing([

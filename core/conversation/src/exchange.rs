@@ -70,6 +70,7 @@ pub fn membership(origin: &Origin, message: MessageId, wakes_a_bot: bool, latest
     match origin {
         // Small talk between people must not hand a capped chain a fresh allowance.
         Origin::AllowedHuman { calls_a_bot } if wakes_a_bot || *calls_a_bot || latest.is_none() => Membership::Opens,
+        Origin::Occasion { .. } if wakes_a_bot => Membership::Opens,
         Origin::Handoff { exchange, .. } => Membership::Joins(*exchange),
         Origin::OutsideBot { reopen_after_ms } if wakes_a_bot => {
             let quiet_for = |ms| latest.is_none_or(|latest| message.created_at() - latest.latest.created_at() >= ms);

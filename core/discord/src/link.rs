@@ -273,6 +273,14 @@ impl DiscordLink for Link {
         self.perform(Call::edit(channel, message, &content)?).await
     }
 
+    async fn respond(
+        &self,
+        _: &greenroom_domain::ports::Tap,
+        _: greenroom_domain::ports::TapResponse,
+    ) -> Result<(), SendError> {
+        Err(SendError::Refused("unwritten".into()))
+    }
+
     async fn delete(&self, channel: ChannelId, message: MessageId) -> Result<(), SendError> {
         match async { self.perform(Call::delete(channel, message)?).await }.await {
             Err(SendError::Gone(_)) => Ok(()),

@@ -89,6 +89,11 @@ reasons! {
     // From a command about the scene.
     SceneCommand "scene_command" "the message is a command about the scene",
     NoLastReply "no_last_reply" "it has no last reply to this person here",
+    // From work that no message began, and from commands about work.
+    Schedule "schedule" "a schedule fired",
+    Handoff "handoff" "work was handed over through the ledger",
+    Button "button" "someone used a button",
+    Command "command" "the message is a command",
     // From the host gate.
     AdultOnly "adult_only" "it is an adult character, and this is not an age-restricted channel",
     Reposted "reposted" "the message was reposted, and only one of the two is answered",
@@ -129,6 +134,10 @@ reasons! {
     EmptyReply "empty_reply" "the model gave nothing that can be posted",
     PluginFailed "plugin_failed" "a plugin failed",
     ModelFailed "model_failed" "the model failed",
+    ToolFailed "tool_failed" "a tool's server failed",
+    ToolLimit "tool_limit" "the model kept calling tools past `tool_limits.rounds`",
+    AgentFailed "agent_failed" "the coding agent failed",
+    Buffered "buffered" "the message is kept until `/enter`",
     TimedOut "timed_out" "the model took too long",
     SendFailed "send_failed" "Discord did not take the reply",
     Crashed "crashed" "handling the message crashed again and again",

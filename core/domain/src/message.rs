@@ -167,6 +167,12 @@ impl Message {
 }
 
 impl Author {
+    /// A speaker that has no account, such as a schedule. It has nobody's rights.
+    pub fn from_elsewhere(name: &str) -> Self {
+        let person = Person { id: crate::FROM_ELSEWHERE, name: name.into(), kind: AccountKind::Human };
+        Self { person, roles: Vec::new() }
+    }
+
     pub fn id(&self) -> UserId {
         self.person.id
     }

@@ -119,6 +119,7 @@ mod tests {
     /// Channels 3 and 4 share a name, and 5 is a private room.
     fn scopes((server, channel, parent, openness, person): (u64, u64, u64, Openness, u64)) -> Scopes {
         let declared = |id, mode, scope: Option<&str>| ChannelSpec {
+            agent: Default::default(),
             name: String::new(),
             id: ChannelId(id),
             mode,

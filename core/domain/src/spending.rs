@@ -39,6 +39,14 @@ impl Usage {
         }
     }
 
+    pub fn minus(self, other: Self) -> Self {
+        Self {
+            prompt_tokens: self.prompt_tokens.saturating_sub(other.prompt_tokens),
+            reply_tokens: self.reply_tokens.saturating_sub(other.reply_tokens),
+            cost: self.cost.saturating_sub(other.cost),
+        }
+    }
+
     pub fn plus(self, other: Self) -> Self {
         Self {
             prompt_tokens: self.prompt_tokens.saturating_add(other.prompt_tokens),

@@ -73,6 +73,38 @@ pub struct Trigger {
     /// Present when the message is a command about the scene.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub errand: Option<Errand>,
+    /// Present when no message caused the turn. The row then has an id of the fleet's own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub occasion: Option<Occasion>,
+}
+
+impl Trigger {
+    /// Whether Discord has it, so that it can be replied to and reacted to.
+    pub fn is_a_message(&self) -> bool {
+        !self.aloud && self.occasion.is_none()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Occasion {
+    /// `Schedule`, `Handoff` or `Button`.
+    pub reason: Reason,
+    /// Such as the schedule's name, or the task's.
+    pub name: String,
+    /// The model is not shown the channel's history.
+    pub is_isolated: bool,
+    /// The reply is not posted, and only features learn of it.
+    pub is_private: bool,
+}
+
+/// Something that was really done, which a reply may therefore claim.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Deed {
+    /// A tool's name, or a ledger's task.
+    pub name: String,
+    /// A few hundred characters of its arguments and result, or of the proof.
+    pub detail: HistoryText,
+    pub is_read_only: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

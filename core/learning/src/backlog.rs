@@ -48,7 +48,7 @@ impl Learning {
         self.sift_lessons(|Pending { turn, scopes, reply, asides }| {
             let Some(bot) = fleet.bot(&turn.key.bot).cloned() else { return false };
             let asides = asides.into_iter().map(|(text, is_profile)| Aside { text, is_profile }).collect();
-            self.enqueue(Task::Learn, &Arc::new(Aftermath { turn, bot, scopes, reply, asides }));
+            self.enqueue(Task::Learn, &Arc::new(Aftermath { turn, bot, scopes, reply, asides, deeds: Vec::new() }));
             true
         })
         .await

@@ -26,7 +26,8 @@ pub fn modes(turn: &Turn, settings: LearnSettings) -> LearnSettings {
 pub fn has_work(Aftermath { turn, bot, asides, .. }: &Aftermath) -> bool {
     let modes = modes(turn, bot.learn);
     let has_marks = asides.iter().any(|it| is_chosen(modes, it.is_profile));
-    turn.trigger.errand.is_none() && (is_asked(modes.profile) || is_asked(modes.discoveries) || has_marks)
+    let is_conversation = turn.trigger.errand.is_none() && turn.trigger.occasion.is_none();
+    is_conversation && (is_asked(modes.profile) || is_asked(modes.discoveries) || has_marks)
 }
 
 /// What a bot that chooses is told.

@@ -68,6 +68,9 @@ impl Feature for Learning {
     }
 
     async fn contribute(&self, brief: &Brief, material: &mut Material) -> StoreResult<()> {
+        if brief.is_isolated() {
+            return Ok(());
+        }
         let (bot, turn) = (&brief.bot.spec, &brief.turn);
         if let Some(invitation) = lessons::invitation(lessons::modes(turn, bot.learn)) {
             material.system.extend([if material.system.is_empty() { "" } else { "\n\n" }, &invitation]);

@@ -70,6 +70,7 @@ impl ModelProviders for Providers {
             Provider::Anthropic { url, model, key } => {
                 Arc::new(ServedModel::new(&self.http, Dialect::Anthropic, url, model, key.as_ref(), "max_tokens")?)
             }
+            Provider::Acp(_) => return Err(ModelError::Refused("unwritten".into())),
             Provider::Local(LocalSource::Folder(folder)) => self.loaded.open(folder).await?,
             Provider::Local(LocalSource::Hub { repo, revision }) => {
                 self.loaded.open(&self.fetch(repo, revision.as_deref()).await?).await?

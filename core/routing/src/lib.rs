@@ -42,8 +42,8 @@ pub enum Standing {
 pub struct Ruling {
     /// One for each listener, in their order. Absent for the unconcerned.
     pub verdicts: Vec<Option<Verdict>>,
-    /// Some bot's gate let the message through.
-    pub is_admitted: bool,
+    /// The listeners whose gate let the message through.
+    pub admitting: Vec<usize>,
     /// The message is a command, which the bots that answer carry out.
     pub errand: Option<Errand>,
 }
@@ -69,7 +69,7 @@ impl Hearing<'_> {
                 None => verdict,
             });
         }
-        Ruling { verdicts, is_admitted: !candidates.is_empty(), errand: errand.map(|(errand, _)| errand) }
+        Ruling { verdicts, admitting: candidates, errand: errand.map(|(errand, _)| errand) }
     }
 
     fn gate(

@@ -1,77 +1,23 @@
-//! What features may ask of the running fleet, and their place in a turn.
+//! What features may ask of the running fleet.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use futures::{StreamExt, stream::BoxStream};
 use greenroom_conversation::allowances;
 use greenroom_domain::{ports::*, spec::Fleet, *};
-use greenroom_supervise::{ChildSpec, Failure, Intensity};
-use greenroom_turn::{
-    Aftermath, AttachmentSource, Backstage, Brief, ContextSource, Feature, HistorySource, Material, Pondering,
-};
+use greenroom_output::Redactor;
+use greenroom_turn::{Backstage, Brief, Notice, Pondering, Summons};
+use tokio::{sync::oneshot, time::timeout};
 
 use crate::{
-    Concern,
+    Concern, channels,
+    outbox::notice,
     shared::{Shared, now},
-    voice::SpeakingAloud,
+    turns,
 };
 
-#[derive(Clone, Default)]
-pub struct Features {
-    pub all: Vec<Arc<dyn Feature>>,
-    pub sources: Vec<Arc<dyn ContextSource>>,
-}
-
-impl Features {
-    pub fn new(shared: &Shared, all: Vec<Arc<dyn Feature>>) -> Self {
-        let history = HistoryAmid { history: HistorySource(shared.store.clone()), features: all.clone() };
-        Self { all, sources: vec![Arc::new(history), Arc::new(AttachmentSource), Arc::new(SpeakingAloud)] }
-    }
-
-    pub async fn load(&self) -> StoreResult<()> {
-        for feature in &self.all {
-            feature.load().await?;
-        }
-        Ok(())
-    }
-
-    /// A record that the store would refuse is left out, or the turn could never settle.
-    pub fn settling(&self, aftermath: &Aftermath) -> Vec<(String, Record)> {
-        let records = self.all.iter().filter_map(|feature| feature.settling(aftermath));
-        records.filter(|(_, record)| record.0.get().len() <= LARGEST_RECORD).collect()
-    }
-
-    /// A feature's trouble must not take the bots down, so each backs off and never escalates.
-    pub fn specs(&self) -> impl Iterator<Item = ChildSpec> {
-        self.all.iter().cloned().map(|feature| {
-            let spec = ChildSpec::task(feature.name(), feature.name(), move || {
-                let running = feature.clone().run();
-                async { Err(Failure::new(running.await)) }
-            });
-            spec.intensity(|| Intensity::UNLIMITED)
-        })
-    }
-}
-
-struct HistoryAmid {
-    history: HistorySource,
-    features: Vec<Arc<dyn Feature>>,
-}
-
-#[async_trait]
-impl ContextSource for HistoryAmid {
-    async fn contribute(&self, brief: &Brief, material: &mut Material) -> StoreResult<()> {
-        for feature in &self.features {
-            feature.prepare(brief).await?;
-        }
-        self.history.contribute(brief, material).await?;
-        for feature in &self.features {
-            feature.contribute(brief, material).await?;
-        }
-        Ok(())
-    }
-}
+const SUMMON_WITHIN: Duration = Duration::from_secs(60);
 
 pub struct Onstage(pub Arc<Shared>);
 
@@ -129,5 +75,43 @@ impl Backstage for Onstage {
         let answer = greenroom_turn::ponder(&models, &generation.redactor, &question, &mut spent).await;
         self.0.watchdogs.observe_store(&store.square_budget(*epoch, held, spent, now()).await);
         answer
+    }
+
+    fn redactor(&self) -> Redactor {
+        self.0.generation().redactor.clone()
+    }
+
+    fn mint(&self) -> MessageId {
+        self.0.mint()
+    }
+
+    async fn summon(&self, summons: Summons) -> Result<Option<Verdict>, String> {
+        let (done, verdict) = oneshot::channel();
+        let _ = self.0.channels.tell(summons.place, channels::Notice::Summons(Box::new(summons), done));
+        let verdict = timeout(SUMMON_WITHIN, verdict).await.ok().and_then(Result::ok);
+        verdict.ok_or_else(|| "the channel did not take it: it is overloaded, or the fleet is stopping".into())
+    }
+
+    async fn post(&self, bot: &BotKey, key: &str, notice: Notice) -> Result<MessageId, SendError> {
+        notice::post(&self.0, bot, key, notice).await
+    }
+
+    async fn edit(&self, bot: &BotKey, message: MessageId, notice: Notice) -> Result<(), SendError> {
+        notice::edit(&self.0, bot, message, notice).await
+    }
+
+    fn poster(&self, channel: ChannelId) -> Option<BotKey> {
+        let generation = self.0.generation();
+        let able = generation.bots.iter().find(|bot| !bot.seat.is_parked() && bot.seat.link.can_post(channel));
+        able.map(|bot| bot.key().clone())
+    }
+
+    fn understudy(&self, leader: &Brief, member: &BotKey, call: &str, task: &str) -> Option<Brief> {
+        turns::understudy(&self.0, leader, member, call, task)
+    }
+
+    async fn serve(&self, request: ApiRequest) -> ApiResult {
+        let features = self.0.features.read().all.clone();
+        greenroom_turn::serve(self, &features, &request).await
     }
 }

@@ -26,6 +26,7 @@ pub struct Generation {
     /// In the file's order.
     pub(crate) bots: Vec<Bot>,
     pub(crate) positions: HashMap<BotKey, usize>,
+    pub(crate) member_personas: HashMap<BotKey, Arc<dyn PersonaChain>>,
     pub(crate) models: BTreeMap<ModelKey, Model>,
     pub(crate) speech: Services,
     /// What differs from the generation before.

@@ -21,6 +21,7 @@ mod bots;
 mod channels;
 mod control;
 mod fair_queue;
+mod features;
 mod generation;
 mod janitor;
 mod limiter;
@@ -33,6 +34,7 @@ mod turns;
 mod voice;
 mod watchdogs;
 
+pub use features::{Service, Troupe};
 pub use generation::Generation;
 pub use outbox::{Draft, DraftState};
 pub use reload::{Adapters, Loader, Prepared, check_plugins};

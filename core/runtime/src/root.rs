@@ -9,16 +9,11 @@ use futures::future::{BoxFuture, join_all};
 use greenroom_config::Sources;
 use greenroom_domain::ports::{Control, Storage, StoreError};
 use greenroom_supervise::{ChildSpec, Context, Failure, Step, Tree, Worker};
-use greenroom_turn::{Backstage, Feature};
+use greenroom_turn::Backstage;
 
 use crate::{
-    Generation, Host, Loader, Rooms,
-    backstage::{Features, Onstage},
-    bots, channels,
-    control::FleetControl,
-    janitor, limiter, reload,
-    shared::Shared,
-    watchdogs,
+    Generation, Host, Loader, Rooms, Troupe, backstage::Onstage, bots, channels, control::FleetControl,
+    features::Features, janitor, limiter, reload, shared::Shared, watchdogs,
 };
 
 const STOP_WITHIN: Duration = Duration::from_secs(10);
@@ -55,7 +50,7 @@ impl Runtime {
         store: Arc<dyn Storage>,
         edges: Vec<Edge>,
         rooms: impl FnOnce(Host) -> Arc<dyn Rooms>,
-        features: impl FnOnce(Arc<dyn Backstage>) -> Vec<Arc<dyn Feature>>,
+        features: impl FnOnce(Arc<dyn Backstage>) -> Troupe,
     ) -> Result<Self, StartError> {
         let epoch = store.take_ownership().await?;
         let holds = store.holds().await?;

@@ -23,9 +23,9 @@ use tokio_util::task::TaskTracker;
 
 use crate::{
     Generation, Rooms,
-    backstage::Features,
     bots::{self, Arrivals},
     channels::{Directory, Rosters},
+    features::Features,
     reload::Reloads,
     turns::Working,
     watchdogs::{Concern, Watchdogs},

@@ -84,6 +84,10 @@ impl Store for SledStore {
         self.write(epoch, move |txn| posts::record_sent(txn, &turn, place, sent)).await
     }
 
+    async fn record_notice(&self, epoch: Epoch, message: MessageId) -> StoreResult<()> {
+        self.write(epoch, move |txn| posts::mark_ours(txn, message)).await
+    }
+
     async fn settle(&self, epoch: Epoch, settlement: Settlement) -> StoreResult<Option<Inbound>> {
         self.write_history(epoch, |txn| turns::settle(txn, settlement)).await
     }

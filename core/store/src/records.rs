@@ -32,6 +32,8 @@ pub struct MessageRecord {
 pub struct Ending {
     pub outcome: Outcome,
     pub replies: Vec<MessageId>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub trail: Vec<String>,
 }
 
 /// Stored under its nonce before a post is made.
@@ -102,8 +104,9 @@ impl MessageRecord {
         for SharedVerdict { verdict, bots: keys, .. } in self.verdicts {
             for bot in keys {
                 let ending = self.turns.remove(&bot).flatten();
-                let (outcome, replies) = ending.map_or((None, Vec::new()), |end| (Some(end.outcome), end.replies));
-                bots.push(BotReport { bot, verdict: verdict.clone(), outcome, replies });
+                let (outcome, replies, trail) =
+                    ending.map(|end| (Some(end.outcome), end.replies, end.trail)).unwrap_or_default();
+                bots.push(BotReport { bot, verdict: verdict.clone(), outcome, replies, trail });
             }
         }
         bots.sort_by(|a, b| a.bot.cmp(&b.bot));

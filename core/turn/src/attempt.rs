@@ -1,18 +1,19 @@
-//! Asks each of a bot's models in turn, with retries, until one replies.
+//! Asks each of a bot's models in turn, with retries and rounds of tools, until one replies.
 
 use std::{pin::pin, time::Duration};
 
 use greenroom_domain::{
     Outcome, Reason, TextReply, Usage,
-    ports::{ModelError, Portrayal, Role, StoreError, StoreResult},
+    ports::{ModelError, StoreError, StoreResult, ToolUse},
 };
 use tokio::time::{Instant, sleep, timeout};
 
 use crate::{
-    Brief, Material, ModelOption, Permit, Stage, TurnObserver,
+    Brief, ModelOption, Permit, Stage, Step, TurnObserver, Work,
     fit::fit,
-    portrayal::{greeting, portray},
-    prompt::draft,
+    generate::Generated,
+    prepare::{Prepared, prepare},
+    rounds::Rounds,
 };
 
 const FIRST_RETRY_AFTER: Duration = Duration::from_millis(500);
@@ -23,10 +24,23 @@ const TOKENS_PER_IMAGE: usize = 1000;
 
 /// The reply, or else how the turn ends without one. Dropping this cancels the work.
 pub async fn compose(brief: &Brief, observer: &dyn TurnObserver) -> StoreResult<Result<TextReply, Outcome>> {
-    let mut composer = Composer { brief, observer, has_shown: false, spent: Usage::default(), halved_room: 0 };
+    let work = Work { brief, observer };
+    if let Some(feature) = brief.features.iter().find(|feature| feature.stands_in(brief)) {
+        return feature.answer(work).await;
+    }
+    let mut rounds = None;
+    if !brief.bot.spec.tools.listed.is_empty() {
+        // Boxed, so that its state is no part of every turn's.
+        match Box::pin(Rounds::open(work)).await {
+            Ok(opened) => rounds = opened,
+            Err(outcome) => return Ok(Err(outcome)),
+        }
+    }
+    let (has_shown, spent, halved_room, spoken, prepared) = Default::default();
+    let mut composer = Composer { brief, observer, has_shown, spent, halved_room, rounds, spoken, prepared };
     let (mut failures, mut last_reason) = (Vec::new(), Reason::ModelFailed);
     for (position, option) in brief.models.iter().enumerate() {
-        let result = composer.persist(option).await;
+        let result = composer.converse(option).await;
         let (reason, detail) = match result {
             Err(Fault::Store(error)) => return Err(error),
             Err(Fault::Model(ref error)) => (Reason::ModelFailed, error.to_string()),
@@ -34,7 +48,7 @@ pub async fn compose(brief: &Brief, observer: &dyn TurnObserver) -> StoreResult<
             Err(Fault::Ended(Outcome::Failed { reason, ref detail })) if reason != Reason::PluginFailed => {
                 (reason, detail.clone())
             }
-            Err(Fault::Ended(outcome)) => return Ok(Err(outcome)),
+            Err(Fault::Ended(outcome) | Fault::Halted(outcome)) => return Ok(Err(outcome)),
             Ok(text) => {
                 option.breaker.record(None, Instant::now());
                 observer.asked(&option.choice.model, None, false);
@@ -60,33 +74,6 @@ pub async fn compose(brief: &Brief, observer: &dyn TurnObserver) -> StoreResult<
     Ok(Err(Outcome::failed(last_reason, failures.join("; "))))
 }
 
-/// The greeting at `position` among a card's, as the persona plugins shape it. Empty if there is none.
-pub async fn greet(brief: &Brief, position: usize) -> StoreResult<Result<TextReply, Outcome>> {
-    let Some(greeting) = greeting(brief, position) else { return Ok(Ok(TextReply::default())) };
-    let Material { trigger, speaker_persona, .. } = gather(brief, false).await?;
-    let portrayal = Portrayal { greeting: Some(greeting), speaker_persona, lore: Vec::new() };
-    let mut draft = draft(brief, Material::new(String::new(), trigger, false), portrayal);
-    draft.prompt.lines.clear();
-    let shaped = brief.persona.shape_prompt(brief.call.clone(), draft.scene, draft.prompt).await;
-    Ok(shaped.map_err(|failure| Outcome::failed(Reason::PluginFailed, failure)).map(|shaped| {
-        let greeting = shaped.lines.iter().rfind(|line| line.role == Role::Assistant);
-        brief.redactor.reply(greeting.map_or("", |line| &line.text))
-    }))
-}
-
-async fn gather(brief: &Brief, takes_images: bool) -> StoreResult<Material> {
-    let mut system = brief.bot.spec.persona.clone();
-    for file in &brief.bot.spec.context_files {
-        system.extend([if system.is_empty() { "" } else { "\n\n" }, file.text.trim()]);
-    }
-    let mut material = Material::new(brief.redactor.mask(&system), brief.turn.trigger.row.clone(), takes_images);
-    material.quoted.clone_from(&brief.turn.trigger.quoted);
-    for source in &brief.sources {
-        source.contribute(brief, &mut material).await?;
-    }
-    Ok(material)
-}
-
 pub(crate) struct Composer<'a> {
     pub brief: &'a Brief,
     pub observer: &'a dyn TurnObserver,
@@ -94,6 +81,11 @@ pub(crate) struct Composer<'a> {
     pub spent: Usage,
     /// The room for a prompt with half the history of the last one.
     halved_room: usize,
+    pub rounds: Option<Rounds<'a>>,
+    /// What was said aloud before tools were called. Speech cannot be taken back, so the reply goes on from it.
+    pub spoken: String,
+    /// Kept while tools are in use, so that each request begins as the one before did.
+    prepared: Option<Prepared>,
 }
 
 pub(crate) enum Fault {
@@ -101,14 +93,52 @@ pub(crate) enum Fault {
     TimedOut(String),
     /// For a reason that is not the server's.
     Ended(Outcome),
+    /// By a tool or a budget, so that no other model would do better.
+    Halted(Outcome),
     Store(StoreError),
 }
 
 impl Composer<'_> {
-    async fn persist(&mut self, option: &ModelOption) -> Result<TextReply, Fault> {
+    /// A fallback goes on from the rounds that its predecessor made, so no tool is called twice.
+    async fn converse(&mut self, option: &ModelOption) -> Result<TextReply, Fault> {
         let skipped =
             |cause| Outcome::failed(Reason::ModelFailed, format!("it keeps failing, so it was not asked: {cause}"));
         option.breaker.admit(Instant::now()).map_err(skipped)?;
+        self.prepared = None;
+        loop {
+            let (said, calls) = match self.persist(option).await? {
+                Generated::Reply(text) => return Ok(self.after_spoken(text)),
+                Generated::Calls(said, calls) => (said, calls),
+            };
+            if self.is_aloud() {
+                let spoken = self.after_spoken(said.clone());
+                self.observer.drafted(&spoken);
+                self.spoken = spoken.as_str().into();
+            } else if !said.as_str().is_empty() {
+                self.observer.stepped(Step::Narration(said.as_str().into()));
+            }
+            self.has_shown = false;
+            self.observer.waiting();
+            if let Some(rounds) = &mut self.rounds {
+                Box::pin(rounds.run(said.into(), calls)).await.map_err(Fault::Halted)?;
+            }
+            self.observer.afford().await.map_err(Fault::Halted)?;
+        }
+    }
+
+    pub fn is_aloud(&self) -> bool {
+        self.brief.turn.trigger.aloud && self.brief.leaders.is_empty()
+    }
+
+    pub fn after_spoken(&self, text: TextReply) -> TextReply {
+        if self.spoken.is_empty() {
+            text
+        } else {
+            self.brief.redactor.reply(&format!("{} {}", self.spoken, text.as_str()))
+        }
+    }
+
+    async fn persist(&mut self, option: &ModelOption) -> Result<Generated, Fault> {
         let settings = &option.choice.settings;
         let (mut room, mut retries, mut halvings) = (settings.context_tokens.saturating_sub(settings.max_tokens), 0, 0);
         loop {
@@ -131,25 +161,32 @@ impl Composer<'_> {
         }
     }
 
-    async fn attempt(&mut self, option: &ModelOption, room: usize) -> Result<TextReply, Fault> {
+    async fn attempt(&mut self, option: &ModelOption, room: usize) -> Result<Generated, Fault> {
         // The permit comes first, so that the prompt holds what was said during the wait for it.
         let permit = self.permit(option).await?;
-        let (began, brief, settings) = (Instant::now(), self.brief, &option.choice.settings);
-        let mut material = gather(brief, settings.vision).await.map_err(Fault::Store)?;
-        let images = material.images.take().unwrap_or_default();
-        let portrayal = portray(brief, &material, option);
-        let mut draft = draft(brief, material, portrayal);
-        let (scene, prompt) = (draft.scene.clone(), std::mem::take(&mut draft.prompt));
-        let shaped = brief.persona.shape_prompt(brief.call.clone(), scene.clone(), prompt).await;
-        let shaped = shaped.map_err(|failure| Outcome::failed(Reason::PluginFailed, failure))?;
-        let essential = draft.essential_in(&shaped);
+        let (began, settings) = (Instant::now(), &option.choice.settings);
+        let prepared = match self.prepared.take() {
+            Some(prepared) => prepared,
+            None => prepare(self.brief, option).await?,
+        };
+        self.prepared = self.rounds.as_ref().map(|_| prepared.clone());
+        let Prepared { scene, prompt, essential, images } = prepared;
 
+        let count_tokens = |text: &str| option.model.count_tokens(text);
+        let too_large = |cause| Outcome::failed(Reason::ModelFailed, cause);
         let image_tokens = (images.len() * TOKENS_PER_IMAGE).min(room / 2);
-        let fitted = fit(shaped, essential, room - image_tokens, settings, &|text| option.model.count_tokens(text));
-        let mut fitted = fitted.map_err(|cause| Outcome::failed(Reason::ModelFailed, cause))?;
+        let (tools, tool_tokens) = match &self.rounds {
+            Some(rounds) => {
+                let left = (room - image_tokens).saturating_sub(count_tokens(&prompt.system));
+                rounds.fitted(left, &self.brief.redactor, &count_tokens).map_err(too_large)?
+            }
+            None => (ToolUse::default(), 0),
+        };
+        let besides = image_tokens + tool_tokens;
+        let mut fitted = fit(prompt, essential, room - besides, settings, &count_tokens).map_err(too_large)?;
         let history_tokens = fitted.tokens - fitted.system_tokens;
-        self.halved_room = fitted.system_tokens + image_tokens + (history_tokens / 2).max(LEAST_HISTORY_TOKENS);
-        (fitted.request.images, fitted.tokens) = (images, fitted.tokens + image_tokens);
+        self.halved_room = fitted.system_tokens + besides + (history_tokens / 2).max(LEAST_HISTORY_TOKENS);
+        (fitted.request.images, fitted.request.tools, fitted.tokens) = (images, tools, fitted.tokens + besides);
         self.observer.timed(Stage::Prompt, began.elapsed());
         self.generate(option, scene, fitted, permit).await
     }

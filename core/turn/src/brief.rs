@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use greenroom_domain::{
-    Lane, Scopes, Turn,
+    BotKey, ChannelId, Lane, Scopes, Turn, TurnKey,
     ports::{Call, ChatModel, DiscordLink, Member, PersonaChain},
     spec::{Fleet, ModelChoice},
 };
 use greenroom_output::Redactor;
 
-use crate::{Breaker, ContextSource, Limiter};
+use crate::{Breaker, ContextSource, Feature, Limiter, Toolbox};
 
 pub struct Brief {
     pub turn: Turn,
@@ -25,9 +25,29 @@ pub struct Brief {
     pub models: Vec<ModelOption>,
     pub redactor: Redactor,
     pub call: Call,
+    pub features: Arc<[Arc<dyn Feature>]>,
+    pub toolbox: Arc<dyn Toolbox>,
+    /// For a member: who delegated, from the turn's own bot on. `bot` is then the member, and `turn` its leader's.
+    pub leaders: Vec<BotKey>,
+    /// Empty for the turn's own bot. For a member, it tells this task from the turn's others, after a crash too.
+    pub part: String,
 }
 
 impl Brief {
+    /// Names this work, in the same way in every attempt. It begins with [`Self::prefix_of`] its turn.
+    pub fn id(&self) -> String {
+        Self::prefix_of(&self.turn.key) + &self.part
+    }
+
+    pub fn prefix_of(TurnKey { channel, cause, bot }: &TurnKey) -> String {
+        format!("{channel}/{cause}/{bot}/")
+    }
+
+    /// Where its cards and notices go. A thread that the reply would open is opened now.
+    pub async fn venue(&self) -> ChannelId {
+        venue(&self.turn, &*self.link).await
+    }
+
     /// Asked anew each time, so that a channel that has just been closed counts as closed.
     pub fn scopes(&self) -> Scopes {
         let place = self.turn.setting();
@@ -35,6 +55,11 @@ impl Brief {
         let known =
             if self.turn.reply_place.parent == Some(self.turn.key.channel) { self.turn.trigger.place } else { place };
         Scopes::at(&self.fleet, &place, self.link.openness(&known), self.turn.lane_owner())
+    }
+
+    /// Whether the model is shown nothing of the conversation.
+    pub fn is_isolated(&self) -> bool {
+        self.turn.trigger.occasion.as_ref().is_some_and(|occasion| occasion.is_isolated)
     }
 
     pub fn lane(&self) -> Lane {
@@ -46,6 +71,23 @@ impl Brief {
     pub fn count_tokens(&self, text: &str) -> usize {
         self.models.first().map_or(text.len(), |option| option.model.count_tokens(text))
     }
+}
+
+/// As [`Brief::venue`].
+pub async fn venue(turn: &Turn, link: &dyn DiscordLink) -> ChannelId {
+    let TurnKey { channel, cause, .. } = turn.key;
+    let is_unopened = turn.reply_place.parent == Some(channel) && link.place_of(turn.reply_place.channel).is_none();
+    if is_unopened && link.open_thread(channel, cause, &thread_title(turn)).await.is_err() {
+        return channel;
+    }
+    turn.reply_place.channel
+}
+
+pub fn thread_title(turn: &Turn) -> String {
+    const LONGEST: usize = 60;
+    let words = turn.trigger.row.text.as_str().split_whitespace().filter(|word| !word.starts_with('<'));
+    let title: String = words.collect::<Vec<_>>().join(" ").chars().take(LONGEST).collect();
+    if title.is_empty() { turn.trigger.row.author.person.name.clone() } else { title }
 }
 
 pub struct ModelOption {

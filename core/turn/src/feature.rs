@@ -1,17 +1,16 @@
-//! How a feature joins the fleet, and what it may ask of it.
+//! How a feature joins the fleet.
 
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use futures::{StreamExt, stream::BoxStream};
 use greenroom_domain::{
-    BotKey, ChannelId, HistoryText, Scopes, Turn, UnixMs, UserId,
-    ports::{ApiError, ApiMethod, ApiReply, ApiRequest, ApiResult, DiscordLink, Epoch, Record, Storage, StoreResult},
-    spec::{BotSpec, Fleet},
+    BotKey, Deed, HistoryText, Outcome, Scopes, TextReply, Turn, UserId,
+    ports::{ApiError, ApiMethod, ApiReply, ApiRequest, ApiResult, Record, StoreResult, Tap, TapResponse},
+    spec::BotSpec,
 };
 use serde_json::json;
 
-use crate::{Brief, Material, Tool};
+use crate::{Backstage, Brief, Claim, Heard, Material, Tool, Watcher, Work};
 
 /// One that is not in use must cost a turn nothing.
 #[async_trait]
@@ -25,7 +24,46 @@ pub trait Feature: Send + Sync {
     }
 
     /// Its actor's work, called for each start. It returns only on failure, with the cause.
-    async fn run(self: Arc<Self>) -> String;
+    async fn run(self: Arc<Self>) -> String {
+        std::future::pending().await
+    }
+
+    /// Whether a message is a command of its own. The channel waits for this, so what takes long is done elsewhere.
+    /// A crash may bring the same message again.
+    async fn command(&self, _heard: &Heard<'_>) -> Option<Claim> {
+        None
+    }
+
+    /// One of its buttons was used, on a message of `bot`. A response that takes over two seconds is not shown, though
+    /// the work goes on.
+    async fn tapped(&self, _bot: &BotKey, _tap: &Tap) -> Option<TapResponse> {
+        None
+    }
+
+    /// Called as a turn begins work.
+    fn watch(&self, _brief: &Brief) -> Option<Box<dyn Watcher>> {
+        None
+    }
+
+    /// Whether it answers this turn in place of the model. The first feature to say so does.
+    fn stands_in(&self, _brief: &Brief) -> bool {
+        false
+    }
+
+    /// The reply, or else how the turn ends without one. Dropping this cancels the work.
+    async fn answer(&self, _work: Work<'_>) -> StoreResult<Result<TextReply, Outcome>> {
+        Ok(Err(Outcome::Silent(greenroom_domain::Reason::ModelSilent)))
+    }
+
+    /// What it can vouch for that was done before this turn.
+    fn deeds(&self, _brief: &Brief) -> Vec<Deed> {
+        Vec::new()
+    }
+
+    /// Called for each reply, with all that it may claim.
+    fn reviewer<'a>(&'a self, _work: Work<'a>, _deeds: &[Deed]) -> Option<Box<dyn Reviewer + 'a>> {
+        None
+    }
 
     /// Called before a turn reads its history.
     async fn prepare(&self, _brief: &Brief) -> StoreResult<()> {
@@ -45,6 +83,10 @@ pub trait Feature: Send + Sync {
     /// An answer has joined the history. It may not block.
     fn settled(&self, _aftermath: &Arc<Aftermath>) {}
 
+    /// A turn has settled, in whatever way. It may not block, and a crash may come first.
+    fn ended(&self, _turn: &Turn, _outcome: &Outcome) {}
+
+    /// Bots list them under the feature's name.
     fn tools(self: Arc<Self>) -> Vec<Arc<dyn Tool>> {
         Vec::new()
     }
@@ -60,6 +102,12 @@ pub trait Feature: Send + Sync {
     }
 }
 
+/// Sees a reply after the persona plugins, and before anyone else does.
+pub trait Reviewer: Send + Sync {
+    /// Takes the next piece, and returns what to add to the reply. It may hold text back until the `last` one.
+    fn review(&mut self, piece: &str, last: bool) -> String;
+}
+
 /// A turn that has answered, or has begun a new scene.
 #[derive(Debug)]
 pub struct Aftermath {
@@ -69,92 +117,8 @@ pub struct Aftermath {
     pub reply: HistoryText,
     /// What the model marked in its reply as worth keeping.
     pub asides: Vec<greenroom_output::Aside>,
-}
-
-#[async_trait]
-pub trait Backstage: Send + Sync {
-    /// The newest generation's.
-    fn fleet(&self) -> Arc<Fleet>;
-
-    fn store(&self) -> &Arc<dyn Storage>;
-
-    fn epoch(&self) -> Epoch;
-
-    fn now(&self) -> UnixMs;
-
-    /// An item after each reload, and each time that a bot connects or disconnects. Several may come as one.
-    fn changes(&self) -> BoxStream<'static, ()>;
-
-    /// Absent for a bot that is parked or no longer in the file.
-    fn link(&self, bot: &BotKey) -> Option<Arc<dyn DiscordLink>>;
-
-    /// Alerts the operators on a change of state. No `trouble` means that `subject` is well.
-    fn observe(&self, subject: &str, trouble: Option<String>);
-
-    /// By the bot's first model.
-    fn count_tokens(&self, bot: &BotKey, text: &str) -> usize;
-
-    /// Asks a bot's models something whose answer is not posted, within their limits and the budgets. The answer is
-    /// cleaned and masked, and is empty if the model chose silence.
-    async fn ponder(&self, question: Pondering) -> Result<HistoryText, String>;
-}
-
-#[derive(Clone, Debug)]
-pub struct Pondering {
-    pub bot: BotKey,
-    /// Whose place in the model's queue it takes.
-    pub channel: ChannelId,
-    /// Whose budget pays.
-    pub payer: UserId,
-    pub system: String,
-    /// Cut in the middle if it does not fit.
-    pub text: String,
-    pub max_tokens: usize,
-}
-
-/// The store of a fleet that is not running.
-pub struct Offstage {
-    pub fleet: Arc<Fleet>,
-    pub store: Arc<dyn Storage>,
-    pub epoch: Epoch,
-    pub clock: fn() -> UnixMs,
-}
-
-#[async_trait]
-impl Backstage for Offstage {
-    fn fleet(&self) -> Arc<Fleet> {
-        self.fleet.clone()
-    }
-
-    fn store(&self) -> &Arc<dyn Storage> {
-        &self.store
-    }
-
-    fn epoch(&self) -> Epoch {
-        self.epoch
-    }
-
-    fn now(&self) -> UnixMs {
-        (self.clock)()
-    }
-
-    fn changes(&self) -> BoxStream<'static, ()> {
-        futures::stream::pending().boxed()
-    }
-
-    fn link(&self, _: &BotKey) -> Option<Arc<dyn DiscordLink>> {
-        None
-    }
-
-    fn observe(&self, _: &str, _: Option<String>) {}
-
-    fn count_tokens(&self, _: &BotKey, text: &str) -> usize {
-        text.len().div_ceil(3)
-    }
-
-    async fn ponder(&self, _: Pondering) -> Result<HistoryText, String> {
-        Err("the fleet is not running".into())
-    }
+    /// What its own tools, its members and its agent did.
+    pub deeds: Vec<Deed>,
 }
 
 /// Hands a request to the feature whose route it is. `POST forget/USER` goes to the engine and then to them all.

@@ -58,7 +58,8 @@ pub fn fit(
     };
     let dropped = older.len() - older.iter().rev().take_while(fits).count();
     let messages = alternate(older.into_iter().skip(dropped).chain(newest));
-    let request = ChatRequest { system: prompt.system, messages, images: Vec::new(), settings: settings.clone() };
+    let (images, tools) = Default::default();
+    let request = ChatRequest { system: prompt.system, messages, images, tools, settings: settings.clone() };
     Ok(Fitted { request, tokens, system_tokens })
 }
 

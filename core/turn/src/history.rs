@@ -17,6 +17,9 @@ pub struct HistorySource(pub Arc<dyn Store>);
 #[async_trait]
 impl ContextSource for HistorySource {
     async fn contribute(&self, brief: &Brief, material: &mut Material) -> StoreResult<()> {
+        if brief.is_isolated() {
+            return Ok(());
+        }
         let Brief { turn, fleet, bot, .. } = brief;
         let limit = bot.spec.history.messages;
         let rows = self.0.history(turn.setting(), brief.lane(), limit).await?;

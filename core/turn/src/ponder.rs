@@ -58,7 +58,7 @@ async fn ask(
         meter.events += 1;
         match event.map_err(|error| error.to_string())? {
             ModelEvent::Text(output) => append(&mut text, cleaner.push(&output)),
-            ModelEvent::Working => {}
+            ModelEvent::Working | ModelEvent::ToolCall(_) => {}
             ModelEvent::Usage { prompt_tokens, reply_tokens } => meter.reported = Some((prompt_tokens, reply_tokens)),
         }
         charge(meter.usage(text.len()));

@@ -1,4 +1,4 @@
-//! A reply as it grows. Each segment goes through cleanup, the persona plugins and the host guard before it shows.
+//! A reply as it grows. Each segment goes through cleanup, the persona plugins, review and the host guard.
 
 use std::sync::Arc;
 
@@ -9,26 +9,28 @@ use greenroom_domain::{
 };
 use greenroom_output::{Aside, Cleaner, Ending, Release};
 
-use crate::Brief;
+use crate::{Reviewer, Work};
 
 /// No silence token is longer.
 const LONGEST_SILENCE: usize = 64;
 
 pub struct Reply<'a> {
-    brief: &'a Brief,
+    work: Work<'a>,
     scene: Arc<Scene>,
     cleaner: Cleaner,
     shaper: Box<dyn Shaper>,
+    reviewers: Vec<Box<dyn Reviewer + 'a>>,
     shaped: String,
     /// A plugin has dropped the rest.
     ended: bool,
 }
 
 impl<'a> Reply<'a> {
-    pub fn new(brief: &'a Brief, scene: Arc<Scene>, settings: &ModelSettings) -> Self {
+    pub fn new(work: Work<'a>, scene: Arc<Scene>, settings: &ModelSettings) -> Self {
+        let brief = work.brief;
         let cleaner = Cleaner::new(settings.starts_in_reasoning).masking(brief.redactor.clone());
         let shaper = brief.persona.begin_reply(brief.call.clone(), scene.clone());
-        Self { brief, scene, cleaner, shaper, shaped: String::new(), ended: false }
+        Self { work, scene, cleaner, shaper, reviewers: reviewers(work), shaped: String::new(), ended: false }
     }
 
     pub fn is_ended(&self) -> bool {
@@ -83,13 +85,16 @@ impl<'a> Reply<'a> {
         match release {
             _ if self.ended => {}
             Release::Restart => {
-                self.shaper = self.brief.persona.begin_reply(self.brief.call.clone(), self.scene.clone());
+                self.shaper = self.work.brief.persona.begin_reply(self.work.brief.call.clone(), self.scene.clone());
+                self.reviewers = reviewers(self.work);
                 self.shaped.clear();
             }
             Release::Segment(text) => {
                 let shaped = self.shaper.shape(text, last).await;
                 let shaped = shaped.map_err(|failure| Outcome::failed(Reason::PluginFailed, failure))?;
-                self.shaped.push_str(&shaped.text);
+                let review =
+                    |text: String, reviewer: &mut Box<dyn Reviewer + 'a>| reviewer.review(&text, last || shaped.end);
+                self.shaped.push_str(&self.reviewers.iter_mut().fold(shaped.text, review));
                 self.ended = shaped.end;
             }
         }
@@ -103,6 +108,13 @@ impl<'a> Reply<'a> {
             cleaner.push(&RawOutput::new(&*self.shaped));
             cleaner.finish().ending == Ending::ChoseSilence
         };
-        (!is_silence).then(|| self.brief.redactor.reply(&self.shaped))
+        (!is_silence).then(|| self.work.brief.redactor.reply(&self.shaped))
     }
+}
+
+fn reviewers<'a>(work: Work<'a>) -> Vec<Box<dyn Reviewer + 'a>> {
+    let features = || work.brief.features.iter();
+    let mut deeds = work.observer.deeds();
+    deeds.extend(features().flat_map(|feature| feature.deeds(work.brief)));
+    features().filter_map(|feature| feature.reviewer(work, &deeds)).collect()
 }

@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use greenroom_domain::{
-    ChannelId, HistoryRow, HistoryText, MessageId, ModelKey, TextReply, Usage,
+    ChannelId, Deed, HistoryRow, HistoryText, MessageId, ModelKey, Outcome, TextReply, Usage,
     ports::{Image, StoreResult},
 };
 
-use crate::Brief;
+use crate::{Brief, Step};
 
 /// Adds to what the model is told. Sources run in order, each on the result of the one before.
 #[async_trait]
@@ -62,7 +62,15 @@ impl Material {
     }
 }
 
+/// A turn under way, or a member's part in one.
+#[derive(Clone, Copy)]
+pub struct Work<'a> {
+    pub brief: &'a Brief,
+    pub observer: &'a dyn TurnObserver,
+}
+
 /// Follows a turn. No method may block.
+#[async_trait]
 pub trait TurnObserver: Send + Sync {
     /// The reply so far, fit to post. It replaces the draft before it.
     fn drafted(&self, text: &TextReply);
@@ -70,8 +78,27 @@ pub trait TurnObserver: Send + Sync {
     /// The turn has gone without progress for too long, and should not hold up others.
     fn stalled(&self);
 
-    /// What has been used so far. It is told early and often, so that a cancelled turn is still paid for.
-    fn spent(&self, usage: Usage);
+    /// The turn waits for a tool, a person or an agent, under a deadline of its own. It holds up no other, and does
+    /// not count as stuck until it next asks a model.
+    fn waiting(&self);
+
+    /// What the brief with this [`Brief::part`] has used so far. It is told early and often, so that a cancelled turn
+    /// is still paid for.
+    fn spent(&self, part: &str, usage: Usage);
+
+    /// Pays for what has been used, and holds enough for one more request. The error is how the turn ends.
+    async fn afford(&self) -> Result<(), Outcome>;
+
+    fn stepped(&self, step: Step);
+
+    /// Adds a line to the turn's account in `why`. It must hold nothing that a person or a model wrote.
+    fn noted(&self, line: String);
+
+    /// Something was really done.
+    fn did(&self, deed: Deed);
+
+    /// All that `did` was told.
+    fn deeds(&self) -> Vec<Deed>;
 
     /// A request is about to be made.
     fn asking(&self, model: &ModelKey);

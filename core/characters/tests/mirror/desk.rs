@@ -128,6 +128,7 @@ impl Desk {
         let sent: Vec<_> = chunks.iter().map(chunk).collect();
         store.record_sent(epoch, turn.clone(), LOBBY, sent.clone()).await.unwrap();
         let settlement = Settlement {
+            trail: Vec::new(),
             turn,
             outcome: Outcome::Answered,
             author: Some(author(7, AccountKind::Bot)),

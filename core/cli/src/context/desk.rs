@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use serde_json::{Map, Value};
 
 use super::{items, plain};
-use crate::{client::Client, data_dir, launch, reach::Home};
+use crate::{client::Client, data_dir, reach::Home, troupe::troupe};
 
 const LARGEST_PAGE: usize = 500;
 
@@ -32,7 +32,7 @@ impl Desk {
         let store = Arc::new(data_dir::open_store(&home.data_dir)?);
         let (epoch, clock) = (store.take_ownership().await?, || Timestamp::now().as_millisecond());
         let offstage = Arc::new(Offstage { fleet: Arc::new(fleet), store, epoch, clock });
-        let features = launch::features(offstage.clone(), Arc::new(Providers::new()?), file);
+        let features = troupe(offstage.clone(), Arc::new(Providers::new()?), file).features;
         for feature in &features {
             feature.load().await?;
         }

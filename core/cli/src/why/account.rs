@@ -57,6 +57,7 @@ pub struct BotAccount {
     pub decided_by: Option<String>,
     pub verdict: Option<Verdict>,
     pub replies: Vec<MessageId>,
+    pub trail: Vec<String>,
     pub change: Option<String>,
 }
 
@@ -100,7 +101,7 @@ impl Evidence<'_> {
         }
     }
 
-    fn decided(&self, BotReport { bot, verdict, outcome, replies }: &BotReport) -> BotAccount {
+    fn decided(&self, BotReport { bot, verdict, outcome, replies, trail }: &BotReport) -> BotAccount {
         let state = match outcome {
             None if verdict.answer => BotState::Answering,
             Some(Outcome::Answered) => BotState::Answered,
@@ -132,6 +133,7 @@ impl Evidence<'_> {
             decided_by: Some(case.decider()),
             verdict: Some(verdict.clone()),
             replies: replies.clone(),
+            trail: trail.clone(),
             change: Some(case.remedy()),
         }
     }
@@ -142,7 +144,17 @@ impl Evidence<'_> {
             _ => (BotState::NeverSeen, Some(self.to_be_heard(bot))),
         };
         let (reason, because, decided_by, verdict) = (None, None, None, None);
-        BotAccount { bot: bot.clone(), state, reason, because, decided_by, verdict, replies: Vec::new(), change }
+        BotAccount {
+            bot: bot.clone(),
+            state,
+            reason,
+            because,
+            decided_by,
+            verdict,
+            replies: Vec::new(),
+            trail: Vec::new(),
+            change,
+        }
     }
 
     fn to_be_heard(&self, bot: &BotKey) -> String {

@@ -73,6 +73,11 @@ impl Case<'_> {
             SceneCommand => "none: a command is carried out by the bots that it is for".into(),
             NoLastReply => "none: only its latest reply to this person here can be regenerated or undone".into(),
 
+            Schedule => format!("change or remove it in `schedules`, or {}", key("heartbeat")),
+            Handoff => "none: `greenroom ledger` shows the task, and who handed it over".into(),
+            Button => "none: a button that asks for an answer gets one".into(),
+            Command => "none: a command is carried out, and only by those whom it is for".into(),
+
             AdultOnly => format!(
                 "make channel {} age-restricted in Discord, or set `bots.{bot}.adult: false`",
                 self.channel_id()
@@ -158,6 +163,12 @@ impl Case<'_> {
             ModelFailed => {
                 format!("check `models.{model}` and its server, or name another model in {}", key("fallback"))
             }
+            ToolFailed => {
+                format!("mend that entry of `mcp_servers`, raise its `timeout`, or take it out of {}", key("tools"))
+            }
+            ToolLimit => format!("raise {}, or ask for less at once", key("tool_limits.rounds")),
+            AgentFailed => format!("check `models.{model}.command`, or send `/new` to start its session afresh"),
+            Buffered => format!("send `/enter`, or turn off {}", key("agent.compose")),
             TimedOut => format!("raise `timeout` or `idle_timeout` in `models.{model}` or {}", key("model_settings")),
             SendFailed => format!(
                 "in Discord, give it Send Messages, Send Messages in Threads and Read Message History in channel {}; \

@@ -10,6 +10,7 @@ fn explained(change: impl FnOnce(&mut MessageReport)) -> String {
     let model = ModelChoice { model: "mock".into(), settings: ModelSettings::default() };
     let lobby = ChannelSpec {
         scope: None,
+        agent: Default::default(),
         name: "lobby".into(),
         id: ChannelId(20),
         mode: ChannelMode::Shared,
@@ -31,8 +32,9 @@ fn explained(change: impl FnOnce(&mut MessageReport)) -> String {
 }
 
 fn advice(verdict: Verdict) -> String {
-    let text =
-        explained(|report| report.bots.push(BotReport { bot: "ada".into(), verdict, outcome: None, replies: vec![] }));
+    let text = explained(|report| {
+        report.bots.push(BotReport { bot: "ada".into(), verdict, outcome: None, replies: vec![], trail: vec![] })
+    });
     text.split_once("  change   ").unwrap().1.trim().into()
 }
 

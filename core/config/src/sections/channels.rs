@@ -110,7 +110,14 @@ impl<'a> Channels<'a> {
         if entry.scalar().is_some() {
             let (mode, settings) = (ChannelMode::Shared, ChannelSettings::default());
             let id = self.unique_id(entry);
-            return self.specs.extend(id.map(|id| ChannelSpec { name: name.into(), id, mode, scope: None, settings }));
+            return self.specs.extend(id.map(|id| ChannelSpec {
+                name: name.into(),
+                id,
+                mode,
+                scope: None,
+                settings,
+                agent: Default::default(),
+            }));
         }
         let table = entry.table();
         let id = table.require("id", "add the channel's Discord id").and_then(|field| self.unique_id(field));
@@ -129,7 +136,14 @@ impl<'a> Channels<'a> {
             None => ChannelMode::Voice(self.rooms.read(&table, id, false, bots)),
         };
         let (scope, settings) = (table.read("scope", scope), settings(&table));
-        self.specs.extend(id.map(|id| ChannelSpec { name: name.into(), id, mode, scope, settings }));
+        self.specs.extend(id.map(|id| ChannelSpec {
+            name: name.into(),
+            id,
+            mode,
+            scope,
+            settings,
+            agent: Default::default(),
+        }));
     }
 
     fn unique_id(&self, field: &Field) -> Option<ChannelId> {

@@ -97,6 +97,7 @@ impl<'a> Models<'a> {
             let Some((mut spec, source)) = model.spec.zip(model.source).filter(|_| used) else { continue };
             match &mut spec.provider {
                 Provider::OpenAi { key, .. } | Provider::Anthropic { key, .. } => *key = secret,
+                Provider::Acp(_) => {}
                 Provider::Local(local) => providers::check_folder(local, &source),
             }
             fleet.models.insert(name.into(), spec);

@@ -96,11 +96,17 @@ pub fn login(api_url: String, bot: u64) -> Login {
 }
 
 pub fn content(text: &str) -> Content {
-    Content { text: serde_json::from_value(text.into()).unwrap(), pings: Vec::new() }
+    Content { buttons: Vec::new(), text: serde_json::from_value(text.into()).unwrap(), pings: Vec::new() }
 }
 
 pub fn post(channel: u64, text: &str) -> Post {
-    Post { channel: ChannelId(channel), content: content(text), reply_to: None, nonce: Nonce::derived_from(text) }
+    Post {
+        files: Vec::new(),
+        channel: ChannelId(channel),
+        content: content(text),
+        reply_to: None,
+        nonce: Nonce::derived_from(text),
+    }
 }
 
 pub async fn soon<T>(future: impl Future<Output = T>) -> T {

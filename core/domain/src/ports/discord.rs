@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
-use super::{Image, StoreError, VoiceTicket};
+use super::{Button, Image, StoreError, Tap, TapResponse, VoiceTicket};
 use crate::{
     Author, ChannelId, Message, MessageId, Nonce, Openness, Person, Place, RoleId, Secret, ServerId, TextReply, UnixMs,
     UserId,
@@ -126,6 +126,9 @@ pub trait DiscordLink: Send + Sync {
 
     async fn edit(&self, channel: ChannelId, message: MessageId, content: Content) -> Result<(), SendError>;
 
+    /// Tried once: a tap takes one response.
+    async fn respond(&self, tap: &Tap, response: TapResponse) -> Result<(), SendError>;
+
     /// Succeeds if the message is already gone.
     async fn delete(&self, channel: ChannelId, message: MessageId) -> Result<(), SendError>;
 
@@ -169,6 +172,7 @@ pub enum DiscordEvent {
     Voice,
     /// A message was created or updated.
     Message(Box<Message>),
+    Tapped(Box<Tap>),
     Deleted {
         place: Place,
         messages: Vec<MessageId>,
@@ -187,6 +191,14 @@ pub struct Post {
     /// Shown as a reply where Discord allows it, without a ping.
     pub reply_to: Option<MessageId>,
     pub nonce: Nonce,
+    /// At most ten, each of 10 MiB at most.
+    pub files: Vec<Upload>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Upload {
+    pub name: String,
+    pub bytes: Arc<[u8]>,
 }
 
 /// What one Discord message holds.
@@ -196,6 +208,14 @@ pub struct Content {
     pub text: TextReply,
     /// The only accounts that it may ping. Roles and `@everyone` are never pinged.
     pub pings: Vec<UserId>,
+    /// An edit replaces those that the message had.
+    pub buttons: Vec<Button>,
+}
+
+impl From<TextReply> for Content {
+    fn from(text: TextReply) -> Self {
+        Self { text, pings: Vec::new(), buttons: Vec::new() }
+    }
 }
 
 /// What is left after the link's own bounded retries.

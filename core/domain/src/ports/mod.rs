@@ -2,6 +2,7 @@
 
 mod api;
 mod archive;
+mod buttons;
 mod control;
 mod discord;
 mod memory;
@@ -11,11 +12,13 @@ mod plugins;
 mod shelves;
 mod speech;
 mod store;
+mod tools;
 mod traffic;
 mod voice;
 
 pub use api::*;
 pub use archive::*;
+pub use buttons::*;
 pub use control::*;
 pub use discord::*;
 pub use memory::*;
@@ -25,5 +28,6 @@ pub use plugins::*;
 pub use shelves::*;
 pub use speech::*;
 pub use store::*;
+pub use tools::*;
 pub use traffic::*;
 pub use voice::*;

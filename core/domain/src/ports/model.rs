@@ -5,6 +5,7 @@ use std::{sync::Arc, time::Duration};
 use async_trait::async_trait;
 use futures::stream::BoxStream;
 
+use super::{ToolCall, ToolUse};
 use crate::{
     RawOutput,
     spec::{ModelSettings, Provider},
@@ -36,6 +37,7 @@ pub struct ChatRequest {
     pub messages: Vec<ChatMessage>,
     /// They belong to the last message. Empty unless `settings.vision` is set.
     pub images: Vec<Image>,
+    pub tools: ToolUse,
     pub settings: ModelSettings,
 }
 
@@ -61,6 +63,8 @@ pub enum Role {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ModelEvent {
     Text(RawOutput),
+    /// Whole, once all of it has come.
+    ToolCall(ToolCall),
     /// Real progress with nothing to show, such as reasoning or reading the prompt. A keep-alive is not progress.
     Working,
     Usage {

@@ -45,6 +45,9 @@ pub trait Store: Send + Sync {
     /// Records what Discord now shows of a turn's reply.
     async fn record_sent(&self, epoch: Epoch, turn: TurnKey, place: Place, sent: Vec<SentChunk>) -> StoreResult<()>;
 
+    /// Records a post that is no turn's, so that no copy of it is ever acted on.
+    async fn record_notice(&self, epoch: Epoch, message: MessageId) -> StoreResult<()>;
+
     /// Ends a turn: its chunks join the history, its budget is squared, and an answer's completion record enters
     /// the inbox for the other bots, and is returned.
     async fn settle(&self, epoch: Epoch, settlement: Settlement) -> StoreResult<Option<Inbound>>;
@@ -209,6 +212,10 @@ pub enum Origin {
     OutsideBot {
         reopen_after_ms: Option<i64>,
     },
+    /// A schedule, or anything else that begins work with no message.
+    Occasion {
+        on_behalf_of: Option<Author>,
+    },
     /// A stop, or an author whom no bot admits.
     Bystander,
 }
@@ -258,6 +265,8 @@ pub struct Settlement {
     pub said: Option<SentChunk>,
     /// Features' records, which are shelved if this settles the turn.
     pub shelved: Vec<(String, Record)>,
+    /// As [`BotReport::trail`].
+    pub trail: Vec<String>,
     pub usage: Usage,
     pub now: UnixMs,
 }
@@ -296,6 +305,9 @@ pub struct BotReport {
     /// The messages of its reply, once its turn has ended.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub replies: Vec<MessageId>,
+    /// What its turn did on the way: tools, delegations, corrections. It holds no argument and no result.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub trail: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

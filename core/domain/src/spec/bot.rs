@@ -3,8 +3,8 @@
 use std::{collections::BTreeSet, path::PathBuf, sync::Arc};
 
 use super::{
-    Budget, CharacterSpec, ContextFile, LearnSettings, Lore, ModelChoice, PluginChains, RateLimit, RecallSettings,
-    Seed, VoiceSpec,
+    AgentSettings, BotTools, Budget, CharacterSpec, ContextFile, Honesty, LearnSettings, Lore, ModelChoice,
+    PluginChains, ProbeGuard, RateLimit, RecallSettings, Seed, TeamSpec, VoiceSpec,
 };
 use crate::{BotKey, ChannelId, RoleId, Secret, ServerId, UserId};
 
@@ -46,6 +46,12 @@ pub struct BotSpec {
     pub restart: RestartSettings,
     /// Absent: it never joins a call.
     pub voice: Option<VoiceSpec>,
+    pub tools: BotTools,
+    pub agent: AgentSettings,
+    pub team: TeamSpec,
+    pub honesty: Honesty,
+    /// Absent: it is off.
+    pub probe_guard: Option<ProbeGuard>,
 }
 
 impl BotSpec {
@@ -81,6 +87,11 @@ impl BotSpec {
             rate_limit: None,
             restart: RestartSettings::default(),
             voice: None,
+            tools: BotTools::default(),
+            agent: AgentSettings::default(),
+            team: TeamSpec::default(),
+            honesty: Honesty::default(),
+            probe_guard: Some(ProbeGuard::default()),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::RoomSettings;
+use super::{AgentSettings, RoomSettings, WatchSettings};
 use crate::{BotKey, ChannelId};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -13,6 +13,7 @@ pub struct ChannelSpec {
     /// Channels with the same one share what is remembered from them.
     pub scope: Option<String>,
     pub settings: ChannelSettings,
+    pub agent: AgentSettings,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -47,6 +48,7 @@ pub struct ChannelSettings {
     /// How long an outside bot must have stopped posting and editing before its message is acted on.
     pub settle: Duration,
     pub auto_thread: bool,
+    pub watch: WatchSettings,
 }
 
 impl Default for ChannelSettings {
@@ -59,6 +61,7 @@ impl Default for ChannelSettings {
             reopen_after: None,
             settle: Duration::from_millis(1500),
             auto_thread: false,
+            watch: WatchSettings::default(),
         }
     }
 }

@@ -7,7 +7,10 @@ mod limits;
 mod memory;
 mod model;
 mod plugin;
+mod schedule;
+mod tools;
 mod voice;
+mod work;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -25,7 +28,10 @@ pub use limits::*;
 pub use memory::*;
 pub use model::*;
 pub use plugin::*;
+pub use schedule::*;
+pub use tools::*;
 pub use voice::*;
+pub use work::*;
 
 use crate::{AccountKind, Author, BotKey, ChannelId, ModelKey, Place, Secret, UserId};
 
@@ -56,6 +62,13 @@ pub struct Fleet {
     pub channels: Vec<ChannelSpec>,
     /// In the file's order, which is also the order of answers to one message.
     pub bots: Vec<Arc<BotSpec>>,
+    /// Those who only work in teams. They have no token, and no key of a bot.
+    pub members: Vec<Arc<BotSpec>>,
+    pub tools: ToolSpec,
+    /// With the bots' heartbeats.
+    pub schedules: Vec<ScheduleSpec>,
+    pub ledger: LedgerSpec,
+    pub shell: Option<ShellSpec>,
     /// Every token and key, for masking.
     pub secrets: Vec<Secret>,
 }
@@ -81,6 +94,11 @@ impl Default for Fleet {
             reposts: RepostSettings::default(),
             channels: Vec::new(),
             bots: Vec::new(),
+            members: Vec::new(),
+            tools: ToolSpec::default(),
+            schedules: Vec::new(),
+            ledger: LedgerSpec::default(),
+            shell: None,
             secrets: Vec::new(),
         }
     }
@@ -89,6 +107,18 @@ impl Default for Fleet {
 impl Fleet {
     pub fn bot(&self, key: &BotKey) -> Option<&Arc<BotSpec>> {
         self.bots.iter().find(|bot| bot.key == *key)
+    }
+
+    pub fn bot_or_member(&self, key: &BotKey) -> Option<&Arc<BotSpec>> {
+        self.bots.iter().chain(&self.members).find(|bot| bot.key == *key)
+    }
+
+    /// Present if the bot is a coding agent.
+    pub fn agent_of(&self, bot: &BotSpec) -> Option<&AgentProgram> {
+        match &self.models.get(&bot.models.first()?.model)?.provider {
+            Provider::Acp(program) => Some(program),
+            _ => None,
+        }
     }
 
     /// A repost has its sender's id, but anyone who can post through the webhook could have made it.

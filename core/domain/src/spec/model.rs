@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use super::Price;
+use super::{AgentProgram, Price};
 use crate::{ModelKey, Secret};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,6 +29,8 @@ pub enum Provider {
         key: Option<Secret>,
     },
     Local(LocalSource),
+    /// A bot that has this model has no other.
+    Acp(AgentProgram),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -70,6 +72,8 @@ pub struct ModelSettings {
     pub whole_reply: bool,
     /// It accepts images.
     pub vision: bool,
+    /// `tool_calls: text`: tools are described in the prompt, for a model or server that has no field for them.
+    pub calls_as_text: bool,
     /// Further tries after a failure that may pass, made only while nothing of the reply has shown.
     pub retries: u32,
     pub price: Option<Price>,
@@ -94,6 +98,7 @@ impl Default for ModelSettings {
             starts_in_reasoning: false,
             whole_reply: false,
             vision: false,
+            calls_as_text: false,
             retries: 2,
             price: None,
         }

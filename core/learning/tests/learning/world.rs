@@ -99,7 +99,16 @@ impl World {
         let turn = Turn {
             key: TurnKey { channel: PLACE.channel, cause: asked.id, bot: bot.key.clone() },
             exchange: asked.id,
-            trigger: Trigger { place: PLACE, parts: vec![asked.id], row: asked, quoted, attachments, aloud, errand },
+            trigger: Trigger {
+                occasion: None,
+                place: PLACE,
+                parts: vec![asked.id],
+                row: asked,
+                quoted,
+                attachments,
+                aloud,
+                errand,
+            },
             on_behalf_of: Some(author(from)),
             reply_place: PLACE,
             keep: KEEP,
@@ -110,7 +119,7 @@ impl World {
             posting: None,
         };
         let scopes = Scopes::at(&self.stage.fleet(), &PLACE, Openness::Restricted, from);
-        Aftermath { turn, bot, scopes, reply: text("ok"), asides: Vec::new() }
+        Aftermath { deeds: Vec::new(), turn, bot, scopes, reply: text("ok"), asides: Vec::new() }
     }
 
     pub fn settle(&self, aftermath: Aftermath) {

@@ -109,6 +109,7 @@ impl Bench {
             Arc::new(BotSpec { learn, ..BotSpec::new(key, "TOKEN", Secret::new(SECRET), model) })
         };
         let channel = |name: &str, id, scope: Option<&str>| ChannelSpec {
+            agent: Default::default(),
             name: name.into(),
             id: ChannelId(id),
             mode: ChannelMode::Shared,

@@ -1,13 +1,24 @@
 //! The tools, as a model would call them.
 
-use greenroom_turn::Caller;
+use greenroom_turn::{Caller, ToolError};
 
 use super::*;
 
 async fn call(bench: &Bench, scopes: &Scopes, name: &str, arguments: Value) -> Result<String, String> {
-    let caller = Caller { bot: "ada".into(), person: SAM, cause: MessageId(7), scopes: scopes.clone() };
+    let caller = Caller {
+        bot: "ada".into(),
+        person: SAM,
+        cause: MessageId(7),
+        scopes: scopes.clone(),
+        call: "1".into(),
+        work: None,
+    };
     let tools = bench.memory.clone().tools();
-    tools.iter().find(|tool| tool.describe().name == name).unwrap().call(&caller, arguments).await
+    let called = tools.iter().find(|tool| tool.describe().name == name).unwrap().call(&caller, arguments).await;
+    called.map_err(|error| match error {
+        ToolError::Refused(why) => why,
+        ToolError::Broken(why) => panic!("{why}"),
+    })
 }
 
 fn writes() -> [(&'static str, Value); 4] {

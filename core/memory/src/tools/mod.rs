@@ -6,8 +6,11 @@ mod writing;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use greenroom_domain::{ports::ApiError, spec::BotSpec};
-use greenroom_turn::{Caller, Tool, ToolDescription};
+use greenroom_domain::{
+    ports::{ApiError, ToolDescription},
+    spec::BotSpec,
+};
+use greenroom_turn::{Caller, Tool, ToolError};
 use serde_json::{Map, Value, json};
 
 use crate::{body::Body, library::Library};
@@ -34,7 +37,7 @@ struct MemoryTool {
 /// One use of a tool.
 struct Call<'a> {
     library: &'a Arc<Library>,
-    caller: &'a Caller,
+    caller: &'a Caller<'a>,
     bot: &'a BotSpec,
     arguments: Body,
 }
@@ -119,20 +122,25 @@ impl Tool for MemoryTool {
         let required: Vec<_> = parameters.iter().map(|(name, ..)| name).filter(|name| !name.ends_with('?')).collect();
         let parameters =
             json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false });
-        ToolDescription { name, purpose, parameters, is_read_only: self.job.is_read_only() }
+        ToolDescription {
+            name: name.into(),
+            purpose: purpose.into(),
+            parameters,
+            is_read_only: self.job.is_read_only(),
+        }
     }
 
-    async fn call(&self, caller: &Caller, arguments: Value) -> Result<String, String> {
+    async fn call(&self, caller: &Caller<'_>, arguments: Value) -> Result<String, ToolError> {
         let redactor = self.library.redactor();
         let answer = self.answer(caller, arguments).await;
-        answer.map(|text| redactor.mask(&text)).map_err(|error| redactor.mask(&error.to_string()))
+        answer.map(|text| redactor.mask(&text)).map_err(|error| ToolError::Refused(redactor.mask(&error.to_string())))
     }
 }
 
 impl MemoryTool {
-    async fn answer(&self, caller: &Caller, arguments: Value) -> Answer {
+    async fn answer(&self, caller: &Caller<'_>, arguments: Value) -> Answer {
         let fleet = self.library.backstage.fleet();
-        let bot = fleet.bot(&caller.bot).ok_or_else(|| refusal("you are no longer in the fleet"))?;
+        let bot = fleet.bot_or_member(&caller.bot).ok_or_else(|| refusal("you are no longer in the fleet"))?;
         if self.job.is_read_only() && bot.recall.entries == 0 {
             return Err(refusal("you are not set to recall anything"));
         }

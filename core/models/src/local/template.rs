@@ -86,6 +86,7 @@ mod tests {
     fn check(template: &str, expected: Result<&str, &str>) {
         let extra = Map::from_iter([("chat_template_kwargs".to_owned(), json!({ "mood": "calm" }))]);
         let request = ChatRequest {
+            tools: Default::default(),
             system: "Be Ada.".into(),
             messages: vec![ChatMessage { role: Role::User, text: "{{ 1 }} <&>".into() }],
             images: Vec::new(),

@@ -95,6 +95,7 @@ async fn ask_for_one_token(model: &ServedModel) -> Result<(), Failure> {
     // Some servers reject `stream_options`, and the entry's own `extra` is not known here.
     let extra = Map::from_iter([("stream_options".to_owned(), Value::Null)]);
     let mut events = model.ask(&ChatRequest {
+        tools: Default::default(),
         system: String::new(),
         messages: vec![ChatMessage { role: Role::User, text: "Hi".into() }],
         images: Vec::new(),

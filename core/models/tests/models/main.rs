@@ -34,6 +34,7 @@ async fn open(provider: Provider) -> Arc<dyn ChatModel> {
 
 fn request(text: &str) -> ChatRequest {
     ChatRequest {
+        tools: Default::default(),
         system: "You are Ada.".into(),
         messages: vec![ChatMessage { role: Role::User, text: text.into() }],
         images: Vec::new(),

@@ -31,7 +31,7 @@ pub fn split(reply: &TextReply) -> Vec<Content> {
         if !is_blank(&chunk.text) {
             let pings = pings.in_chunk(&chunk.text);
             #[allow(clippy::disallowed_methods, reason = "a part of guarded text is guarded")]
-            contents.push(Content { text: TextReply::from_guarded(chunk.text), pings });
+            contents.push(Content { pings, ..TextReply::from_guarded(chunk.text).into() });
         }
     }
     contents

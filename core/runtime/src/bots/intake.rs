@@ -12,6 +12,7 @@ use super::{Seat, arrivals::Version};
 use crate::{
     Generation,
     channels::{self, Notice},
+    outbox::Order,
     shared::{Shared, now},
 };
 
@@ -40,7 +41,12 @@ impl EventSink for Intake {
             DiscordEvent::Voice => self.stir_voice(),
             // Boxed, so that a rare read's state is no part of every event's.
             DiscordEvent::NewSession => Box::pin(self.store_surely(|| self.begin_session())).await,
+            // If the outbox has no room, Discord tells the person that the button failed.
+            DiscordEvent::Tapped(tap) => drop(self.seat.outbox.try_send(Order::Tap(self.bot.clone(), tap))),
             DiscordEvent::Message(message) => {
+                if message.text.starts_with(['!', '/']) && self.seat.link.is_connected() {
+                    self.shared.arrivals.note_live(message.id);
+                }
                 self.store_surely(|| self.take(&message, self.shared.answerable_from())).await;
                 // Before that, a new session's events may be ahead of a gap.
                 if self.seat.link.is_connected() {

@@ -8,10 +8,12 @@ use greenroom_domain::{
     ports::{Inbound, Receipt},
 };
 use greenroom_supervise::{Address, Context, Exit, Failure, Step, Undelivered, Worker};
+use greenroom_turn::Summons;
+use tokio::sync::oneshot;
 
 use super::{
     decide::{decide, set_aside},
-    voice_messages,
+    summons, voice_messages,
 };
 use crate::{
     Generation,
@@ -32,6 +34,7 @@ pub enum Notice {
     Traced(MessageId, Option<Box<Trace>>),
     /// The inbox may hold something that the channel was never told of, as when a turn crashes just after settling.
     Reread,
+    Summons(Box<Summons>, oneshot::Sender<Option<Verdict>>),
 }
 
 pub struct Channel {
@@ -75,6 +78,16 @@ impl Worker for Channel {
             // Boxed, so that its state is no part of every message's.
             Notice::Traced(repost, trace) => Box::pin(self.settle_repost(cx, repost, trace)).await?,
             Notice::Reread => self.reread(cx).await?,
+            Notice::Summons(..) if self.shared.is_closing() => {}
+            Notice::Summons(summons, done) => {
+                self.heard_lately = true;
+                let has_room = self.turns.len() < MOST_TURNS;
+                let (verdict, turns) = Box::pin(summons::reserve(&self.shared, *summons, has_room)).await?;
+                let _ = done.send(verdict);
+                for turn in turns {
+                    self.start_turn(cx, turn, 0).await?;
+                }
+            }
         }
         Ok(())
     }

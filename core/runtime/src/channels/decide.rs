@@ -5,9 +5,15 @@ use std::sync::Arc;
 use greenroom_conversation::allowances;
 use greenroom_domain::{ports::*, *};
 use greenroom_routing::{Hearing, Listener, Ruling, Standing};
+use greenroom_turn::{Claim, Heard};
 
 use super::recording;
-use crate::{Generation, generation::Bot, plugin_state::Deferred, shared::Shared};
+use crate::{
+    Generation,
+    generation::Bot,
+    plugin_state::Deferred,
+    shared::{Shared, now},
+};
 
 /// Each time that a decision is made again, another channel's has got through.
 const MOST_REDECISIONS: usize = 100;
@@ -89,21 +95,39 @@ impl<'a> Case<'a> {
         };
         let state = Arc::new(Deferred::new(shared.store.clone()));
         let call = self.generation.call(state.clone());
-        let Ruling { verdicts, is_admitted, errand } = hearing.rule(&call).await;
+        let Ruling { mut verdicts, admitting, errand } = hearing.rule(&call).await;
 
         if let Some(verdict) = self.obey(shared, &bots, &verdicts).await {
             return self.set_aside(shared, verdict).await.map(|()| Some(Vec::new()));
         }
 
+        let mut is_command = false;
+        if errand.is_none() && self.may_be_command() {
+            // Boxed, so that its state is no part of every message's.
+            match Box::pin(self.claim(shared, &bots, &verdicts, &admitting)).await {
+                Some(Claim::Obeyed(verdict)) => {
+                    return self.set_aside(shared, verdict).await.map(|()| Some(Vec::new()));
+                }
+                Some(Claim::AnsweredBy(chosen)) => {
+                    is_command = true;
+                    for &index in &admitting {
+                        let answer = chosen.contains(bots[index].key());
+                        verdicts[index] = Some(Verdict { answer, ..Verdict::silent(Reason::Command) });
+                    }
+                }
+                None => {}
+            }
+        }
+
         let mut traffic = None;
-        if hearing.fleet.retention.traffic.is_some() {
+        if hearing.fleet.retention.traffic.is_some() && !is_command {
             recording::keep_roster(shared, &hearing).await?;
             traffic = Some(recording::traffic(&hearing, &call, self.handoff.is_some(), &verdicts));
         }
         let shed = |said: Verdict| if said.answer && !has_room { Verdict::silent(Reason::Overloaded) } else { said };
         let verdicts = bots.iter().zip(verdicts).filter_map(|(bot, verdict)| Some((*bot, shed(verdict?))));
-        let mut reservation = self.reservation(self.origin(is_admitted), verdicts.collect());
-        if errand.is_some() {
+        let mut reservation = self.reservation(self.origin(!admitting.is_empty()), verdicts.collect());
+        if errand.is_some() || is_command {
             (reservation.trigger.errand, reservation.reply_place) = (errand, *place);
         }
         self.reserve(shared, Reservation { spaces: state.take(), traffic, ..reservation }).await
@@ -113,9 +137,35 @@ impl<'a> Case<'a> {
     async fn obey(&self, shared: &Shared, bots: &[&Bot], verdicts: &[Option<Verdict>]) -> Option<Verdict> {
         let may_be_command = self.message.author.is_human() && !self.generation.fleet.speech.stt.is_empty();
         let rooms = (may_be_command && self.decided.is_empty()).then(|| shared.rooms())??;
-        let answering = bots.iter().zip(verdicts).filter(|(_, verdict)| verdict.as_ref().is_some_and(|it| it.answer));
-        let addressed: Vec<BotKey> = answering.map(|(bot, _)| bot.key().clone()).collect();
-        rooms.obey(&self.message, &addressed).await
+        rooms.obey(&self.message, &addressed(bots, verdicts)).await
+    }
+
+    fn may_be_command(&self) -> bool {
+        let Message { author, text, system, .. } = &*self.message;
+        let is_marked = || text.split_whitespace().any(|word| word.starts_with(['!', '/']));
+        author.is_human() && !system && self.decided.is_empty() && is_marked()
+    }
+
+    async fn claim(
+        &self,
+        shared: &Shared,
+        bots: &[&Bot],
+        verdicts: &[Option<Verdict>],
+        admitting: &[usize],
+    ) -> Option<Claim> {
+        let heard = Heard {
+            message: &self.message,
+            addressed: &addressed(bots, verdicts),
+            admitting: &admitting.iter().map(|&index| bots[index].key().clone()).collect::<Vec<_>>(),
+            is_fresh: shared.arrivals.is_fresh(&self.message, now()),
+        };
+        let features = shared.features.read().all.clone();
+        for feature in features.iter() {
+            if let Some(claim) = feature.command(&heard).await {
+                return Some(claim);
+            }
+        }
+        None
     }
 
     async fn set_aside(&self, shared: &Shared, verdict: Verdict) -> StoreResult<()> {
@@ -230,6 +280,20 @@ impl<'a> Case<'a> {
         let quoted_files = self.message.reply_to.iter().flat_map(|replied| &replied.attachments);
         let attachments = self.message.attachments.iter().chain(quoted_files).cloned().collect();
         let aloud = self.message.medium.cue().is_some();
-        Trigger { place: self.message.place, row: self.row.clone(), parts, quoted, attachments, aloud, errand: None }
+        Trigger {
+            place: self.message.place,
+            row: self.row.clone(),
+            parts,
+            quoted,
+            attachments,
+            aloud,
+            errand: None,
+            occasion: None,
+        }
     }
+}
+
+fn addressed(bots: &[&Bot], verdicts: &[Option<Verdict>]) -> Vec<BotKey> {
+    let answering = bots.iter().zip(verdicts).filter(|(_, verdict)| verdict.as_ref().is_some_and(|it| it.answer));
+    answering.map(|(bot, _)| bot.key().clone()).collect()
 }

@@ -4,6 +4,7 @@ mod channel;
 mod decide;
 mod directory;
 mod recording;
+mod summons;
 mod voice_messages;
 
 use std::{sync::Arc, time::Duration};

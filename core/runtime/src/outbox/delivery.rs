@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use greenroom_domain::{ports::*, *};
 use greenroom_output::{Redactor, split};
+use greenroom_turn::thread_title;
 use tokio::{
     sync::{Mutex, watch},
     time::timeout,
@@ -19,7 +20,6 @@ use crate::{
 const FIRST_POST_WITHIN: Duration = Duration::from_millis(150);
 /// Discord allows about five edits in five seconds.
 const EDIT_EVERY: Duration = Duration::from_millis(1200);
-const THREAD_TITLE_CHARS: usize = 60;
 
 #[derive(Clone, Debug, Default)]
 pub struct Draft {
@@ -109,7 +109,7 @@ impl Sender<'_> {
         let cut_off = self.turn.posting.as_ref().filter(|posting| is_complete && posting.chunk == self.turn.sent.len());
         let length = cut_off.map_or(if is_complete { 0 } else { self.turn.sent.len() }, |posting| posting.chunk + 1);
         while chunks.len() < length {
-            chunks.push(Content { text: Redactor::default().reply("…"), pings: Vec::new() });
+            chunks.push(Redactor::default().reply("…").into());
         }
         for (index, content) in chunks.into_iter().enumerate() {
             match self.turn.sent.get(index) {
@@ -156,13 +156,14 @@ impl Sender<'_> {
             SendIntent { nonce: nonce.clone(), author, turn: Some((self.turn.key.clone(), index)), now: now() };
         self.turn.posting = Some(Posting { chunk: index, author, since: intent.now });
         self.permit(self.shared.store.begin_send(self.shared.epoch, intent).await?)?;
-        let is_typed = !self.turn.trigger.aloud;
+        let is_typed = self.turn.trigger.is_a_message();
         if is_typed && index == 0 && self.turn.reply_place.channel != asked_in {
             self.open_thread().await;
         }
         let channel = self.turn.reply_place.channel;
         let reply_to = (is_typed && index == 0 && channel == asked_in).then_some(cause);
-        let id = self.seat.link.post(Post { channel, content: content.clone(), reply_to, nonce }).await?;
+        let id =
+            self.seat.link.post(Post { channel, content: content.clone(), reply_to, nonce, files: Vec::new() }).await?;
         self.turn.posting = None;
         self.turn.sent.push(SentChunk { id, text: content.text.clone().into() });
         self.record().await.map(|()| id)
@@ -178,10 +179,7 @@ impl Sender<'_> {
 
     async fn open_thread(&mut self) {
         let TurnKey { channel, cause, bot } = &self.turn.key;
-        let words = self.turn.trigger.row.text.as_str().split_whitespace().filter(|word| !word.starts_with('<'));
-        let title: String = words.collect::<Vec<_>>().join(" ").chars().take(THREAD_TITLE_CHARS).collect();
-        let title = if title.is_empty() { &self.turn.trigger.row.author.person.name } else { &title };
-        if let Err(error) = self.seat.link.open_thread(*channel, *cause, title).await {
+        if let Err(error) = self.seat.link.open_thread(*channel, *cause, &thread_title(self.turn)).await {
             tracing::warn!(%bot, %error, "no thread could be opened, so the reply goes in the channel");
             self.turn.reply_place = self.turn.trigger.place;
         }

@@ -1,14 +1,18 @@
 //! The `outbox` actor, through which all that a bot sends goes. Each order runs as a task of its own, so a slow
 //! reaction or channel holds up no other.
 
-mod alert;
 mod delivery;
 mod indicator;
+pub mod notice;
+mod tap;
 
 use std::{sync::Arc, time::Duration};
 
 pub use delivery::{Delivery, Draft, DraftState};
-use greenroom_domain::{BotKey, ChannelId, MessageId, Outcome, Reason, TextReply, ports::StoreResult};
+use greenroom_domain::{
+    BotKey, ChannelId, MessageId, Outcome, Reason, TextReply,
+    ports::{StoreResult, Tap},
+};
 use greenroom_supervise::{ChildSpec, Context, Step, Worker};
 pub use indicator::{Indicator, LastReactions, Phase};
 use tokio::sync::oneshot;
@@ -26,6 +30,7 @@ pub enum Order {
     Indicate(Arc<Indicator>, oneshot::Sender<()>),
     Alert(ChannelId, TextReply),
     React(ChannelId, MessageId, String),
+    Tap(BotKey, Box<Tap>),
 }
 
 pub fn spec(shared: &Arc<Shared>, bot: &BotKey, seat: &Arc<Seat>) -> ChildSpec {
@@ -73,7 +78,8 @@ impl Worker for Outbox {
             Order::Indicate(indicator, done) => {
                 cx.spawn(while_wanted(done, async move { indicator.run(&shared, &seat).await }));
             }
-            Order::Alert(channel, text) => cx.spawn(async move { alert::post(&shared, &seat, channel, text).await }),
+            Order::Alert(channel, text) => cx.spawn(async move { notice::alert(&shared, &seat, channel, text).await }),
+            Order::Tap(bot, tap) => cx.spawn(async move { tap::take(&shared, &seat, &bot, &tap).await }),
             Order::React(channel, message, emoji) => {
                 cx.spawn(async move { drop(seat.link.react(channel, message, &emoji).await) })
             }

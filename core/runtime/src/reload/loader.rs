@@ -118,7 +118,9 @@ impl Loader {
         running: Option<&Generation>,
     ) -> Option<Generation> {
         let redactor = Redactor::new(&fleet.secrets);
-        fleet.bots.iter_mut().filter(|bot| bot.character.is_some()).for_each(|bot| mask_card(bot, &redactor));
+        (fleet.bots.iter_mut().chain(&mut fleet.members))
+            .filter(|bot| bot.character.is_some())
+            .for_each(|bot| mask_card(bot, &redactor));
         let diff = running.map(|running| greenroom_config::diff(&running.fleet, &fleet)).unwrap_or_default();
         if let Some(running) = running {
             let Fleet { listen, data_dir, turn_log, .. } = &*running.fleet;
@@ -130,11 +132,13 @@ impl Loader {
             let speech = find(&chains.speeches, &spec.plugins.speech)?;
             Some(Bot { spec: spec.clone(), router, persona, speech, seat: self.seat(&fleet, spec, running) })
         };
+        let member = |spec: &Arc<BotSpec>| Some((spec.key.clone(), find(&chains.personas, &spec.plugins.persona)?));
         Some(Generation {
             number: running.map_or(1, |running| running.number + 1),
             redactor,
             bots: fleet.bots.iter().map(bot).collect::<Option<_>>()?,
             positions: fleet.bots.iter().enumerate().map(|(position, bot)| (bot.key.clone(), position)).collect(),
+            member_personas: fleet.members.iter().map(member).collect::<Option<_>>()?,
             models,
             speech,
             rolled_back,

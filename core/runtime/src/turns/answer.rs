@@ -2,20 +2,17 @@
 
 use std::{pin::pin, sync::Arc, time::Duration};
 
-use greenroom_conversation::serves;
 use greenroom_domain::{
     ports::{Claim, StoreResult},
-    spec::{BotSpec, ModelChoice},
     *,
 };
 use greenroom_turn::{Brief, Stage, TurnObserver, compose, greet};
 use tokio::time::{Instant, timeout};
 
-use super::{MOST_ATTEMPTS, MOST_CRASHES, aloud::compose_and_speak, progress::Progress};
+use super::{MOST_ATTEMPTS, MOST_CRASHES, aloud::compose_and_speak, briefing::brief, progress::Progress};
 use crate::{
     Generation,
     outbox::{self, Delivery, Draft, DraftState, Indicator, Order, Phase},
-    plugin_state::Immediate,
     shared::{Shared, now},
 };
 
@@ -57,9 +54,11 @@ pub async fn answer(
     } else if turn.reworks_a_reply() && turn.trigger.row.id == key.cause {
         Outcome::Silent(Reason::NoLastReply)
     } else if let Some(brief) = brief(shared, turn) {
-        *progress.setting.lock() = Some((brief.bot.spec.clone(), brief.scopes()));
-        progress.phase.send_replace(Phase::Working);
+        progress.begin(&brief);
         match brief.turn.trigger.aloud {
+            _ if brief.turn.trigger.occasion.as_ref().is_some_and(|occasion| occasion.is_private) => {
+                conclude(progress, Box::pin(compose(&brief, progress)).await?)
+            }
             // Boxed, so that its state is no part of every typed turn's.
             true => Box::pin(compose_and_speak(shared, &brief, progress)).await?,
             false => compose_and_send(shared, &brief, progress).await?,
@@ -68,35 +67,6 @@ pub async fn answer(
         Outcome::Silent(Reason::AccessRevoked)
     };
     Ok(Some(outcome))
-}
-
-fn brief(shared: &Shared, turn: Turn) -> Option<Brief> {
-    let generation = shared.generation();
-    let (bot, place) = (generation.bot(&turn.key.bot)?, turn.trigger.place);
-    let neighbours = generation.bots.iter().filter(|other| serves(&other.spec, &place) && other.seat.can_see(&place));
-    Some(Brief {
-        fleet: generation.fleet.clone(),
-        bot: bot.member(&place),
-        others: neighbours.filter(|other| other.key() != bot.key()).map(|other| other.member(&place)).collect(),
-        link: bot.seat.link.clone(),
-        sources: shared.features.read().sources.clone(),
-        persona: bot.persona.clone(),
-        models: generation.options(&models(shared, &bot.spec, turn.trigger.aloud), turn.trigger.aloud),
-        redactor: generation.redactor.clone(),
-        call: generation.call(Arc::new(Immediate(shared.store.clone(), shared.epoch))),
-        turn,
-    })
-}
-
-fn models(shared: &Shared, bot: &BotSpec, aloud: bool) -> Vec<ModelChoice> {
-    let Some(voice) = bot.voice.as_ref().filter(|_| aloud) else { return bot.models.clone() };
-    let chosen = shared.rooms().and_then(|rooms| rooms.chosen_model(&bot.key));
-    let Some(mut chosen) = bot.all_models().find(|choice| Some(&choice.model) == chosen.as_ref()).cloned() else {
-        return voice.models.clone();
-    };
-    let cap = voice.models.iter().map(|choice| choice.settings.max_tokens).max();
-    chosen.settings.max_tokens = chosen.settings.max_tokens.min(cap.unwrap_or(usize::MAX));
-    vec![chosen]
 }
 
 async fn compose_and_send(shared: &Shared, brief: &Brief, progress: &Progress) -> StoreResult<Outcome> {

@@ -2,16 +2,19 @@
 
 mod aloud;
 mod answer;
+mod briefing;
 mod line;
 mod objection;
 mod progress;
+mod tab;
 
 use std::{sync::Arc, time::Duration};
 
+pub use briefing::understudy;
 use greenroom_domain::{ports::*, *};
 use greenroom_output::asks_question;
 use greenroom_supervise::{ChildSpec, Restart};
-use greenroom_turn::Aftermath;
+use greenroom_turn::{Aftermath, TurnObserver};
 pub use line::Line;
 pub use objection::revoked;
 pub use progress::Working;
@@ -46,8 +49,7 @@ pub fn spec(shared: &Arc<Shared>, turn: Turn, crashes: u32, line: &Line) -> Chil
 
 async fn run(shared: &Shared, turn: &Turn, crashes: u32, progress: &Progress) -> StoreResult<()> {
     let indicator = Arc::new(Indicator::new(turn, progress.phase.subscribe()));
-    // Speech has no message to react to.
-    if turn.trigger.aloud {
+    if !turn.trigger.is_a_message() {
         return Box::pin(work(shared, turn, crashes, &indicator, progress)).await;
     }
     let mut indicating =
@@ -87,6 +89,8 @@ async fn work(
     // Only now, so that the next turn finds this answer in the history.
     progress.ticket.give_way();
     progress.rest();
+    progress.watchers.lock().iter().for_each(|watcher| watcher.ended(&outcome));
+    shared.features.read().all.iter().for_each(|feature| feature.ended(turn, &outcome));
     progress.phase.send_replace(Phase::Ended(outcome));
     Ok(())
 }
@@ -104,7 +108,7 @@ async fn settle(shared: &Shared, turn: &Turn, mut outcome: Outcome, progress: &P
     let setting = progress.setting.lock().take().filter(|_| outcome == Outcome::Answered && !turn.reworks_a_reply());
     let aftermath = setting.map(|(bot, scopes)| {
         let asides = std::mem::take(&mut *progress.asides.lock());
-        Arc::new(Aftermath { turn: turn.clone(), bot, scopes, reply, asides })
+        Arc::new(Aftermath { turn: turn.clone(), bot, scopes, reply, asides, deeds: progress.deeds() })
     });
     let settlement = Settlement {
         turn: turn.key.clone(),
@@ -114,7 +118,8 @@ async fn settle(shared: &Shared, turn: &Turn, mut outcome: Outcome, progress: &P
         whole,
         said,
         shelved: aftermath.as_ref().map(|aftermath| shared.features.read().settling(aftermath)).unwrap_or_default(),
-        usage: stats.usage,
+        trail: progress.trail.lock().clone(),
+        usage: progress.tab.lock().take_due(),
         now: now(),
     };
     let completion = shared.store.settle(shared.epoch, settlement).await?;

@@ -1,6 +1,6 @@
 //! Why a turn may not go on. This is asked of the newest generation, whichever one the turn began with.
 
-use greenroom_conversation::Access;
+use greenroom_conversation::{Access, serves};
 use greenroom_domain::{Outcome, Reason, Turn, ports::StoreResult};
 
 use crate::shared::Shared;
@@ -38,6 +38,13 @@ pub fn revoked(shared: &Shared, turn: &Turn) -> Option<Outcome> {
     let echo = Some(&turn.reply_place).filter(|_| turn.trigger.aloud);
     if [place].into_iter().chain(echo).any(|place| bot.is_too_adult_for(place)) {
         return Some(Outcome::Silent(Reason::AdultOnly));
+    }
+    if turn.trigger.occasion.is_some() {
+        let admits = |author| {
+            Access { place, author, from_fleet: false, on_behalf_of: None }.check(&generation.fleet, &bot.spec).is_ok()
+        };
+        let may_go_on = serves(&bot.spec, place) && turn.on_behalf_of.as_ref().is_none_or(admits);
+        return (!may_go_on).then_some(Outcome::Silent(Reason::AccessRevoked));
     }
     let from_fleet = row.answer.is_some() || (!row.author.is_human() && generation.is_fleet_account(row.author.id()));
     let access = Access { place, author: &row.author, from_fleet, on_behalf_of: turn.on_behalf_of.as_ref() };

@@ -1,21 +1,28 @@
 //! A running turn's state, as the outbox, the line, the metrics and the watchdogs follow it.
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{cmp::Ordering, collections::HashMap, sync::Arc, time::Duration};
 
-use greenroom_domain::{ModelKey, Scopes, TextReply, TurnKey, TurnStats, Usage, spec::BotSpec};
+use async_trait::async_trait;
+use greenroom_domain::{spec::BotSpec, *};
 use greenroom_output::Aside;
-use greenroom_turn::{Stage, TurnObserver};
+use greenroom_turn::{Brief, Stage, Step, TurnObserver, Watcher};
 use parking_lot::Mutex;
 use tokio::{sync::watch, time::Instant};
 use tokio_util::task::task_tracker::TaskTrackerToken;
 
-use super::line::{Line, Ticket};
+use super::{
+    line::{Line, Ticket},
+    tab::Tab,
+};
 use crate::{
     Performance,
     outbox::{Draft, Phase},
-    shared::Shared,
+    shared::{Shared, now},
     watchdogs::Concern,
 };
+
+const LONGEST_TRAIL: usize = 64;
+const MOST_DEEDS: usize = 256;
 
 pub struct Progress {
     pub shared: Arc<Shared>,
@@ -27,6 +34,12 @@ pub struct Progress {
     /// As they were when the prompt was made.
     pub setting: Mutex<Option<(Arc<BotSpec>, Scopes)>>,
     pub asides: Mutex<Vec<Aside>>,
+    pub watchers: Mutex<Vec<Box<dyn Watcher>>>,
+    pub trail: Mutex<Vec<String>>,
+    pub tab: Mutex<Tab>,
+    /// The turn's budgets, with nothing to hold.
+    budgets: Mutex<Vec<Allowance>>,
+    deeds: Mutex<Vec<Deed>>,
     stats: Mutex<TurnStats>,
     began: Instant,
     _live: TaskTrackerToken,
@@ -53,14 +66,27 @@ impl Progress {
             performance: None.into(),
             setting: None.into(),
             asides: Mutex::default(),
+            watchers: Mutex::default(),
+            trail: Mutex::default(),
+            tab: Mutex::default(),
+            budgets: Mutex::default(),
+            deeds: Mutex::default(),
             stats: Mutex::default(),
             began: Instant::now(),
             _live: shared.live_turns.token(),
         }
     }
 
+    pub fn begin(&self, brief: &Brief) {
+        *self.setting.lock() = Some((brief.bot.spec.clone(), brief.scopes()));
+        *self.budgets.lock() = brief.turn.held.iter().map(|held| Allowance { hold: 0, ..held.clone() }).collect();
+        *self.watchers.lock() = brief.features.iter().filter_map(|feature| feature.watch(brief)).collect();
+        self.phase.send_replace(Phase::Working);
+    }
+
     pub fn stats(&self) -> TurnStats {
         let mut stats = self.stats.lock().clone();
+        stats.usage = self.tab.lock().total();
         stats.seconds.insert("total".into(), self.began.elapsed().as_secs_f64());
         stats
     }
@@ -80,6 +106,7 @@ impl Drop for Progress {
     }
 }
 
+#[async_trait]
 impl TurnObserver for Progress {
     fn drafted(&self, text: &TextReply) {
         self.draft.send_modify(|draft| draft.text = text.clone());
@@ -92,9 +119,58 @@ impl TurnObserver for Progress {
         self.ticket.give_way();
     }
 
-    fn spent(&self, usage: Usage) {
-        self.stats.lock().usage = usage;
-        self.stir();
+    fn waiting(&self) {
+        self.ticket.give_way();
+        self.rest();
+    }
+
+    fn spent(&self, part: &str, usage: Usage) {
+        self.tab.lock().record(part, usage);
+        if part.is_empty() {
+            self.stir();
+        }
+    }
+
+    /// The turn's own hold stays in place, and serves for the next request.
+    async fn afford(&self) -> Result<(), Outcome> {
+        let (Shared { store, epoch, .. }, budgets) = (&*self.shared, self.budgets.lock().clone());
+        if budgets.is_empty() {
+            return Ok(());
+        }
+        let due = self.tab.lock().take_due();
+        let unrecorded =
+            |error| Outcome::failed(Reason::OverBudget, format!("its spending cannot be recorded: {error}"));
+        store.square_budget(*epoch, budgets.clone(), due, now()).await.map_err(unrecorded)?;
+        store.hold_budget(*epoch, budgets, now()).await.map_err(unrecorded)?.map_err(|budget| {
+            self.shared.observe_budget(&budget, true);
+            Outcome::Silent(Reason::OverBudget)
+        })
+    }
+
+    fn stepped(&self, step: Step) {
+        self.watchers.lock().iter().for_each(|watcher| watcher.stepped(&step));
+    }
+
+    fn noted(&self, line: String) {
+        let mut trail = self.trail.lock();
+        match trail.len().cmp(&LONGEST_TRAIL) {
+            Ordering::Less => trail.push(self.shared.generation().redactor.mask(&line)),
+            Ordering::Equal => trail.push("and more, which is not kept".into()),
+            Ordering::Greater => {}
+        }
+    }
+
+    fn did(&self, deed: Deed) {
+        let mut deeds = self.deeds.lock();
+        if deeds.len() >= MOST_DEEDS {
+            let least_telling = deeds.iter().position(|deed| deed.is_read_only).unwrap_or(0);
+            deeds.remove(least_telling);
+        }
+        deeds.push(deed);
+    }
+
+    fn deeds(&self) -> Vec<Deed> {
+        self.deeds.lock().clone()
     }
 
     fn asking(&self, model: &ModelKey) {
@@ -115,7 +191,7 @@ impl TurnObserver for Progress {
     }
 
     fn marked(&self, asides: Vec<Aside>) {
-        *self.asides.lock() = asides;
+        self.asides.lock().extend(asides);
     }
 
     fn timed(&self, stage: Stage, took: Duration) {

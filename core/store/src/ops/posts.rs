@@ -31,14 +31,16 @@ pub fn begin_send(txn: &mut Txn, intent: SendIntent) -> StoreResult<Option<Reaso
 pub fn record_sent(txn: &mut Txn, key: &TurnKey, place: Place, sent: Vec<SentChunk>) -> StoreResult<()> {
     let Some(mut turn) = txn.get(&keys::turn(key))? else { return Ok(()) };
     for chunk in &sent {
-        let mut record = MessageRecord::load(txn, chunk.id)?;
-        if !std::mem::replace(&mut record.ours, true) {
-            record.save(txn, chunk.id)?;
-        }
+        mark_ours(txn, chunk.id)?;
     }
     turn.posting.take_if(|posting| posting.chunk < sent.len());
     (turn.reply_place, turn.sent) = (place, sent);
     txn.put(keys::turn(key), &turn, KEPT)
+}
+
+pub fn mark_ours(txn: &mut Txn, message: MessageId) -> StoreResult<()> {
+    let mut record = MessageRecord::load(txn, message)?;
+    if std::mem::replace(&mut record.ours, true) { Ok(()) } else { record.save(txn, message) }
 }
 
 /// Whether the fleet sent this message. If so its turn learns of it, in case the response to the post never came.
@@ -77,7 +79,7 @@ fn awaiting(txn: &Txn, message: &Message) -> StoreResult<Option<Turn>> {
     let replied_to = message.reply_to.as_ref().map(|replied| replied.id);
     let fit = |turn: &Turn| {
         let Posting { chunk, author, since } = turn.posting.clone()?;
-        let as_reply = chunk == 0 && message.place.channel == turn.key.channel;
+        let as_reply = chunk == 0 && turn.trigger.occasion.is_none() && message.place.channel == turn.key.channel;
         let is_next = chunk == turn.sent.len() && message.id > turn.sent.last().map_or(turn.key.cause, |last| last.id);
         let is_in_place = as_reply || message.place.channel == turn.reply_place.channel;
         // Discord posts a reply as a plain message when the bot may not read history.

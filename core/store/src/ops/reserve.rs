@@ -80,6 +80,10 @@ pub fn reserve(txn: &mut Txn, mut request: Reservation) -> StoreResult<Reserved>
     }
     for (receipt, mut record) in records {
         record.exchange = exchange.as_ref().map(|exchange| (exchange.id, exchange.opened_by)).or(record.exchange);
+        if let Trigger { occasion: Some(_), place, row: HistoryRow { author, .. }, .. } = &request.trigger {
+            let (author, author_kind) = (author.id(), author.person.kind);
+            record.about = Some(About { message: receipt.message, place: *place, author, author_kind });
+        }
         record.set_verdicts(&reserved.decisions, Some(receipt.fingerprint));
         record.save(txn, receipt.message)?;
     }
@@ -94,7 +98,11 @@ fn find_exchange(txn: &mut Txn, request: &Reservation, wakes_a_bot: bool) -> Sto
         Membership::Joins(id) => txn.get(&keys::exchange(id))?,
         // An edit, or a late copy, finds the exchange that the message has opened already.
         Membership::Opens => {
-            txn.get(&keys::exchange(row.id))?.or_else(|| Some(Exchange::open(row.id, row.author.id(), request.caps)))
+            let opener = match &request.origin {
+                Origin::Occasion { on_behalf_of: Some(person) } => person,
+                _ => &row.author,
+            };
+            txn.get(&keys::exchange(row.id))?.or_else(|| Some(Exchange::open(row.id, opener.id(), request.caps)))
         }
     };
     if let Some(exchange) = &mut found {
@@ -119,6 +127,7 @@ fn grant(
     let (triggered_by_bot, on_behalf_of) = match origin {
         Origin::AllowedHuman { .. } => (false, Some(trigger.row.author.clone())),
         Origin::Handoff { on_behalf_of, .. } => (true, on_behalf_of.clone()),
+        Origin::Occasion { on_behalf_of } => (false, on_behalf_of.clone()),
         Origin::OutsideBot { .. } | Origin::Bystander => (true, None),
     };
     if exchanges::is_stopped(txn, exchange, bot)? {

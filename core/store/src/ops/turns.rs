@@ -42,14 +42,14 @@ pub fn cancellation_of(txn: &Txn, turn: &Turn) -> StoreResult<Option<Reason>> {
 }
 
 pub fn settle(txn: &mut Txn, settlement: Settlement) -> StoreResult<Option<Inbound>> {
-    let Settlement { turn: key, outcome, author, whole, asks_question, said, shelved, usage, now } = settlement;
+    let Settlement { turn: key, outcome, author, whole, asks_question, said, shelved, trail, usage, now } = settlement;
     let Some(mut turn) = txn.get(&keys::turn(&key))? else { return Ok(None) };
     txn.remove(keys::turn(&key));
     for &part in &turn.trigger.parts {
         let mut record = MessageRecord::load(txn, part)?;
         if let Some(ending) = record.turns.get_mut(&key.bot) {
             let replies = turn.sent.iter().map(|chunk| chunk.id).collect();
-            *ending = Some(Ending { outcome: outcome.clone(), replies });
+            *ending = Some(Ending { outcome: outcome.clone(), replies, trail: trail.clone() });
             record.save(txn, part)?;
         }
     }
@@ -106,7 +106,7 @@ pub fn remember_answer(txn: &mut Txn, turn: &Turn, message: MessageId, asked_que
     let (HistoryRow { id: cause, author: asker, .. }, bot) = (&turn.trigger.row, &turn.key.bot);
     let key = keys::last_answer(turn.reply_place.channel, asker.id());
     let mut last = match txn.get(&key)? {
-        _ if !asker.is_human() => return Ok(()),
+        _ if !asker.is_human() || asker.id() == FROM_ELSEWHERE => return Ok(()),
         Some(last) if last.cause > *cause => return Ok(()),
         Some(last) if last.cause == *cause => last,
         _ => LastAnswer { cause: *cause, message, bots: Vec::new() },

@@ -52,6 +52,7 @@ async fn converse(desk: &Desk, n: u64) {
         .unwrap();
     let (author, usage) = (Some(from_bot(0, "").author), Usage { reply_tokens: 10, ..Usage::default() });
     let settlement = Settlement {
+        trail: Vec::new(),
         turn,
         outcome: Outcome::Answered,
         author,
@@ -97,6 +98,7 @@ async fn furnished() -> Desk {
         spaces: vec![SpaceChange { key, before: Space::new(), after: [("count".into(), "1".into())].into() }],
         traffic: Some(traffic),
         trigger: Trigger {
+            occasion: None,
             place: LOBBY,
             row: inbound.row,
             parts: vec![id(10)],

@@ -79,6 +79,7 @@ impl Desk {
             spaces: Vec::new(),
             traffic: None,
             trigger: Trigger {
+                occasion: None,
                 place: LOBBY,
                 row: inbound.row.clone(),
                 parts: vec![inbound.message.id],
@@ -124,6 +125,7 @@ impl Desk {
         }
         let author = Some(author(BOT, AccountKind::Bot));
         let settlement = Settlement {
+            trail: Vec::new(),
             turn: key,
             outcome,
             author,

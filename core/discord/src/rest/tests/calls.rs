@@ -12,7 +12,11 @@ const CHANNEL: ChannelId = ChannelId(2);
 const MESSAGE: MessageId = MessageId(9);
 
 fn content(pings: impl IntoIterator<Item = u64>) -> Content {
-    Content { text: serde_json::from_value(json!("hi")).unwrap(), pings: pings.into_iter().map(UserId).collect() }
+    Content {
+        buttons: Vec::new(),
+        text: serde_json::from_value(json!("hi")).unwrap(),
+        pings: pings.into_iter().map(UserId).collect(),
+    }
 }
 
 fn body(call: Result<Call, SendError>) -> Value {
@@ -21,7 +25,13 @@ fn body(call: Result<Call, SendError>) -> Value {
 
 #[test]
 fn a_post_is_safe_to_repeat_and_posts_and_edits_ping_only_whom_they_name() {
-    let post = Post { channel: CHANNEL, content: content([4, 0, 4]), reply_to: None, nonce: Nonce::derived_from("x") };
+    let post = Post {
+        files: Vec::new(),
+        channel: CHANNEL,
+        content: content([4, 0, 4]),
+        reply_to: None,
+        nonce: Nonce::derived_from("x"),
+    };
     let sent = body(Call::post(&post, Some(MESSAGE)));
     let allowed = |users: Value| json!({ "parse": [], "users": users, "roles": [], "replied_user": false });
     assert_eq!(sent["allowed_mentions"], allowed(json!(["4"])));

@@ -14,6 +14,7 @@ use greenroom_domain::{
 
 fn request(system: &str, text: &str) -> ChatRequest {
     ChatRequest {
+        tools: Default::default(),
         system: system.into(),
         messages: vec![ChatMessage { role: Role::User, text: text.into() }],
         images: Vec::new(),

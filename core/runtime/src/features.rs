@@ -1,0 +1,81 @@
+//! The features' place in the tree and in a turn.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use greenroom_domain::ports::*;
+use greenroom_supervise::{ChildSpec, Failure, Intensity};
+use greenroom_turn::{Aftermath, AttachmentSource, Brief, ContextSource, Feature, HistorySource, Material, Toolbox};
+
+use crate::{shared::Shared, voice::SpeakingAloud};
+
+#[derive(Clone, Default)]
+pub struct Features {
+    pub all: Arc<[Arc<dyn Feature>]>,
+    pub sources: Vec<Arc<dyn ContextSource>>,
+    /// Absent in the moments of starting and stopping.
+    pub toolbox: Option<Arc<dyn Toolbox>>,
+    services: Arc<[Service]>,
+}
+
+/// All that the program adds to the engine through its seams.
+pub struct Troupe {
+    pub features: Vec<Arc<dyn Feature>>,
+    pub toolbox: Arc<dyn Toolbox>,
+    pub services: Vec<Service>,
+}
+
+/// Makes an actor that has children of its own, such as the supervisor of MCP servers.
+pub type Service = Box<dyn Fn() -> ChildSpec + Send + Sync>;
+
+impl Features {
+    pub fn new(shared: &Shared, Troupe { features, toolbox, services }: Troupe) -> Self {
+        let history = HistoryAmid { history: HistorySource(shared.store.clone()), features: features.clone() };
+        let sources = vec![Arc::new(history) as _, Arc::new(AttachmentSource) as _, Arc::new(SpeakingAloud) as _];
+        Self { all: features.into(), sources, toolbox: Some(toolbox), services: services.into() }
+    }
+
+    pub async fn load(&self) -> StoreResult<()> {
+        for feature in self.all.iter() {
+            feature.load().await?;
+        }
+        Ok(())
+    }
+
+    /// A record that the store would refuse is left out, or the turn could never settle.
+    pub fn settling(&self, aftermath: &Aftermath) -> Vec<(String, Record)> {
+        let records = self.all.iter().filter_map(|feature| feature.settling(aftermath));
+        records.filter(|(_, record)| record.0.get().len() <= LARGEST_RECORD).collect()
+    }
+
+    /// A feature's trouble must not take the bots down, so each backs off and never escalates.
+    pub fn specs(&self) -> impl Iterator<Item = ChildSpec> {
+        let features = self.all.iter().cloned().map(|feature| {
+            ChildSpec::task(feature.name(), feature.name(), move || {
+                let running = feature.clone().run();
+                async { Err(Failure::new(running.await)) }
+            })
+        });
+        let services = self.services.iter().map(|service| service());
+        services.chain(features).map(|spec| spec.intensity(|| Intensity::UNLIMITED))
+    }
+}
+
+struct HistoryAmid {
+    history: HistorySource,
+    features: Vec<Arc<dyn Feature>>,
+}
+
+#[async_trait]
+impl ContextSource for HistoryAmid {
+    async fn contribute(&self, brief: &Brief, material: &mut Material) -> StoreResult<()> {
+        for feature in &self.features {
+            feature.prepare(brief).await?;
+        }
+        self.history.contribute(brief, material).await?;
+        for feature in &self.features {
+            feature.contribute(brief, material).await?;
+        }
+        Ok(())
+    }
+}
