@@ -1,5 +1,6 @@
 //! The providers of chat, speech and embeddings: behind a server, in a program, or in this process.
 
+mod agent;
 mod embeddings;
 mod http;
 mod local;
@@ -15,6 +16,7 @@ use greenroom_domain::{
 };
 
 use crate::{
+    agent::Agent,
     http::Http,
     local::{Hub, LoadedBerts, LoadedModels, LoadedWhispers},
     server::{Dialect, PiperServer, ServedModel, ServedTranscriber, ServedVoice},
@@ -70,7 +72,7 @@ impl ModelProviders for Providers {
             Provider::Anthropic { url, model, key } => {
                 Arc::new(ServedModel::new(&self.http, Dialect::Anthropic, url, model, key.as_ref(), "max_tokens")?)
             }
-            Provider::Acp(_) => return Err(ModelError::Refused("unwritten".into())),
+            Provider::Acp(program) => Arc::new(Agent(program.launch.clone())),
             Provider::Local(LocalSource::Folder(folder)) => self.loaded.open(folder).await?,
             Provider::Local(LocalSource::Hub { repo, revision }) => {
                 self.loaded.open(&self.fetch(repo, revision.as_deref()).await?).await?

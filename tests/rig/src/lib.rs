@@ -10,7 +10,7 @@ mod world;
 use std::{path::PathBuf, time::Duration};
 
 use greenroom_stage::{Draft, Message, Stage};
-pub use model::{Model, Piece, Request, text};
+pub use model::{Model, Piece, Request, call, malformed_call, text};
 pub use process::{Process, Program};
 pub use rustix::process::Signal;
 use serde_json::{Value, json};

@@ -40,6 +40,8 @@ struct Traffic {
 #[derive(Clone, Debug)]
 pub enum Piece {
     Text(String),
+    /// A tool's name and its arguments. Several in one reply are made side by side.
+    Call(String, String),
     /// Waits for [`Model::open`].
     Gate(&'static str),
     Pause(Duration),
@@ -61,6 +63,15 @@ pub fn text(text: impl Into<String>) -> Piece {
     Piece::Text(text.into())
 }
 
+pub fn call(tool: &str, arguments: Value) -> Piece {
+    Piece::Call(tool.into(), arguments.to_string())
+}
+
+/// A call whose arguments are sent as they are.
+pub fn malformed_call(tool: &str, arguments: &str) -> Piece {
+    Piece::Call(tool.into(), arguments.into())
+}
+
 #[derive(Clone, Debug)]
 pub struct Request(pub Value);
 
@@ -79,14 +90,27 @@ impl Request {
         self.0["messages"].as_array().unwrap()[1..].iter().map(line).collect()
     }
 
-    /// Whether the newest line of all holds `words`.
+    /// Whether the newest line before any calls of tools holds `words`.
     pub fn ends_on(&self, words: &str) -> bool {
-        self.lines().last().unwrap().lines().last().unwrap().contains(words)
+        let newest = self.lines().into_iter().rfind(|line| line.starts_with("user|")).unwrap();
+        newest.lines().last().unwrap().contains(words)
+    }
+
+    /// The names of the tools that are offered.
+    pub fn tools(&self) -> Vec<String> {
+        self.0["tools"].as_array().into_iter().flatten().map(|tool| words(&tool["function"]["name"])).collect()
+    }
+
+    /// What the turn's calls have given so far, in order.
+    pub fn tool_results(&self) -> Vec<String> {
+        let results = self.0["messages"].as_array().unwrap().iter().filter(|message| message["role"] == "tool");
+        results.map(|message| words(&message["content"])).collect()
     }
 }
 
 fn words(content: &Value) -> String {
     match content {
+        Value::Null => String::new(),
         Value::String(text) => text.clone(),
         Value::Array(parts) => parts.iter().map(words).collect::<Vec<_>>().join(" "),
         part => part["text"].as_str().map_or_else(|| format!("[{}]", part["type"].as_str().unwrap()), Into::into),
@@ -188,7 +212,7 @@ fn refusal(status: u16, body: &Value, retry_after: Option<u64>) -> Response {
 
 async fn complete(State(model): State<Model>, Json(body): Json<Value>) -> Response {
     let request = Request(body);
-    let pieces = model.script.lock()(&request);
+    let (pieces, earlier_calls) = (model.script.lock()(&request), request.tool_results().len());
     model.state.send_modify(|traffic| {
         traffic.requests.extend((!traffic.forgets_requests).then_some(request));
         traffic.streaming += 1;
@@ -200,11 +224,20 @@ async fn complete(State(model): State<Model>, Json(body): Json<Value>) -> Respon
         [Piece::Refuse { status, body, retry_after }] => return refusal(*status, body, *retry_after),
         _ => {}
     }
+    let reason = if pieces.iter().any(|piece| matches!(piece, Piece::Call(..))) { "tool_calls" } else { "stop" };
+    let mut calls = 0;
     let events = stream::iter(pieces).filter_map(move |piece| {
+        let index = calls;
+        calls += usize::from(matches!(piece, Piece::Call(..)));
         let streaming = streaming.clone();
         async move {
             match piece {
                 Piece::Text(text) => return Some(json!({ "choices": [{ "delta": { "content": text } }] })),
+                Piece::Call(name, arguments) => {
+                    let (id, function) = (earlier_calls + index, json!({ "name": name, "arguments": arguments }));
+                    let call = json!({ "index": index, "id": format!("call_{id}"), "function": function });
+                    return Some(json!({ "choices": [{ "delta": { "tool_calls": [call] } }] }));
+                }
                 Piece::Usage(prompt, reply) => {
                     let usage = json!({ "prompt_tokens": prompt, "completion_tokens": reply });
                     return Some(json!({ "choices": [], "usage": usage }));
@@ -216,7 +249,7 @@ async fn complete(State(model): State<Model>, Json(body): Json<Value>) -> Respon
             None
         }
     });
-    let end = [json!({ "choices": [{ "delta": {}, "finish_reason": "stop" }] }).to_string(), "[DONE]".into()];
+    let end = [json!({ "choices": [{ "delta": {}, "finish_reason": reason }] }).to_string(), "[DONE]".into()];
     let lines = events.map(|event| event.to_string()).chain(stream::iter(end));
     let body = Body::from_stream(lines.map(|line| Ok::<_, Infallible>(format!("data: {line}\n\n"))));
     ([(header::CONTENT_TYPE, "text/event-stream")], body).into_response()

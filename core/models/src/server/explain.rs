@@ -71,6 +71,10 @@ impl Server {
             }
             Failure::Garbled(cause) => (Broken, format!("sent an event that is not JSON ({cause}); see its log")),
             Failure::Oversized => (Broken, format!("sent an event of over {} MiB; see its log", MAX_FRAME_BYTES >> 20)),
+            Failure::OversizedCalls => (Broken, "sent too many or too long calls of tools; see its log".into()),
+            Failure::NoRoomForCall => {
+                (Broken, "ran out of tokens within a call of a tool, which was not made; raise `max_tokens`".into())
+            }
             Failure::CutOff => (Broken, "stopped before the reply was complete; see its log".into()),
             Failure::HungUp => (Unavailable, "stopped before the reply began; see its log".into()),
             Failure::WindowFull => (ContextOverflow, format!("had no room left for a reply; {SHORTEN_PROMPT}")),

@@ -9,6 +9,7 @@ mod probe;
 mod request;
 mod retry_after;
 mod speech;
+mod tools;
 
 use std::sync::Arc;
 
@@ -28,6 +29,7 @@ use self::{decode::Decoded, probe::Confirmation};
 pub(crate) use self::{
     decode::Dialect,
     embeddings::ServedEmbedder,
+    request::estimate_tokens,
     speech::{PiperServer, ServedTranscriber, ServedVoice},
 };
 use crate::http::{self, Http};

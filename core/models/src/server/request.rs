@@ -4,7 +4,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use greenroom_domain::ports::{ChatRequest, Image, Role};
 use serde_json::{Map, Value, json};
 
-use super::{Dialect, Server, decode::Failure};
+use super::{Dialect, Server, decode::Failure, tools};
 
 pub(super) fn body(server: &Server, request: &ChatRequest) -> Result<Map<String, Value>, Failure> {
     let settings = &request.settings;
@@ -41,6 +41,7 @@ pub(super) fn body(server: &Server, request: &ChatRequest) -> Result<Map<String,
     }
     let mut body: Map<_, _> = fields.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
     body.extend(settings.extra.clone());
+    tools::add(server, request, &mut body);
     // This leaves out unset settings, and lets a null in `extra` remove a field that a server rejects.
     body.retain(|_, value| !value.is_null());
     Ok(body)
@@ -81,7 +82,7 @@ fn image_part(dialect: Dialect, image: &Image) -> Value {
 
 /// Errs high for prose in any script, numbers and code. Small vocabularies spend nearly a token on each byte of a
 /// script that they do not know.
-pub(super) fn estimate_tokens(text: &str) -> usize {
+pub(crate) fn estimate_tokens(text: &str) -> usize {
     let thirds_of_a_token = |character: char| match character.len_utf8() {
         1 if character.is_ascii_lowercase() || character == ' ' => 1,
         1 => 3,

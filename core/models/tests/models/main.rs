@@ -13,7 +13,7 @@ use std::{sync::Arc, time::Duration};
 
 use futures::StreamExt;
 use greenroom_domain::{
-    ports::{ChatMessage, ChatModel, ChatRequest, ModelError, ModelEvent, ModelProviders, Role},
+    ports::{ChatMessage, ChatModel, ChatRequest, ModelError, ModelEvent, ModelProviders, Role, ToolCall},
     spec::{ModelSettings, Provider},
 };
 use greenroom_models::Providers;
@@ -23,6 +23,7 @@ const DEADLINE: Duration = Duration::from_secs(300);
 #[derive(Debug, Default)]
 struct Reply {
     pieces: Vec<String>,
+    calls: Vec<ToolCall>,
     working: usize,
     usage: Option<(u64, u64)>,
     error: Option<ModelError>,
@@ -49,6 +50,7 @@ async fn ask(model: &dyn ChatModel, request: ChatRequest) -> Reply {
         assert_eq!(reply.error, None, "an error is the last event");
         match event {
             Ok(ModelEvent::Text(text)) => reply.pieces.push(text.uncleaned().into()),
+            Ok(ModelEvent::ToolCall(call)) => reply.calls.push(call),
             Ok(ModelEvent::Working) => reply.working += 1,
             Ok(ModelEvent::Usage { prompt_tokens, reply_tokens }) => reply.usage = Some((prompt_tokens, reply_tokens)),
             Err(error) => reply.error = Some(error),

@@ -19,8 +19,13 @@ pub(super) fn read_event(reply: &mut Reply, data: &str) -> Result<(), Failure> {
     match event["type"].as_str() {
         // Its count of the reply is a placeholder, which would understate a reply that breaks off.
         Some("message_start") => count_prompt(reply, &event["message"]["usage"]),
-        Some("content_block_start") => read_block(reply, &event["content_block"]),
+        Some("content_block_start") => read_block(reply, &event["index"], &event["content_block"])?,
         Some("content_block_delta") if delta["type"] == "text_delta" => reply.text(&delta["text"]),
+        // The provider's own tools stream their input in the same way, and are not ours to call.
+        Some("content_block_delta") if is_filled(&delta["partial_json"]) && reply.calls.has(&event["index"]) => {
+            reply.working();
+            reply.calls.add(&event["index"], &Value::Null, &Value::Null, &delta["partial_json"])?;
+        }
         Some("content_block_delta") if WORK_FIELDS.iter().any(|field| is_filled(&delta[field])) => reply.working(),
         Some("message_delta") => read_outcome(reply, &delta["stop_reason"], &event["usage"])?,
         Some("message_stop") => reply.end(None),
@@ -32,20 +37,27 @@ pub(super) fn read_event(reply: &mut Reply, data: &str) -> Result<(), Failure> {
 
 pub(super) fn read_document(reply: &mut Reply, body: &str) -> Result<(), Failure> {
     let message = reply.parse(body)?;
-    for block in message["content"].as_array().ok_or(Failure::NotChat)? {
-        read_block(reply, block);
+    for (index, block) in message["content"].as_array().ok_or(Failure::NotChat)?.iter().enumerate() {
+        read_block(reply, &index.into(), block)?;
     }
     read_outcome(reply, &message["stop_reason"], &message["usage"])?;
     reply.end(None);
     Ok(())
 }
 
-fn read_block(reply: &mut Reply, block: &Value) {
+fn read_block(reply: &mut Reply, index: &Value, block: &Value) -> Result<(), Failure> {
     match block["type"].as_str() {
         Some("text") => reply.text(&block["text"]),
+        Some("tool_use") => {
+            reply.working();
+            // In a stream, the input here is an empty placeholder.
+            let input = if is_filled(&block["input"]) { &block["input"] } else { &Value::Null };
+            reply.calls.add(index, &block["id"], &block["name"], input)?;
+        }
         Some(_) => reply.working(),
         None => {}
     }
+    Ok(())
 }
 
 fn read_outcome(reply: &mut Reply, stop_reason: &Value, usage: &Value) -> Result<(), Failure> {

@@ -21,11 +21,14 @@ pub enum Failure {
     NotChat,
     Garbled(String),
     Oversized,
+    OversizedCalls,
     CutOff,
     /// Cut off before any text, so nothing is lost by asking again.
     HungUp,
     Filtered,
     NoRoomForText,
+    /// The tokens ran out within a tool call.
+    NoRoomForCall,
     /// The model's window filled before any text.
     WindowFull,
     ProbeUnanswered(Duration),

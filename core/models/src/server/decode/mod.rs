@@ -3,6 +3,7 @@
 //! The fuzz targets compile this folder alone, so it must use nothing else of the crate.
 
 mod anthropic;
+mod calls;
 mod failure;
 mod framing;
 mod openai;
@@ -14,7 +15,10 @@ use std::mem;
 use greenroom_domain::{RawOutput, ports::ModelEvent};
 use serde_json::Value;
 
-use self::framing::{Frame, Framer};
+use self::{
+    calls::Calls,
+    framing::{Frame, Framer},
+};
 pub use self::{failure::Failure, framing::MAX_FRAME_BYTES};
 
 pub type Decoded = Result<ModelEvent, Failure>;
@@ -36,6 +40,8 @@ pub struct Decoder {
 struct Reply {
     events: Vec<Decoded>,
     stop: Option<Stop>,
+    /// Held to the end, because the fragments of several may alternate.
+    calls: Calls,
     /// Fresh, written to the cache, and read from the cache. Held to the end, because counts are running totals.
     prompt_tokens: [Option<u64>; 3],
     reply_tokens: Option<u64>,
@@ -122,13 +128,18 @@ impl Reply {
         if mem::replace(&mut self.is_over, true) {
             return;
         }
+        let is_cut = matches!(self.stop, Some(Stop::MaxTokens | Stop::WindowFull)) && self.calls.ends_unfinished();
+        let failure = failure.or(is_cut.then_some(Failure::NoRoomForCall));
+        let calls = if failure.is_none() { mem::take(&mut self.calls).finish() } else { Vec::new() };
+        let is_empty = !self.has_text && calls.is_empty();
+        self.events.extend(calls.into_iter().map(|call| Ok(ModelEvent::ToolCall(call))));
         let prompt_tokens = self.prompt_tokens.into_iter().flatten().reduce(u64::saturating_add);
         if let Some((prompt_tokens, reply_tokens)) = prompt_tokens.zip(self.reply_tokens) {
             self.events.push(Ok(ModelEvent::Usage { prompt_tokens, reply_tokens }));
         }
         let ran_out = match self.stop {
-            Some(Stop::MaxTokens) if !self.has_text => Some(Failure::NoRoomForText),
-            Some(Stop::WindowFull) if !self.has_text => Some(Failure::WindowFull),
+            Some(Stop::MaxTokens) if is_empty => Some(Failure::NoRoomForText),
+            Some(Stop::WindowFull) if is_empty => Some(Failure::WindowFull),
             _ => None,
         };
         self.events.extend(failure.or(ran_out).map(Err));

@@ -45,6 +45,11 @@ fn read_choice(reply: &mut Reply, choice: &Value) -> Result<(), Failure> {
     if WORK_FIELDS.iter().any(|field| is_filled(&delta[field])) {
         reply.working();
     }
+    for (position, call) in delta["tool_calls"].as_array().into_iter().flatten().enumerate() {
+        // In a whole message, each entry is a call of its own.
+        let index = if choice["delta"].is_object() { &call["index"] } else { &Value::from(position) };
+        reply.calls.add(index, &call["id"], &call["function"]["name"], &call["function"]["arguments"])?;
+    }
     match &delta["content"] {
         Value::Array(parts) => parts.iter().for_each(|part| match part["type"].as_str() {
             Some("text") => reply.text(&part["text"]),
