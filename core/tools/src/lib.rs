@@ -1,19 +1,37 @@
-//! Tool rules, the audit, and the built-in tools.
-#![allow(unused)]
+//! Tool rules, the audit, and the built-in tools. A call goes one way:
+//! catalog → arguments → rules → approval → audit → journal → the tool.
 
-use std::sync::Arc;
+mod arguments;
+mod audit;
+mod builtin;
+mod catalog;
+mod journal;
+mod kit;
+mod permit;
+mod rules;
+mod sweep;
 
-use greenroom_turn::*;
+use std::{collections::BTreeSet, sync::Arc};
 
-pub struct AuditLog;
+use async_trait::async_trait;
+pub use audit::AuditLog;
+use greenroom_domain::{
+    Outcome, Turn, TurnKey, UserId,
+    ports::{ApiError, StoreResult},
+};
+use greenroom_turn::{Approvals, Audit, Backstage, Brief, Feature, Material, ToolSource, Toolbox, Toolkit, Work};
+use parking_lot::Mutex;
+use tokio::sync::Notify;
 
-impl AuditLog {
-    pub fn new(backstage: Arc<dyn Backstage>) -> Self {
-        Self
-    }
+pub struct Tools {
+    backstage: Arc<dyn Backstage>,
+    servers: Arc<dyn ToolSource>,
+    approvals: Arc<dyn Approvals>,
+    audit: Arc<dyn Audit>,
+    /// The turns that have something on the shelves.
+    journaled: Mutex<BTreeSet<TurnKey>>,
+    sweep_due: Notify,
 }
-
-pub struct Tools;
 
 impl Tools {
     pub fn new(
@@ -22,26 +40,56 @@ impl Tools {
         approvals: Arc<dyn Approvals>,
         audit: Arc<dyn Audit>,
     ) -> Self {
-        Self
+        Self { backstage, servers, approvals, audit, journaled: Mutex::default(), sweep_due: Notify::new() }
     }
 }
 
+#[async_trait]
+impl Toolbox for Tools {
+    async fn open<'a>(&'a self, work: Work<'a>) -> Result<Box<dyn Toolkit + 'a>, Outcome> {
+        Ok(Box::new(kit::Kit::open(self, work).await?))
+    }
+}
+
+#[async_trait]
 impl Feature for Tools {
     fn name(&self) -> &'static str {
         "tools"
     }
-}
 
-#[async_trait::async_trait]
-impl Audit for AuditLog {
-    async fn record(&self, _: AuditEntry) -> Result<(), String> {
+    async fn load(&self) -> StoreResult<()> {
+        let entries = journal::read(&*self.backstage, "").await?;
+        self.journaled.lock().extend(entries.into_iter().map(|(_, entry)| entry.turn));
+        self.sweep_due.notify_one();
         Ok(())
     }
+
+    async fn run(self: Arc<Self>) -> String {
+        loop {
+            if let Err(error) = self.sweep().await {
+                return error.to_string();
+            }
+            self.sweep_due.notified().await;
+        }
+    }
+
+    async fn contribute(&self, brief: &Brief, material: &mut Material) -> StoreResult<()> {
+        builtin::introduce_skills(brief, &mut material.system);
+        Ok(())
+    }
+
+    fn ended(&self, turn: &Turn, _: &Outcome) {
+        if self.journaled.lock().contains(&turn.key) {
+            self.sweep_due.notify_one();
+        }
+    }
+
+    async fn forget(&self, person: UserId) -> Result<u64, ApiError> {
+        Ok(self.sweep_for(person).await?)
+    }
 }
 
-#[async_trait::async_trait]
-impl Toolbox for Tools {
-    async fn open<'a>(&'a self, _: Work<'a>) -> Result<Box<dyn Toolkit + 'a>, greenroom_domain::Outcome> {
-        Err(greenroom_domain::Outcome::Answered)
-    }
+/// At most `bytes` of a text that has been masked.
+fn cut(text: &str, bytes: usize) -> &str {
+    &text[..text.floor_char_boundary(bytes)]
 }
