@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use greenroom_domain::spec::{
-    BotSpec, ChannelSpec, Fleet, HearingSettings, MemorySpec, ModelChoice, ModelSpec, Provider, RoomSettings,
-    SpeechSpec, TtsProvider, TtsSpec, VoiceSpec, VoiceStyle,
+    BotSpec, BotTools, ChannelSpec, Fleet, HearingSettings, LedgerAgent, LedgerSpec, McpServerSpec, MemorySpec,
+    ModelChoice, ModelSpec, Provider, RoomSettings, ScheduleSpec, SpeechSpec, ToolSpec, TtsProvider, TtsSpec,
+    VoiceSpec, VoiceStyle,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -38,7 +39,11 @@ pub fn diff(old: &Fleet, new: &Fleet) -> Diff {
         memory: MemorySpec { embeddings, knowledge, max_file_bytes, max_files_bytes },
         sillytavern,
         reposts,
-        ..
+        members,
+        tools: ToolSpec { servers, rules, audit, approvals },
+        schedules,
+        ledger: LedgerSpec { agents },
+        shell,
     } = new;
     let needs_restart = differing([
         ("listen", *listen != old.listen),
@@ -63,6 +68,10 @@ pub fn diff(old: &Fleet, new: &Fleet) -> Diff {
         ("memory.max_files_size", *max_files_bytes != old.memory.max_files_bytes),
         ("sillytavern", *sillytavern != old.sillytavern),
         ("reposts", *reposts != old.reposts),
+        ("tool_rules", *rules != old.tools.rules),
+        ("audit", *audit != old.tools.audit),
+        ("approvals", *approvals != old.tools.approvals),
+        ("shell", *shell != old.shell),
     ]);
     let mut changes: Vec<_> = top.iter().map(|key| format!("{key} changed")).collect();
 
@@ -74,6 +83,14 @@ pub fn diff(old: &Fleet, new: &Fleet) -> Diff {
     changes.extend(section("channels", "channel ", both, channel));
     let both = [&old.bots, bots].map(|all| all.iter().map(|spec| (spec.key.as_str(), spec.as_ref())).collect());
     changes.extend(section("bots", "", both, bot));
+    let both = [&old.members, members].map(|all| all.iter().map(|spec| (spec.key.as_str(), spec.as_ref())).collect());
+    changes.extend(section("members", "member ", both, bot));
+    let both = [&old.tools.servers, servers].map(|all| all.iter().map(|(name, spec)| (name.as_str(), spec)).collect());
+    changes.extend(section("mcp_servers", "MCP server ", both, server));
+    let both = [&old.schedules, schedules].map(|all| all.iter().map(|spec| (spec.name.as_str(), spec)).collect());
+    changes.extend(section("schedules", "schedule ", both, schedule));
+    let both = [&old.ledger.agents, agents].map(|all| all.iter().map(|(name, spec)| (name.as_str(), spec)).collect());
+    changes.extend(section("ledger.agents", "ledger agent ", both, ledger_agent));
 
     if changes.is_empty() && *secrets != old.secrets {
         changes.push("the secrets to mask changed".into());
@@ -117,10 +134,37 @@ fn model(old: &ModelSpec, ModelSpec { provider, concurrency }: &ModelSpec) -> Ke
             Provider::Anthropic { url, model, key },
         ) => differing([("url", url != old_url), ("model", model != old_model), ("key", key != old_key)]),
         (Provider::Local(old), Provider::Local(new)) => differing([("model", old != new)]),
+        (Provider::Acp(old), Provider::Acp(new)) => differing([
+            ("command", old.launch.command != new.launch.command || old.launch.folder != new.launch.folder),
+            ("environment", old.launch.env != new.launch.env),
+            ("retire_after", old.retire_after != new.retire_after),
+        ]),
         _ => vec!["provider"],
     };
     keys.extend(differing([("concurrency", *concurrency != old.concurrency)]));
     keys
+}
+
+fn server(old: &McpServerSpec, McpServerSpec { transport, timeout }: &McpServerSpec) -> Keys {
+    differing([("connection", *transport != old.transport), ("timeout", *timeout != old.timeout)])
+}
+
+fn schedule(old: &ScheduleSpec, new: &ScheduleSpec) -> Keys {
+    let ScheduleSpec { name: _, bot, channel, when, timezone, job, reads_history, acts_as, catch_up } = new;
+    differing([
+        ("bot", *bot != old.bot),
+        ("channel", *channel != old.channel),
+        ("times", *when != old.when),
+        ("timezone", *timezone != old.timezone),
+        ("job", *job != old.job),
+        ("history", *reads_history != old.reads_history),
+        ("as", *acts_as != old.acts_as),
+        ("catch_up", *catch_up != old.catch_up),
+    ])
+}
+
+fn ledger_agent(old: &LedgerAgent, LedgerAgent { token, webhook, wakes }: &LedgerAgent) -> Keys {
+    differing([("token", *token != old.token), ("webhook", *webhook != old.webhook), ("wakes", *wakes != old.wakes)])
 }
 
 fn synthesizer(old: &TtsSpec, TtsSpec { provider, timeout }: &TtsSpec) -> Keys {
@@ -146,9 +190,13 @@ fn synthesizer(old: &TtsSpec, TtsSpec { provider, timeout }: &TtsSpec) -> Keys {
 }
 
 fn channel(old: &ChannelSpec, new: &ChannelSpec) -> Keys {
-    let ChannelSpec { name: _, id, mode, scope, settings, .. } = new;
+    let ChannelSpec { name: _, id, mode, scope, settings, agent } = new;
     let mode = old.room().zip(new.room()).map_or_else(|| differing([("mode", *mode != old.mode)]), room);
-    let rest = differing([("scope", *scope != old.scope), ("settings", *settings != old.settings)]);
+    let rest = differing([
+        ("scope", *scope != old.scope),
+        ("settings", *settings != old.settings),
+        ("agent", *agent != old.agent),
+    ]);
     [differing([("id", *id != old.id)]), mode, rest].concat()
 }
 
@@ -194,7 +242,11 @@ fn bot(old: &BotSpec, new: &BotSpec) -> Keys {
         rate_limit,
         restart,
         voice,
-        ..
+        tools: BotTools { listed, limits, workspace, skills },
+        agent,
+        team,
+        honesty,
+        probe_guard,
     } = new;
     let same_models = same_models(&old.models, models);
     let mut keys = differing([
@@ -227,6 +279,14 @@ fn bot(old: &BotSpec, new: &BotSpec) -> Keys {
         ("budget", *budget != old.budget),
         ("rate_limit", *rate_limit != old.rate_limit),
         ("restart", *restart != old.restart),
+        ("tools", *listed != old.tools.listed),
+        ("tool_limits", *limits != old.tools.limits),
+        ("workspace", *workspace != old.tools.workspace),
+        ("skills", *skills != old.tools.skills),
+        ("agent", *agent != old.agent),
+        ("team", *team != old.team),
+        ("honesty", *honesty != old.honesty),
+        ("probe_guard", *probe_guard != old.probe_guard),
     ]);
     keys.extend(match (&old.voice, voice) {
         (Some(old), Some(new)) => bot_voice(old, new),

@@ -4,10 +4,12 @@
 //! knows what each key means. None of them stops at a fault: each notes it in the `report` and goes on.
 //! `history` keeps the files of the last good loads, for a rollback.
 
+mod cron;
 mod diagnostic;
 mod diff;
 mod dotenv;
 mod endpoint;
+mod handed;
 mod history;
 mod limits;
 mod load;
@@ -25,6 +27,7 @@ mod sources;
 mod wording;
 mod yaml;
 
+pub use cron::parse_cron;
 pub use diagnostic::{Diagnostic, Severity};
 pub use diff::{Diff, diff};
 pub use endpoint::read_endpoint;

@@ -7,6 +7,7 @@ pub const MIB: u64 = 1 << 20;
 pub const YAML_BYTES: u64 = 4 * MIB;
 pub const DOTENV_BYTES: u64 = MIB;
 pub const PERSONA_BYTES: u64 = MIB;
+pub const SKILL_BYTES: u64 = MIB;
 pub const PLUGIN_BYTES: u64 = 128 * MIB;
 pub const CARD_BYTES: u64 = 128 * MIB;
 pub const BOOK_BYTES: u64 = 32 * MIB;
@@ -14,6 +15,10 @@ pub const BOOK_BYTES: u64 = 32 * MIB;
 pub const ALL_LORE_BYTES: u64 = 256 * MIB;
 /// A bot's `lorebooks`, or its `context_files`.
 pub const FILES_OF_A_KIND: usize = 64;
+/// Of one bot.
+pub const SKILLS: usize = 256;
+/// Of a tool's result, or of a command's output.
+pub const TEXT_BYTES: usize = 16 << 20;
 /// Once one load has read this much, it opens no further file.
 pub const ALL_FILES_BYTES: u64 = 512 * MIB;
 

@@ -7,14 +7,17 @@ use greenroom_domain::Secret;
 use crate::{
     Needs, Severity,
     dotenv::Dotenv,
+    handed::Handed,
     read::Field,
     redact::{is_plainly_a_variable, looks_secret},
     report::{Report, Site},
+    sources::absolute,
     wording::{did_you_mean, quoted},
 };
 
 pub struct Secrets<'a> {
     pub needs: Needs,
+    pub handed: Handed,
     report: &'a Report,
     env: &'a dyn Fn(&str) -> Option<String>,
     shared: EnvFile,
@@ -55,7 +58,13 @@ pub struct Found {
 
 impl<'a> Secrets<'a> {
     pub fn new(report: &'a Report, fleet: &Path, env: &'a dyn Fn(&str) -> Option<String>, needs: Needs) -> Self {
-        Self { needs, report, env, shared: EnvFile::open(report, fleet.with_file_name(".env")) }
+        let shared = EnvFile::open(report, fleet.with_file_name(".env"));
+        Self { needs, handed: Handed::default(), report, env, shared }
+    }
+
+    /// Of the fleet's file and its `.env`.
+    pub fn folder(&self) -> PathBuf {
+        absolute(&self.shared.path).with_file_name("")
     }
 
     pub fn variable(&self, field: &Field) -> Option<Variable> {
@@ -105,6 +114,28 @@ impl<'a> Secrets<'a> {
         Some(secret)
     }
 
+    /// A key that another program will know. It is masked, and may not be a bot's token.
+    pub fn handed_key(&self, variable: &Variable, used: bool) -> Option<Secret> {
+        self.hand(variable, self.key(variable, used, &mut Vec::new()))
+    }
+
+    /// A variable for a child, exactly as it was found, and otherwise like `handed_key`.
+    pub fn pass(&self, variable: &Variable, used: bool) -> Option<Secret> {
+        let in_file = || Some(self.shared.dotenv.get(&variable.name)?.value.clone());
+        let value = (self.env)(&variable.name).filter(|value| !value.is_empty()).or_else(in_file);
+        match &value {
+            Some(value) => self.report.hide(value),
+            None if used => self.report_missing(variable, &self.shared),
+            None => {}
+        }
+        self.hand(variable, value.map(Secret::new))
+    }
+
+    fn hand(&self, variable: &Variable, secret: Option<Secret>) -> Option<Secret> {
+        self.handed.note(variable.site.clone(), Some(&variable.name), secret.as_ref().map_or("", Secret::expose));
+        secret.inspect(|secret| self.handed.mask(secret))
+    }
+
     fn find(&self, variable: &Variable, own: Option<&EnvFile>) -> Option<Found> {
         let in_file = |file: &EnvFile, own| {
             let found = file.dotenv.get(&variable.name)?;
@@ -121,7 +152,10 @@ impl<'a> Secrets<'a> {
 
     /// Learns the secrets that a file names even if it could not be parsed, so that its excerpts can be masked.
     pub fn hide_all_named(&self) {
-        let wanted = |key: &str| key == "key_env" || (key == "token_env" && self.needs != Needs::ModelKeys);
+        let wanted = |key: &str| {
+            matches!(key, "key_env" | "webhook_env" | "pass_env")
+                || (key == "token_env" && self.needs != Needs::ModelKeys)
+        };
         for document in self.report.quoted_documents() {
             let words =
                 document.text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|it| !it.is_empty());

@@ -73,6 +73,14 @@ impl<'a> Field<'a> {
         self.scalar().is_some_and(|text| text.trim().eq_ignore_ascii_case(word))
     }
 
+    pub fn is_on(&self) -> bool {
+        ["true", "on", "yes"].iter().any(|word| self.is_word(word))
+    }
+
+    pub fn is_off(&self) -> bool {
+        ["false", "off", "no", "none"].iter().any(|word| self.is_word(word))
+    }
+
     pub fn table(&self) -> Table<'a> {
         Table::new(self.clone(), self.entries())
     }

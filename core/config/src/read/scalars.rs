@@ -44,16 +44,6 @@ impl<'a> Field<'a> {
         })
     }
 
-    /// A choice that will have `planned` words too.
-    pub fn choice_except<T: Copy>(&self, options: &[(&str, T)], planned: &[&str]) -> Option<T> {
-        let Some(word) = planned.iter().find(|word| self.is_word(word)) else { return self.choice(options) };
-        let words: Vec<_> = options.iter().map(|(word, _)| *word).collect();
-        self.refuse(
-            format!("`{word}` is not supported by this version of Greenroom"),
-            format!("use {}", either(&words)),
-        )
-    }
-
     pub fn flag(&self) -> Option<bool> {
         match self.word()?.to_ascii_lowercase().as_str() {
             "true" | "yes" | "on" => Some(true),
@@ -191,6 +181,14 @@ impl<'a> Field<'a> {
         })
     }
 
+    /// The size of some text that is held in memory.
+    pub fn text_size(&self) -> Option<usize> {
+        match self.size()? {
+            size if size > limits::TEXT_BYTES => self.refuse("is over the limit of 16MiB", "lower it"),
+            size => Some(size),
+        }
+    }
+
     /// An HTTP address that paths can be added to, with no trailing slash.
     pub fn base_url(&self) -> Option<String> {
         let text = self.word()?;
@@ -226,6 +224,14 @@ impl<'a> Field<'a> {
         match self.path()? {
             path if self.report.files.is_folder(&path) => Some(absolute(&path)),
             _ => self.refuse(format!("names {}, which is not a folder", quoted(self.word()?)), remedy),
+        }
+    }
+
+    /// In full. Others work in it, so it is on record only while it is not there.
+    pub fn working_folder(&self) -> Option<PathBuf> {
+        match self.path()? {
+            path if path.is_dir() => Some(absolute(&path)),
+            _ => self.existing_folder("create it, or correct the path, which starts from this file's folder"),
         }
     }
 

@@ -27,11 +27,13 @@ pub struct Table<'a> {
     owner: Field<'a>,
     entries: Vec<(&'a str, Field<'a>)>,
     known: RefCell<Vec<&'static str>>,
+    /// Never suggested, even if they are asked for.
+    refused: Vec<&'static str>,
 }
 
 impl<'a> Table<'a> {
     pub(super) fn new(owner: Field<'a>, entries: Vec<(&'a str, Field<'a>)>) -> Self {
-        Self { owner, entries, known: RefCell::default() }
+        Self { owner, entries, known: RefCell::default(), refused: Vec::new() }
     }
 
     /// A key with no value counts as absent.
@@ -92,12 +94,13 @@ impl<'a> Table<'a> {
     }
 
     /// Refuses keys that are planned, so that they do not read as misspellings.
-    pub fn refuse_unsupported(&mut self, keys: &[&str]) {
+    pub fn refuse_unsupported(&mut self, keys: &[&'static str]) {
         self.refuse_keys(keys, "is not supported by this version of Greenroom", "remove it, or comment it out");
     }
 
     /// Refuses keys for a reason of their own, without making them known.
-    pub fn refuse_keys(&mut self, keys: &[&str], complaint: &str, remedy: &str) {
+    pub fn refuse_keys(&mut self, keys: &[&'static str], complaint: &str, remedy: &str) {
+        self.refused.extend(keys);
         for (_, field) in self.entries.extract_if(.., |(name, _)| keys.contains(name)) {
             field.report.error(field.key_site(), format!("{} {complaint}", field.key), remedy);
         }
@@ -106,6 +109,10 @@ impl<'a> Table<'a> {
     /// Keys that start with `x-` are only there to hold anchors.
     pub fn ignore_extensions(&mut self) {
         self.entries.retain(|(name, _)| !name.starts_with("x-"));
+    }
+
+    pub fn ignore_rest(mut self) {
+        self.entries.clear();
     }
 
     fn report_unknown(&self, name: &str, field: &Field, known: &[&'static str]) {
@@ -131,6 +138,7 @@ impl<'a> Table<'a> {
 impl Drop for Table<'_> {
     fn drop(&mut self) {
         let mut known = self.known.take();
+        known.retain(|key| !self.refused.contains(key));
         known.sort_unstable();
         known.dedup();
         for (name, field) in self.entries.iter().filter(|(name, _)| !known.contains(name)) {

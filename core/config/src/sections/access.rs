@@ -1,12 +1,15 @@
 //! A bot's `allow`, `deny` and `rules`.
 
 use greenroom_domain::{
-    RoleId, ServerId, UserId,
-    spec::{Allow, AllowBots, AllowDms, Deny, RouteRule},
+    ChannelId, RoleId, ServerId, UserId,
+    spec::{Allow, AllowBots, AllowDms, BotSpec, Deny, RouteRule},
 };
 
 use super::channels::Channels;
-use crate::read::Field;
+use crate::{
+    read::{Field, Table},
+    report::{Report, Site},
+};
 
 pub fn allow(field: &Field, allow: &mut Allow) {
     let table = field.table();
@@ -30,13 +33,7 @@ pub fn deny(field: &Field, deny: &mut Deny) {
 
 pub fn rule(field: &Field, channels: &Channels) -> Option<RouteRule> {
     let table = field.table();
-    let condition = |key| {
-        let items = table.get_even_null(key).map(|field| (field, field.items()));
-        if let Some((field, _)) = items.as_ref().filter(|(_, items)| items.is_empty()) {
-            field.complain("is empty, which would match every message", "list what it should match, or remove the key");
-        }
-        items.into_iter().flat_map(|(_, items)| items)
-    };
+    let condition = |key| condition(&table, key, "message").into_iter();
     let rule = RouteRule {
         channels: condition("channels").filter_map(|item| channels.resolve(&item)).collect(),
         users: condition("users").filter_map(|item| user(&item)).collect(),
@@ -49,18 +46,40 @@ pub fn rule(field: &Field, channels: &Channels) -> Option<RouteRule> {
     Some(RouteRule { answer: action.choice(&[("answer", true), ("ignore", false)])?, ..rule })
 }
 
-fn user(field: &Field) -> Option<UserId> {
+/// The items of one of a rule's lists. Left out, it matches every `subject`; an empty one is more likely a slip.
+pub fn condition<'a>(table: &Table<'a>, key: &'static str, subject: &str) -> Vec<Field<'a>> {
+    let Some(field) = table.get_even_null(key) else { return Vec::new() };
+    let items = field.items();
+    if items.is_empty() {
+        let complaint = format!("is empty, which would match every {subject}");
+        field.complain(complaint, "list what it should match, or remove the key");
+    }
+    items
+}
+
+pub fn serves(bot: &BotSpec, channel: ChannelId) -> bool {
+    bot.channels.as_ref().is_none_or(|channels| channels.contains(&channel))
+}
+
+pub fn check_serves(report: &Report, site: &Site, bot: &BotSpec, channel: ChannelId) {
+    if !serves(bot, channel) {
+        let message = format!("{} names a channel that bots.{} is not in", site.key, bot.key);
+        report.error(site.clone(), message, format!("add the channel to bots.{}.channels", bot.key));
+    }
+}
+
+pub fn user(field: &Field) -> Option<UserId> {
     if field.is_word("*") {
         return field.refuse("cannot be `*`, which is only for `allow.users`", "list people by their ids");
     }
     field.id().map(UserId)
 }
 
-fn role(field: &Field) -> Option<RoleId> {
+pub fn role(field: &Field) -> Option<RoleId> {
     field.id().map(RoleId)
 }
 
-fn server(field: &Field) -> Option<ServerId> {
+pub fn server(field: &Field) -> Option<ServerId> {
     field.id().map(ServerId)
 }
 

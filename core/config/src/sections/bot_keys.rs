@@ -10,13 +10,17 @@ use super::{
     channels::Channels,
     character_keys::CharacterDraft,
     library::Library,
+    mcp_servers::Servers,
     memory, model_settings,
     models::{ModelIndex, Models},
     names,
     plugins::{self, Chain},
     reactions,
+    roster::Roster,
+    schedules::{self, Heartbeat},
     speech::Speech,
     voice_keys::VoiceDraft,
+    work_keys::WorkDraft,
 };
 use crate::{
     read::{Field, Table},
@@ -24,12 +28,37 @@ use crate::{
     secrets::{Secrets, Variable},
 };
 
+/// A member has no account, and so none of these.
+const ONLY_ON_DISCORD: [&str; 18] = [
+    "token_env",
+    "folder",
+    "aliases",
+    "channels",
+    "rules",
+    "budget",
+    "rate_limit",
+    "history",
+    "seed",
+    "learn",
+    "avatar",
+    "reactions",
+    "typing",
+    "message_content",
+    "restart",
+    "voice",
+    "heartbeat",
+    "probe_guard",
+];
+const NO_ACCOUNT: &str = "does not apply to a member, which is not on Discord";
+
 /// What a bot's keys can refer to.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub models: &'a Models<'a>,
     pub channels: &'a Channels<'a>,
     pub speech: &'a Speech<'a>,
+    pub servers: &'a Servers<'a>,
+    pub roster: &'a Roster<'a>,
     pub library: &'a Library,
     pub secrets: &'a Secrets<'a>,
     pub fleet_budget: &'a budgets::Declared,
@@ -52,6 +81,9 @@ pub struct Draft<'a> {
     pub budget: budgets::Declared,
     pub voice: VoiceDraft,
     pub character: CharacterDraft,
+    pub work: WorkDraft,
+    pub heartbeat: Heartbeat,
+    pub is_member: bool,
     /// Whether `spec.channels` lacks one that was named, because of an error.
     pub lost_channel: bool,
 }
@@ -105,19 +137,45 @@ impl<'a> Draft<'a> {
             budget: budgets::Declared::default(),
             voice: VoiceDraft::default(),
             character: CharacterDraft::default(),
+            work: WorkDraft::default(),
+            heartbeat: None,
+            is_member: false,
             lost_channel: false,
         }
     }
 
+    /// From the draft of `defaults`, that of one bot.
+    pub fn for_bot(&self, key: &str) -> Self {
+        let mut draft = self.clone();
+        draft.work.inherit(key, &mut draft.spec, false);
+        draft
+    }
+
+    /// Likewise, less all that is about Discord.
+    pub fn for_member(&self, key: &str, context: Context) -> Self {
+        let Self { spec, model, fallbacks, model_settings, plugins, character, mut work, .. } = self.clone();
+        let BotSpec { persona, persona_file, context_files, recall, allow, deny, tools, honesty, .. } = spec;
+        let mut spec =
+            BotSpec { persona, persona_file, context_files, recall, allow, deny, tools, honesty, ..bare_spec(key) };
+        work.inherit(key, &mut spec, true);
+        let ([router, _, speech], [_, persona, _]) = (plugins::builtin(), plugins);
+        let (plugins, character) = ([router, persona, speech], character.without_avatar());
+        Self { spec, model, fallbacks, model_settings, plugins, character, work, is_member: true, ..Self::new(context) }
+    }
+
     pub fn apply(&mut self, mut table: Table<'a>, context: Context) {
         let Context { models, channels, secrets, .. } = context;
-        table.refuse_unsupported(&["tools"]);
+        if self.is_member {
+            table.refuse_keys(&ONLY_ON_DISCORD, NO_ACCOUNT, "remove it, or move the entry to `bots`");
+        }
         self.token.apply(&table, "token_env", |field| secrets.variable(field));
         table.set_some("name", &mut self.name, |field| Some((names::name(field)?, field.site())));
         table.set_list("aliases", &mut self.aliases, |item| Some((names::listed_name(item)?, item.site())));
 
         self.model.apply(&table, "model", |field| models.resolve(field));
-        table.set_some("fallback", &mut self.fallbacks, |field| Some(field.list(|item| models.resolve(item))));
+        table.set_some("fallback", &mut self.fallbacks, |field| {
+            Some(field.list(|item| models.resolve_plain(item, "be a fallback")))
+        });
         if let Some(field) = table.get("model_settings") {
             // Read once here, so that its faults show even if the bot has no valid model.
             model_settings::apply(&field.table(), &mut ModelSettings::default());
@@ -130,11 +188,18 @@ impl<'a> Draft<'a> {
             self.spec.channels = Some(ids.into_iter().flatten().collect());
         }
         table.set_list("rules", &mut self.spec.rules, |item| access::rule(item, channels));
-        table.get("plugins").inspect(|field| plugins::apply(field, &mut self.plugins));
+        if let Some(mut table) = table.get("plugins").map(Field::table) {
+            if self.is_member {
+                table.refuse_keys(&["router", "speech"], NO_ACCOUNT, "remove it");
+            }
+            plugins::apply(&table, &mut self.plugins);
+        }
         table.get("budget").inspect(|field| self.budget.apply(field));
         self.character.apply(&table, &mut self.spec, context);
         behaviour(&table, &mut self.spec);
         self.voice.apply(&table, context);
+        self.work.apply(&table, &mut self.spec, context);
+        table.get("heartbeat").inspect(|field| schedules::apply_heartbeat(field, &mut self.heartbeat, context));
     }
 }
 

@@ -1,4 +1,4 @@
-//! `bots`: builds each from its layers, and checks it against the others.
+//! `bots` and `members`: builds each from its layers, and checks it against the others.
 
 use std::{
     collections::{BTreeSet, HashMap},
@@ -9,11 +9,12 @@ use std::{
 
 use greenroom_domain::{
     BotKey, Secret, UserId,
-    spec::{AllowBots, BotSpec, Fleet, ModelChoice, PluginChains, PluginSpec},
+    spec::{AllowBots, BotSpec, Fleet, ModelChoice, PluginChains, PluginSpec, ScheduleSpec},
 };
+use jiff::tz::TimeZone;
 
 use super::{
-    bot_keys::{Context, Draft, bare_spec},
+    bot_keys::{Context, Draft, Required, bare_spec},
     budgets::Declared,
     character_keys::IDENTITY,
     expansion::Expansion,
@@ -21,6 +22,8 @@ use super::{
     models::Engaged,
     names::{self, Names},
     plugins::Chain,
+    schedules,
+    teams::{self, Members},
     tokens::Tokens,
     wake,
 };
@@ -38,6 +41,8 @@ use crate::{
 
 /// Generous, so that a warning about a persona's length is never idle.
 const CHARS_PER_TOKEN: usize = 5;
+/// The least in which a few tools can be described, and one result read.
+const TOOL_TOKENS: usize = 1500;
 
 pub struct Bots<'a> {
     report: &'a Report,
@@ -51,6 +56,10 @@ pub struct Bots<'a> {
     operators: BTreeSet<UserId>,
     names: Names,
     tokens: Tokens,
+    timezone: TimeZone,
+    members: Vec<Arc<BotSpec>>,
+    teams: Vec<(BotKey, Members)>,
+    heartbeats: Vec<ScheduleSpec>,
     specs: Vec<BotSpec>,
     /// In the order of `specs`: each bot's `voice.wake`, which waits until all names are known.
     wake: Vec<Vec<(String, Site)>>,
@@ -87,6 +96,10 @@ impl<'a> Bots<'a> {
             operators,
             names,
             tokens,
+            timezone: fleet.timezone.clone(),
+            members: Vec::new(),
+            teams: Vec::new(),
+            heartbeats: Vec::new(),
             specs: Vec::new(),
             wake: Vec::new(),
             card_names: Vec::new(),
@@ -111,7 +124,7 @@ impl<'a> Bots<'a> {
         let file = folder.as_ref().and_then(|folder| self.open(folder.join("bot.yaml")));
         let own = file.as_ref().map(|file| file.root_as(self.report, &entry.key).table());
 
-        let mut draft = self.defaults.clone();
+        let mut draft = self.defaults.for_bot(key);
         if folder_field.is_some() && own.is_none() {
             draft.token.excuse();
             draft.model.excuse();
@@ -136,10 +149,55 @@ impl<'a> Bots<'a> {
             draft.apply(table, self.context);
         }
         let own_size = entry.expanded_size() + file.as_deref().map(YamlFile::expanded_size).unwrap_or_default();
-        let texts = draft.spec.context_files.iter().map(|file| &file.text).chain([&draft.spec.persona]);
-        if self.expansion.admit(entry, self.inherited + own_size + Size::text(texts.map(String::len).sum())) {
+        if self.admit(entry, &draft.spec, own_size) {
             self.build(key, entry, draft, env.as_ref());
         }
+    }
+
+    pub fn add_member(&mut self, key: &str, entry: &Field) {
+        if self.expansion.is_spent() {
+            return;
+        }
+        names::check_key(key, entry);
+        self.landmarks.bots.entry(key.into()).or_insert_with(|| entry.key_site());
+        let mut draft = self.defaults.for_member(key, self.context);
+        draft.apply(entry.table(), self.context);
+        if !self.admit(entry, &draft.spec, entry.expanded_size()) {
+            return;
+        }
+        self.equip(entry, &mut draft);
+        let Draft { mut spec, name, character, plugins: [_, persona, _], .. } = draft;
+        spec.name = name.map(|(name, _)| name).or_else(|| character.name()).unwrap_or(spec.name);
+        spec.plugins.persona = self.record(&spec.key, persona);
+        character.build(entry, &mut spec, self.context.library);
+        warn_of_size(entry, &spec);
+        self.members.push(Arc::new(spec));
+    }
+
+    fn admit(&mut self, entry: &Field, spec: &BotSpec, own: Size) -> bool {
+        let texts = spec.context_files.iter().map(|file| &file.text).chain([&spec.persona]);
+        let texts = texts.chain(spec.tools.skills.iter().map(|skill| &skill.description));
+        self.expansion.admit(entry, self.inherited + own + Size::text(texts.map(String::len).sum()))
+    }
+
+    /// Gives a bot or member its models, and the work that those allow.
+    fn equip(&mut self, entry: &Field, draft: &mut Draft) -> Vec<Engaged<'a>> {
+        let models = self.context.models;
+        let model = draft.model.clone().take(entry, "model", "name an entry of `models`, here or under `defaults`");
+        let is_agent = model.map(|model| models.is_agent(model));
+        if is_agent == Some(true) {
+            draft.fallbacks = None;
+            // Settings that were written for a chat model would cut an agent's long turns short.
+            if !matches!(self.defaults.model, Required::Given(usual) if models.is_agent(usual)) {
+                draft.model_settings.drain(..self.defaults.model_settings.len());
+            }
+        }
+        let chain = model.map(|model| models.engage(model, draft.fallbacks.as_deref())).unwrap_or_default();
+        draft.spec.models = self.choices(entry, &chain, &draft.model_settings, usize::MAX);
+        self.check_budgets(&draft.budget, chain.iter().zip(&draft.spec.models));
+        draft.work.build(entry, &mut draft.spec, is_agent, self.context);
+        self.teams.push((draft.spec.key.clone(), std::mem::take(&mut draft.work.team)));
+        chain
     }
 
     pub fn finish(mut self, learned: Vec<mishearings::Entry>, fleet: &mut Fleet) {
@@ -153,6 +211,8 @@ impl<'a> Bots<'a> {
         let any_voice = self.specs.iter().any(|spec| spec.voice.is_some());
         let any_voice = (any_voice || !self.lost_voice).then_some(any_voice);
         self.context.channels.rooms.check(self.report, self.context.speech, any_voice);
+        teams::check_cycles(self.report, &self.teams);
+        (fleet.members, fleet.schedules) = (self.members, self.heartbeats);
         (fleet.bots, fleet.secrets) = (self.specs.into_iter().map(Arc::new).collect(), self.secrets);
     }
 
@@ -160,12 +220,12 @@ impl<'a> Bots<'a> {
         self.bot_files.entry(path).or_insert_with_key(|path| YamlFile::open(self.report, path).map(Rc::new)).clone()
     }
 
-    fn build(&mut self, key: &str, entry: &Field, draft: Draft, env: Option<&EnvFile>) {
+    fn build(&mut self, key: &str, entry: &Field, mut draft: Draft, env: Option<&EnvFile>) {
+        draft.spec.key = key.into();
+        let chain = self.equip(entry, &mut draft);
         let Draft {
             mut spec,
             token,
-            model,
-            fallbacks,
             model_settings,
             name,
             aliases,
@@ -173,10 +233,11 @@ impl<'a> Bots<'a> {
             budget,
             voice,
             character,
+            heartbeat,
             lost_channel,
+            ..
         } = draft;
         spec.budget = budget.spec();
-        spec.key = key.into();
         let chosen = name.as_ref().map(|(name, _)| name.clone()).or_else(|| character.name());
         spec.name = chosen.unwrap_or_else(|| bare_spec(key).name);
         self.card_names.push(character.names());
@@ -191,11 +252,9 @@ impl<'a> Bots<'a> {
             spec.token_env = variable.name;
         }
         let models = self.context.models;
-        let model = model.take(entry, "model", "name an entry of `models`, here or under `defaults`");
-        let chain = model.map(|model| models.engage(model, fallbacks.as_deref())).unwrap_or_default();
-        spec.models = self.choices(entry, &chain, &model_settings, usize::MAX);
-        self.check_budgets(&budget, chain.iter().zip(&spec.models));
-
+        if models.runs_agent(&spec) {
+            voice.check_own_model(self.report, &spec);
+        }
         spec.voice = voice.build(self.report, &spec, lost_channel, self.context);
         if let Some(spoken) = &mut spec.voice {
             let chain = voice.model.map_or(chain, |model| models.engage(model, None));
@@ -212,6 +271,7 @@ impl<'a> Bots<'a> {
 
         if !lost_channel {
             self.context.channels.check_homes(self.report, &spec);
+            self.heartbeats.extend(schedules::heartbeat(self.report, heartbeat, &spec, &self.timezone));
         }
         self.warn(entry, &spec, budget.has_total() || self.context.fleet_budget.has_total());
         self.specs.push(spec);
@@ -229,6 +289,7 @@ impl<'a> Bots<'a> {
                 blame = model_settings::apply(&layer.table(), &mut settings).or(blame);
             }
             settings.max_tokens = settings.max_tokens.min(cap);
+            settings.calls_as_text |= is_local;
             blame.check(name, &settings, is_local);
             ModelChoice { model: name.into(), settings }
         };
@@ -260,15 +321,27 @@ impl<'a> Bots<'a> {
                 "cap what it can spend with `budget: { tokens_per_day: 200000 }`",
             );
         }
-        let card = spec.character.iter().flat_map(|it| [&it.card.description, &it.card.personality, &it.card.scenario]);
-        let texts = card.chain([&spec.persona]).chain(spec.context_files.iter().map(|file| &file.text));
-        let persona_tokens = texts.map(|text| text.chars().count()).sum::<usize>() / CHARS_PER_TOKEN;
-        let room = |choice: &ModelChoice| choice.settings.context_tokens.checked_sub(choice.settings.max_tokens);
-        if let Some(choice) = spec.all_models().find(|choice| room(choice).is_some_and(|room| room < persona_tokens)) {
-            let what = if spec.character.is_some() { "card" } else { "persona" };
-            let with = if spec.context_files.is_empty() { "" } else { ", with its context files," };
-            let fault = format!("has a {what} that{with} is too long for the model {}", quoted(choice.model.as_str()));
-            warn(&fault, "shorten it, or raise the model's `context_tokens`");
+        warn_of_size(entry, spec);
+    }
+}
+
+fn warn_of_size(entry: &Field, spec: &BotSpec) {
+    let warn = |fault: &str, remedy| entry.report.warn(entry.key_site(), format!("{} {fault}", entry.key), remedy);
+    let card = spec.character.iter().flat_map(|it| [&it.card.description, &it.card.personality, &it.card.scenario]);
+    let texts = card.chain([&spec.persona]).chain(spec.context_files.iter().map(|file| &file.text));
+    let persona_tokens = texts.map(|text| text.chars().count()).sum::<usize>() / CHARS_PER_TOKEN;
+    let room = |choice: &ModelChoice| choice.settings.context_tokens.checked_sub(choice.settings.max_tokens);
+    if let Some(choice) = spec.all_models().find(|choice| room(choice).is_some_and(|room| room < persona_tokens)) {
+        let what = if spec.character.is_some() { "card" } else { "persona" };
+        let with = if spec.context_files.is_empty() { "" } else { ", with its context files," };
+        let fault = format!("has a {what} that{with} is too long for the model {}", quoted(choice.model.as_str()));
+        warn(&fault, "shorten it, or raise the model's `context_tokens`");
+    } else if !spec.tools.listed.is_empty() {
+        let skills = spec.tools.skills.iter().map(|skill| skill.description.len()).sum::<usize>();
+        let needed = persona_tokens + TOOL_TOKENS + skills / CHARS_PER_TOKEN;
+        if let Some(choice) = spec.models.iter().find(|choice| room(choice).is_some_and(|room| room < needed)) {
+            let fault = format!("has tools, for which the model {} has little room", quoted(choice.model.as_str()));
+            warn(&fault, "raise the model's `context_tokens`, which must hold the tools and their results too");
         }
     }
 }

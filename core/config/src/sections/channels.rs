@@ -4,16 +4,19 @@ use std::collections::{BTreeSet, HashMap};
 
 use greenroom_domain::{
     BotKey, ChannelId,
-    spec::{BotSpec, ChannelMode, ChannelSettings, ChannelSpec},
+    spec::{BotSpec, ChannelMode, ChannelSettings, ChannelSpec, Fleet},
 };
 
 use super::{
+    access,
+    agent_keys::{self, AgentDraft},
     names,
     rooms::{self, Rooms},
 };
 use crate::{
     read::{Field, Table},
     report::{Report, Site},
+    secrets::Secrets,
     wording::{either, quoted, suggest_declared},
 };
 
@@ -26,6 +29,7 @@ pub struct Channels<'a> {
     homes: HashMap<BotKey, Vec<(ChannelId, Site)>>,
     /// Those whose `mode` is faulty. Each passes for any kind of channel, so that a reference is not a second error.
     unsure: BTreeSet<ChannelId>,
+    agents: Vec<(ChannelId, AgentDraft)>,
     pub rooms: Rooms<'a>,
 }
 
@@ -38,11 +42,11 @@ enum Mode {
 }
 
 impl<'a> Channels<'a> {
-    pub fn read(section: Option<&Field<'a>>, bots: &[&str]) -> Self {
+    pub fn read(section: Option<&Field<'a>>, bots: &[&str], secrets: &Secrets) -> Self {
         let mut channels = Self::default();
         for (name, entry) in section.map(Field::named_entries).unwrap_or_default() {
             channels.names.push(name);
-            channels.add(name, &entry, bots);
+            channels.add(name, &entry, bots, secrets);
         }
         channels.link_echoes();
         channels
@@ -81,8 +85,25 @@ impl<'a> Channels<'a> {
         }
     }
 
-    pub fn into_specs(self) -> Vec<ChannelSpec> {
-        self.specs
+    pub fn is_declared(&self, id: ChannelId) -> bool {
+        self.specs.iter().any(|channel| channel.id == id)
+    }
+
+    /// The `agent` of each channel that the bot is in.
+    pub fn agents_for(&self, bot: &BotSpec) -> impl Iterator<Item = &AgentDraft> {
+        self.agents.iter().filter(|(id, _)| access::serves(bot, *id)).map(|(_, agent)| agent)
+    }
+
+    /// The fleet has its bots and models by now.
+    pub fn finish(mut self, secrets: &Secrets, fleet: &mut Fleet) {
+        for (id, agent) in &self.agents {
+            let mut everyone = fleet.bots.iter().chain(&fleet.members);
+            let used = everyone.any(|bot| access::serves(bot, *id) && fleet.agent_of(bot).is_some());
+            if let Some(channel) = self.specs.iter_mut().find(|channel| channel.id == *id) {
+                channel.agent = agent.build(secrets, used);
+            }
+        }
+        fleet.channels = self.specs;
     }
 
     fn resolve_kind(&self, field: &Field, is_room: bool, kind: &str, remedy: &str) -> Option<ChannelId> {
@@ -106,7 +127,7 @@ impl<'a> Channels<'a> {
         }
     }
 
-    fn add(&mut self, name: &str, entry: &Field<'a>, bots: &[&str]) {
+    fn add(&mut self, name: &str, entry: &Field<'a>, bots: &[&str], secrets: &Secrets) {
         if entry.scalar().is_some() {
             let (mode, settings) = (ChannelMode::Shared, ChannelSettings::default());
             let id = self.unique_id(entry);
@@ -135,6 +156,11 @@ impl<'a> Channels<'a> {
             // It may have been meant for a room, so the faults of a room's keys are shown too.
             None => ChannelMode::Voice(self.rooms.read(&table, id, false, bots)),
         };
+        if let Some(table) = table.get("agent").map(Field::table) {
+            let mut agent = AgentDraft::default();
+            agent.apply(&table, secrets);
+            self.agents.extend(id.map(|id| (id, agent)));
+        }
         let (scope, settings) = (table.read("scope", scope), settings(&table));
         self.specs.extend(id.map(|id| ChannelSpec {
             name: name.into(),
@@ -220,5 +246,6 @@ fn settings(table: &Table) -> ChannelSettings {
     table.set_some("reopen_after", &mut settings.reopen_after, Field::duration);
     table.set("settle", &mut settings.settle, Field::duration_or_zero);
     table.set("auto_thread", &mut settings.auto_thread, Field::flag);
+    table.set("watch", &mut settings.watch, agent_keys::watch);
     settings
 }

@@ -58,6 +58,10 @@ impl CharacterDraft {
         Ok(())
     }
 
+    pub fn without_avatar(self) -> Self {
+        Self { avatar: false, ..self }
+    }
+
     pub fn name(&self) -> Option<String> {
         names::from_card(&self.cast.as_ref()?.character.card.name)
     }

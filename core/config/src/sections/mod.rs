@@ -1,14 +1,18 @@
 //! What each key of `fleet.yaml` means. This file holds the top level.
 
 mod access;
+mod agent_keys;
 mod bot_keys;
 mod bots;
 mod budgets;
 mod channels;
 pub(crate) mod character_keys;
+mod children;
 mod expansion;
+mod ledger;
 mod library;
 mod linked_book;
+mod mcp_servers;
 mod memory;
 mod model_settings;
 mod models;
@@ -18,13 +22,20 @@ mod providers;
 mod reactions;
 mod reposts;
 mod rooms;
+mod roster;
+mod schedules;
+mod shell;
 mod sillytavern;
+mod skills;
 mod speech;
 mod speech_providers;
+mod teams;
 mod tokens;
+mod tool_rules;
 mod upkeep;
 mod voice_keys;
 mod wake;
+mod work_keys;
 
 use std::{
     net::{Ipv4Addr, SocketAddr},
@@ -34,7 +45,10 @@ use std::{
 use greenroom_domain::{UserId, spec::Fleet};
 use jiff::tz::TimeZone;
 
-use self::{bots::Bots, channels::Channels, library::Library, models::Models, speech::Speech};
+use self::{
+    bots::Bots, channels::Channels, library::Library, mcp_servers::Servers, models::Models, roster::Roster,
+    speech::Speech,
+};
 use crate::{
     PluginUse,
     load::Landmarks,
@@ -49,7 +63,7 @@ use crate::{
 pub fn fleet(root: &Field, secrets: &Secrets, plugins: &mut Vec<PluginUse>, landmarks: &mut Landmarks) -> Fleet {
     let mut table = root.table();
     table.ignore_extensions();
-    table.refuse_unsupported(&["mcp_servers", "tool_rules", "cluster"]);
+    table.refuse_unsupported(&["cluster"]);
 
     let mut fleet = Fleet::default();
     table.read("version", version);
@@ -74,8 +88,11 @@ pub fn fleet(root: &Field, secrets: &Secrets, plugins: &mut Vec<PluginUse>, land
     landmarks.speech = table.get("speech").map(Field::key_site);
     let speech = Speech::read(&table, secrets);
     let bot_entries = table.require("bots", ONE_BOT).map(bot_entries).unwrap_or_default();
-    let bot_keys: Vec<_> = bot_entries.iter().map(|(key, _)| *key).collect();
-    let channels = Channels::read(table.get("channels"), &bot_keys);
+    let members = table.get("members").map(Field::named_entries).unwrap_or_default();
+    let agents = ledger::entries(table.get("ledger"));
+    let roster = Roster::new(&bot_entries, &members, &agents);
+    let channels = Channels::read(table.get("channels"), &roster.bots, secrets);
+    let servers = Servers::read(table.get("mcp_servers"), secrets);
 
     // Before the bots, whose plugins may use up the limit on all files.
     let learned = mishearings::read(root.report, &root.beside(mishearings::FILE));
@@ -83,6 +100,8 @@ pub fn fleet(root: &Field, secrets: &Secrets, plugins: &mut Vec<PluginUse>, land
         models: &models,
         channels: &channels,
         speech: &speech,
+        servers: &servers,
+        roster: &roster,
         library: &Library::new(user_dir),
         secrets,
         fleet_budget: &budget,
@@ -92,11 +111,21 @@ pub fn fleet(root: &Field, secrets: &Secrets, plugins: &mut Vec<PluginUse>, land
     for (key, entry) in &bot_entries {
         bots.add(key, entry);
     }
+    for (key, entry) in &members {
+        bots.add_member(key, entry);
+    }
     bots.finish(learned, &mut fleet);
+    tool_rules::apply(&table, context, &mut fleet);
+    let schedules = table.get("schedules").map(|field| schedules::read(field, context, &fleet));
+    fleet.schedules.splice(..0, schedules.unwrap_or_default());
+    fleet.ledger = ledger::read(&agents, context);
+    fleet.shell = table.read("shell", |field| shell::read(field, context, &fleet));
+    servers.finish(secrets, &mut fleet);
     models.finish(secrets, &mut fleet);
     speech.finish(secrets, &mut fleet);
     table.set("memory", &mut fleet.memory, |field| Some(memory::read(field, secrets, &mut fleet.secrets)));
-    fleet.channels = channels.into_specs();
+    channels.finish(secrets, &mut fleet);
+    secrets.handed.finish(root.report, &fleet.bots, &mut fleet.secrets);
     fleet
 }
 

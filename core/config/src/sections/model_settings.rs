@@ -27,6 +27,7 @@ pub fn apply<'a>(table: &Table<'a>, settings: &mut ModelSettings) -> Blame<'a> {
     table.set("starts_in_reasoning", &mut settings.starts_in_reasoning, Field::flag);
     table.set("whole_reply", &mut settings.whole_reply, Field::flag);
     table.set("vision", &mut settings.vision, Field::flag);
+    table.set("tool_calls", &mut settings.calls_as_text, |field| field.choice(&[("native", false), ("text", true)]));
     table.set("retries", &mut settings.retries, |field| field.whole(0..=10));
     table.set_some("price", &mut settings.price, |field| Some(budgets::price(field)));
     if let Some(field) = table.get("extra") {

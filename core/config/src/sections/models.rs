@@ -1,10 +1,10 @@
 //! `models`: providers, their keys, and chains of fallbacks.
 
-use std::cell::Cell;
+use std::{cell::Cell, time::Duration};
 
-use greenroom_domain::spec::{Fleet, ModelSettings, ModelSpec, Provider};
+use greenroom_domain::spec::{BotSpec, Fleet, ModelSettings, ModelSpec, Provider};
 
-use super::{model_settings, providers};
+use super::{children::Variables, model_settings, providers};
 use crate::{
     limits,
     load::Landmarks,
@@ -13,6 +13,26 @@ use crate::{
     wording::{quoted, suggest_declared},
     yaml::Size,
 };
+
+const ONLY_FOR_AGENTS: [&str; 4] = ["command", "env", "pass_env", "retire_after"];
+/// An agent chooses its own model, and how to call it.
+const NOT_FOR_AGENTS: [&str; 15] = [
+    "model",
+    "url",
+    "key_env",
+    "max_tokens_field",
+    "revision",
+    "fallback",
+    "tool_calls",
+    "temperature",
+    "top_p",
+    "top_k",
+    "frequency_penalty",
+    "presence_penalty",
+    "seed",
+    "stop",
+    "extra",
+];
 
 pub struct Models<'a> {
     names: Vec<&'a str>,
@@ -39,6 +59,7 @@ struct Model<'a> {
     spec: Option<ModelSpec>,
     settings: ModelSettings,
     key: Option<Variable>,
+    variables: Variables,
     source: Option<Field<'a>>,
     fallback: Option<Field<'a>>,
     fallbacks: Vec<ModelIndex>,
@@ -51,6 +72,7 @@ enum Kind {
     OpenAi,
     Anthropic,
     Local,
+    Acp,
 }
 
 impl<'a> Models<'a> {
@@ -77,6 +99,25 @@ impl<'a> Models<'a> {
         })
     }
 
+    /// A model that is no coding agent, and so can do the `job`.
+    pub fn resolve_plain(&self, field: &Field, job: &str) -> Option<ModelIndex> {
+        match self.resolve(field)? {
+            index if self.is_agent(index) => {
+                field.refuse(format!("names a coding agent, which cannot {job}"), "name a model of another provider")
+            }
+            index => Some(index),
+        }
+    }
+
+    pub fn is_agent(&self, index: ModelIndex) -> bool {
+        self.declared[index.0].kind == Some(Kind::Acp)
+    }
+
+    pub fn runs_agent(&self, bot: &BotSpec) -> bool {
+        let first = bot.models.first().map(|choice| choice.model.as_str());
+        self.names.iter().position(|name| Some(*name) == first).is_some_and(|index| self.is_agent(ModelIndex(index)))
+    }
+
     /// Puts a model and its fallbacks to use. `fallbacks` replaces those that the first model declares.
     pub fn engage(&self, first: ModelIndex, fallbacks: Option<&[ModelIndex]>) -> Vec<Engaged<'_>> {
         let mut chain = vec![first];
@@ -94,23 +135,25 @@ impl<'a> Models<'a> {
         for (name, model) in self.names.into_iter().zip(self.declared) {
             let used = model.used.get();
             let secret = model.key.and_then(|key| secrets.key(&key, used, &mut fleet.secrets));
-            let Some((mut spec, source)) = model.spec.zip(model.source).filter(|_| used) else { continue };
+            let env = model.variables.resolve(secrets, used);
+            let Some(mut spec) = model.spec.filter(|_| used) else { continue };
             match &mut spec.provider {
                 Provider::OpenAi { key, .. } | Provider::Anthropic { key, .. } => *key = secret,
-                Provider::Acp(_) => {}
-                Provider::Local(local) => providers::check_folder(local, &source),
+                Provider::Acp(program) => program.launch.env = env,
+                Provider::Local(local) => model.source.iter().for_each(|source| providers::check_folder(local, source)),
             }
             fleet.models.insert(name.into(), spec);
         }
     }
 
     fn model(&self, name: &str, entry: &Field<'a>, secrets: &Secrets) -> Model<'a> {
-        let mut table = entry.table();
-        table.refuse_unsupported(&["command"]);
-        let kinds = [("openai", Kind::OpenAi), ("anthropic", Kind::Anthropic), ("local", Kind::Local)];
-        let kind = table.require("provider", "add `provider: openai`, `provider: anthropic` or `provider: local`");
-        let kind = kind.and_then(|field| field.choice_except(&kinds, &["acp"]));
-        let source = kind.and_then(|_| table.require("model", "add the name of the model to run")).cloned();
+        let table = entry.table();
+        let kinds =
+            [("openai", Kind::OpenAi), ("anthropic", Kind::Anthropic), ("local", Kind::Local), ("acp", Kind::Acp)];
+        let kind = table.require("provider", "add `provider: openai`, or `anthropic`, `local` or `acp`");
+        let kind = kind.and_then(|field| field.choice(&kinds));
+        let source = kind.filter(|kind| *kind != Kind::Acp);
+        let source = source.and_then(|_| table.require("model", "add the name of the model to run")).cloned();
         let (provider, concurrency, foreign): (_, _, &[_]) = match kind {
             Some(Kind::OpenAi) => (providers::openai(&table, source.as_ref()), 4, &["revision"]),
             Some(Kind::Anthropic) => {
@@ -120,19 +163,26 @@ impl<'a> Models<'a> {
                 let local = providers::local(&table, source.as_ref());
                 (local.map(Provider::Local), 1, &["url", "key_env", "max_tokens_field"])
             }
+            Some(Kind::Acp) => (providers::acp(entry, &table, secrets), 4, &NOT_FOR_AGENTS),
             None => (None, 1, &[]),
         };
-        providers::refuse_foreign(&table, &["model", "url", "key_env", "max_tokens_field", "revision"], foreign);
+        let is_plain = kind.is_some_and(|kind| kind != Kind::Acp);
+        providers::refuse_foreign(&table, &NOT_FOR_AGENTS, foreign);
+        providers::refuse_foreign(&table, &ONLY_FOR_AGENTS, if is_plain { &ONLY_FOR_AGENTS } else { &[] });
         let concurrency = table.read("concurrency", |field| field.whole(1..=10_000)).unwrap_or(concurrency);
-        let mut settings = ModelSettings { vision: kind == Some(Kind::Anthropic), ..ModelSettings::default() };
+        let mut settings = usual_settings(kind);
         model_settings::apply(&table, &mut settings).check(name, &settings, kind == Some(Kind::Local));
-        let fallback = table.get("fallback").cloned();
+        if let Some(field) = table.get("tool_calls").filter(|_| kind == Some(Kind::Local) && !settings.calls_as_text) {
+            field.complain("cannot be `native`, since a local model writes its calls as text", "remove it");
+        }
+        let fallback = table.get("fallback").filter(|_| kind != Some(Kind::Acp)).cloned();
         Model {
             kind,
             size: ["extra", "stop"].into_iter().filter_map(|key| table.get(key)).map(Field::expanded_size).sum(),
             spec: provider.map(|provider| ModelSpec { provider, concurrency }),
             settings,
             key: table.read("key_env", |field| secrets.variable(field)).filter(|_| !foreign.contains(&"key_env")),
+            variables: if is_plain { Variables::default() } else { Variables::read(&table, secrets) },
             source,
             fallbacks: fallback.as_ref().map(|field| field.list(|item| self.resolve(item))).unwrap_or_default(),
             fallback,
@@ -152,6 +202,7 @@ impl<'a> Models<'a> {
 
     fn check_fallbacks(&self, index: ModelIndex) {
         let Model { fallback: Some(field), fallbacks, .. } = &self.declared[index.0] else { return };
+        field.items().iter().for_each(|item| _ = self.resolve_plain(item, "be a fallback"));
         let mut reached = Vec::new();
         self.follow(fallbacks, &mut reached);
         if reached.contains(&index) {
@@ -160,5 +211,15 @@ impl<'a> Models<'a> {
         } else if reached.len() >= limits::MODEL_CHAIN {
             field.complain(format!("makes a chain over the limit of {} models", limits::MODEL_CHAIN), "shorten it");
         }
+    }
+}
+
+fn usual_settings(kind: Option<Kind>) -> ModelSettings {
+    let (usual, minutes) = (ModelSettings::default(), |count: u64| Duration::from_secs(60 * count));
+    match kind {
+        Some(Kind::Anthropic) => ModelSettings { vision: true, ..usual },
+        Some(Kind::Local) => ModelSettings { calls_as_text: true, ..usual },
+        Some(Kind::Acp) => ModelSettings { timeout: minutes(120), idle_timeout: minutes(20), ..usual },
+        Some(Kind::OpenAi) | None => usual,
     }
 }

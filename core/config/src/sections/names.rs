@@ -48,6 +48,14 @@ pub fn check_key(key: &str, entry: &Field) {
     }
 }
 
+/// For a name that is typed in commands, or that a `.` would make ambiguous.
+pub fn check_plain(name: &str, entry: &Field, what: &str) {
+    if name.starts_with('-') || !name.chars().all(|c| c.is_alphanumeric() || is_combining_mark(c) || "-_".contains(c)) {
+        let remedy = "use letters, digits, `-` and `_`, and begin with a letter";
+        entry.report.error(entry.key_site(), format!("{} cannot be {what}", quoted(name)), remedy);
+    }
+}
+
 pub struct Names {
     /// By folded name.
     owners: HashMap<String, Owner>,

@@ -34,8 +34,7 @@ pub fn builtin() -> [Chain; 3] {
     })
 }
 
-pub fn apply(field: &Field, chains: &mut [Chain; 3]) {
-    let table = field.table();
+pub fn apply(table: &Table, chains: &mut [Chain; 3]) {
     for (key, chain) in ["router", "persona", "speech"].into_iter().zip(chains) {
         let Some(field) = table.get(key) else { continue };
         let entries = field.items();

@@ -1,13 +1,18 @@
 //! The keys that say where a model runs. A key's value is filled in later, once the model is known to be in use.
 
-use greenroom_domain::spec::{LocalSource, Provider};
+use std::time::Duration;
 
+use greenroom_domain::spec::{AgentProgram, LocalSource, Provider};
+
+use super::children;
 use crate::{
     read::{Field, Table},
+    secrets::Secrets,
     sources::absolute,
 };
 
 const ANTHROPIC_URL: &str = "https://api.anthropic.com";
+const RETIRE_AFTER: Duration = Duration::from_secs(15 * 60);
 
 pub fn openai(table: &Table, model: Option<&Field>) -> Option<Provider> {
     let url = table.require("url", "add the server's address, such as `url: http://127.0.0.1:11434/v1`");
@@ -47,6 +52,12 @@ pub fn local(table: &Table, model: Option<&Field>) -> Option<LocalSource> {
         return model.refuse("is neither a hub name nor a folder", remedy);
     };
     Some(source)
+}
+
+pub fn acp(entry: &Field, table: &Table, secrets: &Secrets) -> Option<Provider> {
+    let retire_after = table.read("retire_after", Field::duration).unwrap_or(RETIRE_AFTER);
+    let command = table.require("command", "add the agent's program, as in `command: [claude-agent-acp]`")?;
+    Some(Provider::Acp(AgentProgram { launch: children::launch(command, entry.folder(), secrets)?, retire_after }))
 }
 
 /// For a model in use, which `field` names.

@@ -11,7 +11,7 @@ use crate::{
 
 pub fn apply(table: &Table, fleet: &mut Fleet) {
     table.set("backfill", &mut fleet.backfill, Field::duration_or_zero);
-    table.set_some("turn_log", &mut fleet.turn_log, turn_log);
+    table.set_some("turn_log", &mut fleet.turn_log, |field| log_file(field, "turns.jsonl"));
     if let Some(retention) = table.get("retention").map(Field::table) {
         retention.set("decisions", &mut fleet.retention.decisions, |field| match field.age()? {
             age if age < fleet.backfill => field.refuse(
@@ -34,13 +34,13 @@ pub fn apply(table: &Table, fleet: &mut Fleet) {
     }
 }
 
-fn turn_log(field: &Field) -> Option<PathBuf> {
+pub fn log_file(field: &Field, example: &str) -> Option<PathBuf> {
     if matches!(field.word()?.to_ascii_lowercase().as_str(), "true" | "false" | "yes" | "no" | "on" | "off" | "none") {
-        return field.refuse("must be a file's path", "write one such as `data/turns.jsonl`, or remove the key");
+        return field.refuse("must be a file's path", format!("write one such as `data/{example}`, or remove the key"));
     }
     // Not put on record, or each line of the log would count as a change to the configuration.
     match field.path()? {
-        path if path.is_dir() => field.refuse("names a folder", "add a file's name, such as `turns.jsonl`"),
+        path if path.is_dir() => field.refuse("names a folder", format!("add a file's name, such as `{example}`")),
         path => Some(absolute(&path)),
     }
 }

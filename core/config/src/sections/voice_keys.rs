@@ -44,7 +44,7 @@ impl VoiceDraft {
         table.set("speed", &mut self.style.speed, |field| Some(field.number(0.5..=2.0)? as f32));
         table.set("pitch", &mut self.style.pitch, |field| Some(field.number(-12.0..=12.0)? as f32));
         table.set_list("wake", &mut self.wake, |item| Some((names::listed_name(item)?, item.site())));
-        table.set_some("model", &mut self.model, |field| context.models.resolve(field));
+        table.set_some("model", &mut self.model, |field| context.models.resolve_plain(field, "speak in a call"));
         table.set_some("max_tokens", &mut self.max_tokens, Field::count);
         table.set("intro", &mut self.intro, spoken_line);
         self.tts.apply(&table, "tts", |field| context.speech.resolve(field));
@@ -67,6 +67,14 @@ impl VoiceDraft {
             Required::Absent => Some(false),
             Required::Faulty => None,
             Required::Given(site) => Some(site.is_some()),
+        }
+    }
+
+    /// For a coding agent, which cannot be what speaks.
+    pub fn check_own_model(&self, report: &Report, bot: &BotSpec) {
+        if let (Required::Given(Some(site)), None) = (&self.switch, self.model) {
+            let message = format!("bots.{} has a voice, but a coding agent cannot speak in a call", bot.key);
+            report.error(site.clone(), message, "name another model as its `voice.model`, or give it `voice: false`");
         }
     }
 
@@ -148,10 +156,9 @@ pub fn spoken_line(field: &Field) -> Option<Option<String>> {
 }
 
 fn is_on(field: &Field) -> Option<bool> {
-    let is_any = |words: &[&str]| words.iter().any(|word| field.is_word(word));
-    if field.is_map() || is_any(&["true", "on", "yes"]) {
+    if field.is_map() || field.is_on() {
         Some(true)
-    } else if is_any(&["false", "off", "no", "none"]) {
+    } else if field.is_off() {
         Some(false)
     } else {
         let remedy = "write `true`, `false`, or keys such as `{ room: hall, voice: af_heart }`";

@@ -5,12 +5,12 @@ use std::{
     collections::BTreeMap,
     fs::{self, File},
     io::{self, Read},
-    path::Path,
+    path::{Path, PathBuf},
     sync::Arc,
 };
 
 use super::{Entry, Fingerprint, Origin, Snapshot, Source, Sources, absolute, digest, snapshot::Naming};
-use crate::limits::{ALL_FILES_BYTES, MIB};
+use crate::limits::{ALL_FILES_BYTES, ENTRIES, MIB};
 
 type Bytes = Result<Arc<[u8]>, ReadError>;
 
@@ -33,9 +33,23 @@ impl Files {
     }
 
     pub fn bytes(&self, path: &Path, limit: u64) -> Bytes {
-        let source = Source { path: absolute(path), limit };
+        self.read(Source { path: absolute(path), limit, holding: None })
+    }
+
+    /// The folders in `path` that have a `file`. Which those are is on record, and nothing else that `path` holds.
+    pub fn folders_holding(&self, path: &Path, file: &'static str) -> Result<Vec<PathBuf>, ReadError> {
+        let names = self.read(Source { path: absolute(path), limit: u64::MAX, holding: Some(file) })?;
+        Ok(String::from_utf8_lossy(&names).split_terminator('/').map(|name| path.join(name)).collect())
+    }
+
+    fn name(&self, Source { path, holding, .. }: &Source) -> Option<String> {
+        Some(self.naming.name(path)? + &holding.map(|file| format!("/*/{file}")).unwrap_or_default())
+    }
+
+    fn read(&self, source: Source) -> Bytes {
+        let limit = source.limit;
         if let Some(kept) = &self.kept
-            && let Some(name) = self.naming.name(&source.path)
+            && let Some(name) = self.name(&source)
         {
             return kept.read(&name, limit);
         }
@@ -45,7 +59,7 @@ impl Files {
         if limit > 0 && self.total.get() > ALL_FILES_BYTES {
             return Err(ReadError::TooMany);
         }
-        let bytes = read_file(&source.path, limit);
+        let bytes = source.read();
         self.total.update(|total| total + bytes.as_ref().map_or(0, |bytes| bytes.len() as u64));
         self.read.borrow_mut().insert(source, bytes.clone());
         bytes
@@ -74,7 +88,7 @@ impl Files {
 
     pub fn into_sources(self) -> Sources {
         let (mut loaded, mut snapshot) = (Fingerprint::default(), Snapshot::default());
-        for (source, bytes) in self.read.into_inner() {
+        for (source, bytes) in self.read.take() {
             let content = digest(&bytes);
             let entry = match &content {
                 Ok(digest) => Some(Entry::File(digest.clone())),
@@ -82,7 +96,7 @@ impl Files {
                 Err(ReadError::Folder) => Some(Entry::Folder),
                 Err(_) => Some(Entry::Unreadable),
             };
-            if let Some((name, entry)) = self.naming.name(&source.path).zip(entry) {
+            if let Some((name, entry)) = self.name(&source).zip(entry) {
                 snapshot.manifest.insert(name, entry);
                 snapshot.contents.extend(content.clone().ok().zip(bytes.ok()));
             }
@@ -106,6 +120,20 @@ pub fn read_file(path: &Path, limit: u64) -> Bytes {
     if length as u64 > limit { Err(ReadError::TooLarge { limit }) } else { Ok(bytes.into()) }
 }
 
+/// The names in order, each with a `/` after it. Hidden folders are left out.
+pub(super) fn list(folder: &Path, file: &str) -> Bytes {
+    let mut names = Vec::new();
+    for (index, entry) in fs::read_dir(folder)?.enumerate() {
+        if index == ENTRIES {
+            return Err(ReadError::Crowded);
+        }
+        let name = entry?.file_name().into_string().ok();
+        names.extend(name.filter(|name| !name.starts_with('.') && folder.join(name).join(file).exists()));
+    }
+    names.sort();
+    Ok(names.iter().flat_map(|name| name.bytes().chain(*b"/")).collect())
+}
+
 /// Completes a sentence that begins with the file's name.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ReadError {
@@ -119,6 +147,8 @@ pub enum ReadError {
     TooLarge { limit: u64 },
     #[error("comes after the limit of {} MiB for all of a fleet's files", ALL_FILES_BYTES / MIB)]
     TooMany,
+    #[error("is over the limit of {ENTRIES} entries")]
+    Crowded,
     #[error("is empty")]
     Empty,
     #[error("is not UTF-8 or UTF-16 text, at line {line}")]
@@ -134,6 +164,7 @@ impl ReadError {
             Self::Folder | Self::Special => "give the path of an ordinary file",
             Self::TooLarge { .. } => "make sure that it is the right file, or make it smaller",
             Self::TooMany => "use fewer or smaller plugins and cards, and give a shared one by the same path each time",
+            Self::Crowded => "make sure that it is the right folder",
             Self::Empty => "fill it in, or restore it",
             Self::NotText { .. } => "save it as UTF-8",
             Self::Io(_) => "check its path and its permissions",

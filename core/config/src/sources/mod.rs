@@ -55,6 +55,14 @@ pub struct Fingerprint(BTreeMap<Source, Content>);
 struct Source {
     path: PathBuf,
     limit: u64,
+    /// Makes this a list of the folders in `path` that hold a file of this name.
+    holding: Option<&'static str>,
+}
+
+impl Source {
+    fn read(&self) -> Result<Arc<[u8]>, ReadError> {
+        self.holding.map_or_else(|| read_file(&self.path, self.limit), |file| files::list(&self.path, file))
+    }
 }
 
 type Content = Result<Digest, ReadError>;
@@ -98,7 +106,7 @@ impl Sources {
         {
             return content.clone();
         }
-        let content = digest(&read_file(&source.path, source.limit));
+        let content = digest(&source.read());
         if let Some(stamp) = stamp.filter(|_| content.is_ok()) {
             self.large.lock().insert(source.clone(), (stamp, content.clone()));
         }
