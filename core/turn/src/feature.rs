@@ -106,6 +106,9 @@ pub trait Feature: Send + Sync {
 pub trait Reviewer: Send + Sync {
     /// Takes the next piece, and returns what to add to the reply. It may hold text back until the `last` one.
     fn review(&mut self, piece: &str, last: bool) -> String;
+
+    /// Called before the last piece, if the text only leads up to calls of tools.
+    fn precedes_calls(&mut self) {}
 }
 
 /// A turn that has answered, or has begun a new scene.

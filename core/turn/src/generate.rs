@@ -100,6 +100,9 @@ impl Composer<'_> {
         drop((events, permit));
         observer.timed(Stage::Model, began.elapsed());
         observer.marked(reply.asides());
+        if !calls.is_empty() && !is_closed {
+            reply.precedes_calls();
+        }
         match reply.finish().await {
             Ok(text) if calls.is_empty() || is_closed => Ok(Generated::Reply(text)),
             Ok(text) => Ok(Generated::Calls(text, calls)),

@@ -45,6 +45,10 @@ impl<'a> Reply<'a> {
         self.shaped.len()
     }
 
+    pub fn precedes_calls(&mut self) {
+        self.reviewers.iter_mut().for_each(|reviewer| reviewer.precedes_calls());
+    }
+
     /// Returns the new draft, if there is one.
     pub async fn push(&mut self, output: &RawOutput) -> Result<Option<TextReply>, Outcome> {
         let releases = self.cleaner.push(output);
