@@ -11,8 +11,9 @@ mod redact;
 mod split;
 mod text;
 
-pub use clean::{Aside, Cleaner, Ending, Finish, Release};
+pub use clean::{Aside, Cleaner, Ending, Finish, Found, Marker, Pair, Release, find_marker};
+pub use code::CodeReader;
 pub use question::asks_question;
-pub use redact::Redactor;
+pub use redact::{Redactor, StreamMask};
 pub use split::split;
 pub use text::sentence_ends;
