@@ -1,0 +1,135 @@
+//! The shell's one record: the messages that it has had, and its panes.
+
+use std::collections::BTreeMap;
+
+use greenroom_domain::{
+    ChannelId, Message, MessageId, UnixMs, UserId,
+    ports::{Record, StoreResult},
+};
+use greenroom_turn::{AuditEntry, AuditEvent};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::{
+    Shell,
+    ask::Ask,
+    display::Display,
+    frame::{frame, tail},
+};
+
+const KEY: &str = "shell/state";
+/// Far longer than a message is fresh.
+const REMEMBERED_FOR: UnixMs = 10 * 60_000;
+const PANE_IDLES_FOR: UnixMs = 30 * 60_000;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct State {
+    pub begun: BTreeMap<MessageId, Begun>,
+    pub panes: BTreeMap<ChannelId, Pane>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Begun {
+    tool: String,
+    pub user: Option<UserId>,
+    pub channel: ChannelId,
+    #[serde(skip)]
+    line: Option<String>,
+    /// Present while its program runs.
+    pub running_in: Option<Display>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Pane {
+    pub display: Display,
+    /// Masked, and no more than shows.
+    pub scrollback: String,
+    /// Absent: `shell.cwd`.
+    pub folder: Option<String>,
+    pub used_at: UnixMs,
+}
+
+impl State {
+    pub fn begin(&mut self, message: MessageId, begun: Begun, now: UnixMs) {
+        self.begun.retain(|id, begun| begun.running_in.is_some() || now - id.created_at() < REMEMBERED_FOR);
+        self.begun.insert(message, begun);
+    }
+}
+
+impl Begun {
+    pub fn of(message: &Message, ask: Option<&Ask>) -> Self {
+        let tool = match ask {
+            Some(Ask::Script(name, _)) => format!("shell.script.{name}"),
+            _ => "shell.command".into(),
+        };
+        let (user, line) = (Some(message.author.id()), Some(message.text.clone()));
+        Self { tool, user, channel: message.place.channel, line, running_in: None }
+    }
+
+    pub fn audited(&self, message: MessageId, event: AuditEvent, reason: &str) -> AuditEntry {
+        AuditEntry {
+            event,
+            tool: self.tool.clone(),
+            bot: None,
+            user: self.user,
+            channel: self.channel,
+            message,
+            approved_by: None,
+            reason: reason.into(),
+            arguments: self.line.as_ref().map(|line| json!({ "line": line })),
+            took: None,
+        }
+    }
+}
+
+impl Pane {
+    pub fn expires_at(&self) -> UnixMs {
+        self.used_at + PANE_IDLES_FOR
+    }
+
+    /// As whole lines.
+    pub fn append(&mut self, text: &str) {
+        let end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+        self.scrollback = tail(&[&self.scrollback, text, end].concat()).into();
+    }
+
+    pub fn prompt(&self) -> String {
+        self.folder.as_ref().map_or("$ ".into(), |folder| match folder.rsplit('/').next() {
+            Some("") | None => "/ $ ".into(),
+            Some(name) => format!("{name} $ "),
+        })
+    }
+
+    pub fn at_rest(&self) -> String {
+        frame(&format!("{}{}▏", self.scrollback, self.prompt()), "-# `!exit` closes this pane.")
+    }
+
+    pub fn closed(&self, cause: &str) -> String {
+        frame(&self.scrollback, &format!("-# {cause}"))
+    }
+}
+
+impl Shell {
+    pub(crate) async fn reload(&self) -> StoreResult<()> {
+        let record = self.backstage.store().shelved(KEY.into()).await?;
+        let mut stored: State = record.map(|record| record.read(KEY)).transpose()?.unwrap_or_default();
+        let mut state = self.state.lock();
+        // A restore must not make a message new again.
+        stored.begun.append(&mut state.begun);
+        *state = stored;
+        Ok(())
+    }
+
+    pub(crate) async fn save(&self) -> StoreResult<()> {
+        let _turn = self.saving.lock().await;
+        let record = Record::of(&*self.state.lock())?;
+        self.backstage.store().shelve(self.backstage.epoch(), vec![(KEY.into(), Some(record))]).await
+    }
+
+    /// For when nothing hangs on it.
+    pub(crate) async fn try_to_save(&self) {
+        if let Err(error) = self.save().await {
+            tracing::warn!(%error, "the shell's state could not be stored");
+        }
+    }
+}
