@@ -7,6 +7,7 @@ mod client;
 mod context;
 mod control;
 mod data_dir;
+mod hook;
 mod launch;
 mod logging;
 mod notes;
@@ -31,7 +32,7 @@ use std::{
     time::Duration,
 };
 
-use clap::{Args, Parser, Subcommand, builder::NonEmptyStringValueParser};
+use clap::{Args, CommandFactory, Parser, Subcommand, builder::NonEmptyStringValueParser};
 use greenroom_domain::{HoldChange, MessageId};
 
 /// The system's allocator took a quarter of a busy fleet's time, since most of what one thread allocates another frees.
@@ -85,6 +86,8 @@ enum Command {
     },
     #[command(flatten)]
     Context(context::ContextCommand),
+    /// Mirror a Claude Code run in a channel. It is a hook, and reads one event on standard input
+    Hook(hook::Hook),
     /// Keep a bot connected but silent, until it is resumed
     Pause(OneBot),
     /// Let a paused bot answer again
@@ -140,7 +143,14 @@ struct OneBot {
 }
 
 fn main() -> ExitCode {
-    match execute(Cli::parse()) {
+    let cli = match Cli::try_parse() {
+        Err(error) if error.use_stderr() && hook::is_meant(&Cli::command(), std::env::args_os()) => {
+            terminal::complain(error);
+            return ExitCode::FAILURE;
+        }
+        parsed => parsed.unwrap_or_else(|error| error.exit()),
+    };
+    match execute(cli) {
         Ok(code) => code,
         Err(error) => {
             let error = terminal::harmless(&format!("{error:#}"));
@@ -177,6 +187,7 @@ async fn dispatch(config: &Path, command: Command) -> anyhow::Result<ExitCode> {
         Command::Replay(options) => replay::replay(config, options).await?,
         Command::Voice { command, json } => voice::run(config, command, json).await?,
         Command::Context(command) => return context::run(config, command).await,
+        Command::Hook(hook) => hook::run(config, hook).await?,
         Command::Pause(OneBot { bot, report }) => {
             control::hold(config, HoldChange::Pause { bot: bot.as_str().into() }, report.json).await?;
         }

@@ -7,10 +7,12 @@ mod fact;
 mod files;
 mod journal;
 mod layout;
+mod ledger;
+mod mcp;
 mod memory;
 mod people;
 mod recall;
-mod remote;
+pub mod remote;
 mod text;
 
 use std::{
@@ -54,6 +56,10 @@ pub enum ContextCommand {
     Persona(Group<documents::PersonaCommand>),
     /// Keep people's preferred names and personas
     People(Group<people::PeopleCommand>),
+    /// Claim work, record its outcome and hand it off. With --url, an agent's own token serves as the admin token does
+    Ledger(ledger::LedgerGroup),
+    /// Serve memory and the ledger to an MCP client, on standard input and output
+    Mcp(mcp::Mcp),
     /// Remove all that is kept about one person. It cannot be undone
     Forget {
         /// Their Discord id
@@ -141,6 +147,8 @@ pub async fn run(file: &Path, command: ContextCommand) -> anyhow::Result<ExitCod
         ContextCommand::Rules(it) => documents::rules(&session(it.options)?, it.command).await?,
         ContextCommand::Persona(it) => documents::persona(&session(it.options)?, it.command).await?,
         ContextCommand::People(it) => people::run(&session(it.options)?, it.command).await?,
+        ContextCommand::Ledger(it) => ledger::run(&session(it.options)?, it.command, it.name).await?,
+        ContextCommand::Mcp(it) => mcp::serve(session(it.options)?, it.settings).await?,
         ContextCommand::Forget { user, yes, options } => people::forget(&session(options)?, user, yes).await?,
     }
     Ok(ExitCode::SUCCESS)

@@ -40,7 +40,7 @@ fn token(file: Option<&Path>) -> anyhow::Result<Secret> {
 }
 
 /// The error never quotes the URL, which may hold a password.
-fn api_url(given: &str) -> Result<Url, &'static str> {
+pub fn api_url(given: &str) -> Result<Url, &'static str> {
     let parsed = Url::parse(given.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     let mut url = parsed.ok_or("must be a URL that begins with https:// or http://")?;
     if !url.username().is_empty() || url.password().is_some() || url.query().is_some() {
