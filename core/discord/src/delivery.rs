@@ -65,6 +65,10 @@ impl<'a> Delivery<'a> {
                 let place = self.place(deletion.channel_id, deletion.guild_id).await;
                 Some(DiscordEvent::Deleted { place, messages: deletion.messages() })
             }
+            Event::Interaction(interaction) => {
+                let place = self.place(interaction.channel_id, interaction.guild_id).await;
+                interaction.to_domain(place).map(|tap| DiscordEvent::Tapped(Box::new(tap)))
+            }
             _ => {
                 let changes_a_room = self.link.directory.read().changes_age_of_room(event);
                 self.link.directory.write().apply(event);

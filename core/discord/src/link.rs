@@ -14,7 +14,9 @@ use async_trait::async_trait;
 use futures::FutureExt;
 use greenroom_domain::{
     Author, ChannelId, Message, MessageId, Openness, Person, Place, RoleId, ServerId, UnixMs, UserId,
-    ports::{Content, DiscordLink, EventSink, Image, Latest, Login, Post, Refusal, SendError, VoiceTicket},
+    ports::{
+        Content, DiscordLink, EventSink, Image, Latest, Login, Post, Refusal, SendError, Tap, TapResponse, VoiceTicket,
+    },
 };
 use parking_lot::{Mutex, RwLock};
 use rustls::ClientConfig;
@@ -273,12 +275,8 @@ impl DiscordLink for Link {
         self.perform(Call::edit(channel, message, &content)?).await
     }
 
-    async fn respond(
-        &self,
-        _: &greenroom_domain::ports::Tap,
-        _: greenroom_domain::ports::TapResponse,
-    ) -> Result<(), SendError> {
-        Err(SendError::Refused("unwritten".into()))
+    async fn respond(&self, tap: &Tap, response: TapResponse) -> Result<(), SendError> {
+        self.rest.respond(tap, &response).await
     }
 
     async fn delete(&self, channel: ChannelId, message: MessageId) -> Result<(), SendError> {

@@ -82,6 +82,9 @@ impl Link {
         };
         let needed = Permissions::VIEW_CHANNEL
             | match call.kind {
+                Kind::Post if !call.files.is_empty() => {
+                    self.directory.read().needed_to_post(channel) | Permissions::ATTACH_FILES
+                }
                 Kind::Post | Kind::Typing => self.directory.read().needed_to_post(channel),
                 Kind::OpenThread => Permissions::CREATE_PUBLIC_THREADS | Permissions::READ_MESSAGE_HISTORY,
                 Kind::React => Permissions::ADD_REACTIONS | Permissions::READ_MESSAGE_HISTORY,

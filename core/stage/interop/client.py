@@ -71,6 +71,10 @@ class Reporter(discord.Client):
             report("replied", text=(await reply.edit(content="final")).content)
         elif message.content == "!tour":
             await tour(message)
+        elif message.content == "!card":
+            file = discord.File(io.BytesIO(b"\0\xff\r\n--"), "plan.bin")
+            card = await message.channel.send("Go on?", view=Card(), file=file)
+            report("carded", file=list(await card.attachments[0].read()))
 
     async def on_message_edit(self, old: discord.Message, new: discord.Message) -> None:
         if new.author != self.user and old.content != new.content:
@@ -82,6 +86,37 @@ class Reporter(discord.Client):
 
     async def on_error(self, event: str, /, *_: object, **__: object) -> None:
         report("error", during=event, error=repr(sys.exc_info()[1]))
+
+
+class Card(discord.ui.View):
+    @discord.ui.button(label="Peek")
+    async def peek(self, tap: discord.Interaction, _: object) -> None:
+        sent = await tap.response.send_message(f"Hello, {tap.user}", ephemeral=True)
+        report("whispered", ephemeral=sent.is_ephemeral())
+
+    @discord.ui.button(label="Wait")
+    async def later(self, tap: discord.Interaction, _: object) -> None:
+        await tap.response.defer()
+
+    @discord.ui.button(label="Why", style=discord.ButtonStyle.danger, row=1)
+    async def why(self, tap: discord.Interaction, _: object) -> None:
+        await tap.response.send_modal(Reason())
+
+
+class Reason(discord.ui.Modal, title="Your reason"):
+    """Has a field in each of Discord's two layouts."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.short: discord.ui.TextInput[Reason] = discord.ui.TextInput(label="In short")
+        self.full: discord.ui.TextInput[Reason] = discord.ui.TextInput()
+        self.add_item(self.short)
+        self.add_item(discord.ui.Label(text="In full", component=self.full))
+
+    async def on_submit(self, tap: discord.Interaction, /) -> None:
+        again = await refusal(tap.response.send_modal(Reason()))
+        await tap.response.edit_message(content=f"{self.short}: {self.full}", view=None)
+        report("submitted", again=again)
 
 
 async def tour(message: discord.Message) -> None:

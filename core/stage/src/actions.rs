@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::gateway::Topic;
 use crate::state::State;
 use crate::wire::{self, with};
-use crate::world::{AllowedPings, Channel, ChannelKind, Message, MessageKind, Pings, ThreadState, insert_new};
+use crate::world::{AllowedPings, Channel, ChannelKind, Message, MessageKind, ThreadState, insert_new};
 use crate::{Activity, Draft, Reaction, Revision};
 
 /// Beyond this, the oldest are forgotten.
@@ -26,33 +26,17 @@ pub struct NewThread<'a> {
 
 impl State {
     pub fn post(&mut self, id: u64, channel: u64, author: u64, draft: Draft, allowed: &AllowedPings) -> Result {
-        let Draft { text, kind, mut attachments, embeds, nonce, username, .. } = draft;
-        let snapshot = match kind {
+        let snapshot = match draft.kind {
             MessageKind::Forward(source) => {
                 let source = self.world.message(source)?;
                 Some(source.snapshot.clone().unwrap_or_else(|| Box::new(source.clone())))
             }
             _ => None,
         };
-        attachments.iter_mut().for_each(|attachment| attachment.id = self.world.ids.next());
-        let mut message = Message {
-            id,
-            channel,
-            author,
-            text: text.clone(),
-            pings: Pings::default(),
-            revisions: Vec::new(),
-            reactions: Vec::new(),
-            deleted: false,
-            kind,
-            pinged_reply: allowed.replied_user,
-            username,
-            nonce,
-            attachments,
-            embeds,
-            snapshot,
-            edited: None,
-        };
+        let text = draft.text.clone();
+        let mut message =
+            Message { snapshot, pinged_reply: allowed.replied_user, ..Message::new(id, channel, author, draft) };
+        message.attachments.iter_mut().for_each(|attachment| attachment.id = self.world.ids.next());
         message.pings = self.world.pings(&message, allowed);
         message.revisions.push(Revision { text: text.clone(), pings: message.pings.clone() });
 

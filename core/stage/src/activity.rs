@@ -44,6 +44,18 @@ pub enum Activity {
         by: u64,
         emoji: String,
     },
+    /// A button was pressed, or its form was sent.
+    Tapped {
+        channel: u64,
+        message: u64,
+        by: u64,
+    },
+    Whispered {
+        channel: u64,
+        bot: u64,
+        to: u64,
+        text: String,
+    },
     ThreadStarted {
         parent: u64,
         thread: u64,

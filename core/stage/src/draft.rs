@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::world::{Attachment, MessageKind};
+use crate::world::{Attachment, Button, MessageKind};
 
 /// What [`Stage::say`](crate::Stage::say) posts. Plain text converts into one.
 #[derive(Clone, Debug, Default)]
@@ -14,6 +14,7 @@ pub struct Draft {
     pub(crate) reply_ping: bool,
     pub(crate) attachments: Vec<Attachment>,
     pub(crate) embeds: Vec<Value>,
+    pub(crate) buttons: Vec<Button>,
     pub(crate) nonce: Option<Value>,
     pub(crate) username: Option<String>,
 }

@@ -12,6 +12,7 @@ use crate::activity::Log;
 use crate::bot::BotState;
 use crate::error::{Result, unknown};
 use crate::gateway::Gateway;
+use crate::taps::Taps;
 use crate::voice::Voice;
 use crate::world::World;
 
@@ -37,6 +38,7 @@ pub struct State {
     pub tokens: HashMap<String, u64>,
     pub gateway: Gateway,
     pub voice: Voice,
+    pub taps: Taps,
     pub log: Log,
     pub rate_limit: Option<RateLimit>,
 }
@@ -49,6 +51,7 @@ impl State {
             tokens: HashMap::new(),
             gateway: Gateway::new(format!("ws://{address}")),
             voice: Voice::default(),
+            taps: Taps::default(),
             log: Log::default(),
             rate_limit: None,
         }

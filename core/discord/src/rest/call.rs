@@ -5,7 +5,7 @@ use std::{num::NonZeroU64, time::Duration};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use greenroom_domain::{
     ChannelId, MessageId, ServerId, UserId,
-    ports::{Content, Image, Post, SendError},
+    ports::{Content, Image, Post, SendError, Upload},
 };
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::Method;
@@ -15,6 +15,8 @@ use serenity::{
     http::Route,
     model::channel::{MessageReference, Nonce},
 };
+
+use super::{buttons::rows, uploads};
 
 const PAGE: usize = 100;
 const MAX_PINGS: usize = 100;
@@ -31,6 +33,7 @@ pub struct Call {
     pub path: String,
     pub query: Option<String>,
     pub body: Option<String>,
+    pub files: Vec<Upload>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -46,6 +49,7 @@ pub enum Kind {
     Avatar,
     Post,
     Edit,
+    Respond,
     Delete,
     OpenThread,
     Typing,
@@ -121,12 +125,17 @@ impl Call {
             message =
                 message.reference_message(MessageReference::from((channel_id, message_id)).fail_if_not_exists(false));
         }
-        Self::new(Kind::Post, Some(post.channel), Route::ChannelMessages { channel_id }).with(&message)
+        if !post.content.buttons.is_empty() {
+            message = message.components(rows(&post.content.buttons));
+        }
+        uploads::check(&post.files)?;
+        let call = Self::new(Kind::Post, Some(post.channel), Route::ChannelMessages { channel_id });
+        Self { files: post.files.clone(), ..call }.with(&message)
     }
 
     pub fn edit(channel: ChannelId, message: MessageId, content: &Content) -> Result<Self, SendError> {
         let edit = EditMessage::new().content(content.text.as_str()).allowed_mentions(allowed_mentions(content));
-        Self::on_message(Kind::Edit, channel, message)?.with(&edit)
+        Self::on_message(Kind::Edit, channel, message)?.with(&edit.components(rows(&content.buttons)))
     }
 
     pub fn delete(channel: ChannelId, message: MessageId) -> Result<Self, SendError> {
@@ -135,7 +144,8 @@ impl Call {
 
     pub fn open_thread(channel: ChannelId, message: MessageId, title: &str) -> Result<Self, SendError> {
         let route = Route::ChannelMessageThreads { channel_id: id(channel.0)?, message_id: id(message.0)? };
-        Self::new(Kind::OpenThread, Some(channel), route).with(&CreateThread::new(fit_title(title)))
+        let title = fit_line(title, MAX_TITLE).unwrap_or_else(|| UNTITLED.into());
+        Self::new(Kind::OpenThread, Some(channel), route).with(&CreateThread::new(title))
     }
 
     pub fn typing(channel: ChannelId) -> Result<Self, SendError> {
@@ -165,11 +175,11 @@ impl Call {
     fn new(kind: Kind, channel: Option<ChannelId>, route: Route<'_>) -> Self {
         let url = route.path();
         let path = format!("/{}", url.splitn(4, '/').last().unwrap_or_default());
-        Self { kind, channel, path, query: None, body: None }
+        Self { kind, channel, path, query: None, body: None, files: Vec::new() }
     }
 
-    fn at(kind: Kind, channel: Option<ChannelId>, path: &str) -> Self {
-        Self { kind, channel, path: format!("/api/v10/{path}"), query: None, body: None }
+    pub(super) fn at(kind: Kind, channel: Option<ChannelId>, path: &str) -> Self {
+        Self { kind, channel, path: format!("/api/v10/{path}"), query: None, body: None, files: Vec::new() }
     }
 
     fn with(self, body: &impl Serialize) -> Result<Self, SendError> {
@@ -183,7 +193,7 @@ impl Kind {
         match self {
             Self::Gateway | Self::Channel | Self::Member => Method::GET,
             Self::Channels | Self::ActiveThreads | Self::ArchivedThreads | Self::History => Method::GET,
-            Self::Post | Self::OpenThread | Self::Typing | Self::OpenDm => Method::POST,
+            Self::Post | Self::OpenThread | Self::Typing | Self::OpenDm | Self::Respond => Method::POST,
             Self::Edit | Self::Avatar => Method::PATCH,
             Self::React => Method::PUT,
             Self::Delete | Self::Unreact => Method::DELETE,
@@ -203,6 +213,7 @@ impl Kind {
             // The gateway has its own backoff.
             Self::Gateway => (1, 15),
             Self::Typing => (1, 5),
+            Self::Respond => (1, 10),
         };
         Effort { attempts, deadline: Duration::from_secs(seconds), waits: self != Self::Typing }
     }
@@ -225,7 +236,7 @@ fn id<T: From<NonZeroU64>>(id: u64) -> Result<T, SendError> {
     NonZeroU64::new(id).map(T::from).ok_or_else(|| SendError::Gone("no channel or message has the id 0".into()))
 }
 
-fn allowed_mentions(content: &Content) -> CreateAllowedMentions {
+pub(super) fn allowed_mentions(content: &Content) -> CreateAllowedMentions {
     let mut users: Vec<NonZeroU64> = Vec::new();
     for user in content.pings.iter().filter_map(|user| NonZeroU64::new(user.0)) {
         if users.len() < MAX_PINGS && !users.contains(&user) {
@@ -249,20 +260,20 @@ fn encode_emoji(emoji: &str) -> Result<String, SendError> {
     Ok(utf8_percent_encode(name, NON_ALPHANUMERIC).to_string())
 }
 
-/// One line of 1 to 100 characters, however Discord counts them.
-fn fit_title(title: &str) -> String {
-    let words = title.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
+/// One line of at most `limit` characters, however Discord counts them. Absent if it would be blank.
+pub(super) fn fit_line(text: &str, limit: usize) -> Option<String> {
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
     let line = words.collect::<Vec<_>>().join(" ");
     if line.chars().all(|c| matches!(c, ' ' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}')) {
-        return UNTITLED.into();
+        return None;
     }
-    if line.encode_utf16().count() <= MAX_TITLE {
-        return line;
+    if line.encode_utf16().count() <= limit {
+        return Some(line);
     }
     let mut used = 0;
     let fitting = line.chars().take_while(|c| {
         used += c.len_utf16();
-        used < MAX_TITLE
+        used < limit
     });
-    format!("{}…", fitting.collect::<String>().trim_end())
+    Some(format!("{}…", fitting.collect::<String>().trim_end()))
 }

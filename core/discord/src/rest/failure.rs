@@ -113,6 +113,7 @@ fn purpose(kind: Kind) -> &'static str {
         Kind::Avatar => "change the avatar",
         Kind::Post => "post in",
         Kind::Edit => "edit a message in",
+        Kind::Respond => "respond to a button in",
         Kind::Delete => "delete a message in",
         Kind::OpenThread => "open a thread in",
         Kind::Typing => "show typing in",

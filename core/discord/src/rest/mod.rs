@@ -1,6 +1,7 @@
 //! One bot's REST requests: each waits for its rate limit, is retried a bounded number of times and has a deadline.
 
 mod buckets;
+mod buttons;
 mod call;
 mod download;
 mod failure;
@@ -9,6 +10,7 @@ mod limits;
 mod pluralkit;
 #[cfg(test)]
 mod tests;
+mod uploads;
 
 use std::{pin::pin, sync::Arc, time::Duration};
 
@@ -83,7 +85,9 @@ impl Rest {
         loop {
             self.check_login()?;
             let admission = self.admit(call, if effort.waits { deadline } else { Instant::now() }).await?;
-            let attempt = timeout_at(deadline.min(Instant::now() + ATTEMPT_DEADLINE), self.attempt(call, admission));
+            // An upload may need all of its time.
+            let until = if call.files.is_empty() { deadline.min(Instant::now() + ATTEMPT_DEADLINE) } else { deadline };
+            let attempt = timeout_at(until, self.attempt(call, admission));
             let failure = match attempt.await {
                 Ok(Ok(body)) => return Ok(body),
                 Ok(Err(failure)) => failure,
@@ -127,12 +131,12 @@ impl Rest {
     }
 
     async fn attempt(&self, call: &Call, mut admission: Admission<'_>) -> Result<Vec<u8>, Failure> {
-        let mut url = self.api()?.clone();
-        url.set_path(&format!("{}{}", url.path().trim_end_matches('/'), call.path));
+        let mut url = self.url(&call.path)?;
         url.set_query(call.query.as_deref());
         // Asked for only now, since the token may have been rejected during the wait.
         let request = self.http.request(call.kind.method(), url).header(AUTHORIZATION, self.token.header()?);
         let request = match &call.body {
+            Some(body) if !call.files.is_empty() => request.multipart(uploads::form(body.clone(), &call.files)),
             Some(body) => request.header(CONTENT_TYPE, "application/json").body(body.clone()),
             None if call.kind.method().is_safe() => request,
             None => request.header(CONTENT_LENGTH, 0),
@@ -157,6 +161,12 @@ impl Rest {
             }
             None => Err(Failure::rejected(status, &self.token.mask(&String::from_utf8_lossy(&body?)))),
         }
+    }
+
+    fn url(&self, path: &str) -> Result<Url, Refusal> {
+        let mut url = self.api()?.clone();
+        url.set_path(&format!("{}{path}", url.path().trim_end_matches('/')));
+        Ok(url)
     }
 
     fn api(&self) -> Result<&Url, Refusal> {

@@ -8,6 +8,7 @@ use super::{
     lenient::Each,
     message::{Message, User},
     server::{Channel, Guild, Identified, Member, RoleChange, RoleDeletion, ThreadList, ThreadMembers},
+    tap::Interaction,
     voice::{VoiceServer, VoiceState},
 };
 
@@ -30,12 +31,13 @@ pub enum Event {
     VoiceServerChanged(VoiceServer),
     Message(Box<Message>),
     MessagesDeleted(Deletion),
+    Interaction(Box<Interaction>),
     /// It still uses up a sequence number.
     Other,
 }
 
 impl Event {
-    /// Whether it goes to the sink. The others are for the link itself.
+    /// Whether it must not reach the sink before the news of its session. A tap cannot wait for that.
     pub fn is_about_messages(&self) -> bool {
         matches!(self, Self::Message(_) | Self::MessagesDeleted(_))
     }
@@ -59,9 +61,13 @@ impl Event {
             "THREAD_MEMBERS_UPDATE" => Self::ThreadMembersChanged(from_str(data)?),
             "VOICE_STATE_UPDATE" => Self::VoiceStateChanged(from_str(data)?),
             "VOICE_SERVER_UPDATE" => Self::VoiceServerChanged(from_str(data)?),
-            "MESSAGE_CREATE" => Self::Message(from_str(data)?),
+            "MESSAGE_CREATE" => match from_str::<Box<Message>>(data)? {
+                message if message.is_whisper() => Self::Other,
+                message => Self::Message(message),
+            },
+            "INTERACTION_CREATE" => Self::Interaction(from_str(data)?),
             "MESSAGE_UPDATE" => match from_str::<Box<Message>>(data)? {
-                message if message.has_text_field() => Self::Message(message),
+                message if message.has_text_field() && !message.is_whisper() => Self::Message(message),
                 // Passed on, a partial update would read as an edit that erased the text.
                 _ => Self::Other,
             },

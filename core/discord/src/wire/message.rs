@@ -14,6 +14,7 @@ use super::{
     unix_ms,
 };
 
+const EPHEMERAL: u64 = 1 << 6;
 const IS_VOICE_MESSAGE: u64 = 1 << 13;
 
 #[derive(Debug, Deserialize)]
@@ -89,6 +90,11 @@ impl Message {
                 _ => Medium::Recorded,
             },
         }
+    }
+
+    /// One person alone sees it, so it is no part of the conversation.
+    pub(super) fn is_whisper(&self) -> bool {
+        self.flags.unwrap_or(0) & EPHEMERAL != 0
     }
 
     pub(super) fn has_text_field(&self) -> bool {

@@ -8,6 +8,7 @@ mod lenient;
 mod message;
 mod recent;
 mod server;
+mod tap;
 #[cfg(test)]
 mod tests;
 mod voice;

@@ -9,8 +9,9 @@ struct ToThread;
 impl io::Write for ToThread {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let line = String::from_utf8_lossy(bytes);
-        // The servers run here too, and their sockets log the frames that they get.
-        if !line.contains("Received message") && !line.contains("received frame") {
+        // The servers run here too, and their sockets log the frames that they get, and those that they send, which
+        // have no mask.
+        if !["Received message", "received frame", "mask: None", "mask: <none>"].iter().any(|it| line.contains(it)) {
             LOG.with_borrow_mut(|log| log.push_str(&line));
         }
         Ok(bytes.len())

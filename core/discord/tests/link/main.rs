@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod audiences;
+mod buttons;
 mod connection;
 mod harness;
 mod history;

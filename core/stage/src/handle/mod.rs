@@ -5,6 +5,7 @@ mod faults;
 mod inspect;
 mod places;
 mod speak;
+mod taps;
 mod voice;
 mod voice_faults;
 

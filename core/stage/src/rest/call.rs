@@ -39,6 +39,7 @@ impl Call<'_> {
             Route::CreateMessage => self.create_message()?,
             Route::EditMessage => self.edit_message()?,
             Route::StartThread => return self.start_thread().map(|thread| Some((StatusCode::CREATED, thread))),
+            Route::Respond => return Ok(self.respond()?.map(|summary| (StatusCode::OK, summary))),
             Route::DeleteMessage => return self.delete_message().map(|()| None),
             Route::Typing => return self.typing().map(|()| None),
             Route::React => return self.set_reaction(true).map(|()| None),

@@ -86,7 +86,7 @@ pub fn allowed_pings(body: &Value) -> Checked<AllowedPings> {
     })
 }
 
-fn list<'a>(field: &str, value: &'a Value, limit: usize) -> Checked<&'a [Value]> {
+pub fn list<'a>(field: &str, value: &'a Value, limit: usize) -> Checked<&'a [Value]> {
     match value {
         Value::Null => Ok(&[]),
         Value::Array(items) => at_most(field, items.len(), limit).map(|()| items.as_slice()),

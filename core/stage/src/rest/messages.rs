@@ -8,6 +8,7 @@ use tokio::time::Instant;
 use super::call::Call;
 use super::form::{self, Checked};
 use super::refusal::{self, Refusal};
+use super::{components, uploads};
 use crate::Draft;
 use crate::actions::with_nonce;
 use crate::bot::UsedNonce;
@@ -27,7 +28,12 @@ impl Call<'_> {
 
     pub fn create_message(&mut self) -> Checked<Value> {
         let channel = self.writable_channel()?.id;
-        let body = self.body()?;
+        let (body, attachments) = match uploads::boundary(&self.request.headers) {
+            Some(boundary) => uploads::read(self.request.body.as_ref().ok_or(refusal::TOO_LARGE)?, boundary)?,
+            None => (self.body()?, Vec::new()),
+        };
+        refusal::MISSING_PERMISSIONS.unless(attachments.is_empty() || self.may(Permission::AttachFiles))?;
+        let buttons = components::buttons(&body)?;
         let (text, embeds, nonce) = (form::content(&body)?, form::embeds(&body)?, form::nonce(&body)?);
         let allowed = form::allowed_pings(&body)?;
         let nonce_text = nonce.as_ref().map(Value::to_string);
@@ -38,10 +44,12 @@ impl Call<'_> {
         }
         let kind = self.reference(&body["message_reference"])?;
         let is_forward = matches!(kind, MessageKind::Forward(_));
-        refusal::EMPTY_MESSAGE.unless(is_forward || !text.is_empty() || !embeds.is_empty())?;
+        let is_empty = text.is_empty() && embeds.is_empty() && buttons.is_empty() && attachments.is_empty();
+        refusal::EMPTY_MESSAGE.unless(is_forward || !is_empty)?;
 
         let id = self.state.world.ids.next();
-        self.state.post(id, channel, self.bot, Draft { text, kind, embeds, nonce, ..Draft::default() }, &allowed)?;
+        let draft = Draft { text, kind, embeds, buttons, attachments, nonce, ..Draft::default() };
+        self.state.post(id, channel, self.bot, draft, &allowed)?;
         if let Some(nonce) = nonce_text {
             let used = UsedNonce { nonce, message: id, at: Instant::now() };
             push_bounded(&mut self.state.bot(self.bot)?.nonces, used, NONCE_LIMIT);
@@ -54,15 +62,24 @@ impl Call<'_> {
         refusal::NOT_AUTHOR.unless(message.author == self.bot)?;
         refusal::SYSTEM_MESSAGE.unless(!message.is_system())?;
         self.require_unarchived()?;
-        let text = body.get("content").map(|_| form::content(&body)).transpose()?;
-        let embeds = if body.get("embeds").is_some() { form::embeds(&body)? } else { message.embeds.clone() };
-        let has_text = !text.as_ref().unwrap_or(&message.text).is_empty();
-        refusal::EMPTY_MESSAGE.unless(has_text || !embeds.is_empty() || !message.attachments.is_empty())?;
-        // The first post's `allowed_mentions` is not remembered: an edit without its own pings everything.
-        let allowed = form::allowed_pings(&body)?;
+        self.revise(message.id, &body)
+    }
 
-        let id = message.id;
-        self.state.world.message_mut(id)?.embeds = embeds;
+    /// What `body` leaves out stays as it is.
+    pub fn revise(&mut self, id: u64, body: &Value) -> Checked<Value> {
+        let message = self.state.world.message(id).map_err(|_| refusal::UNKNOWN_MESSAGE)?;
+        let text = body.get("content").map(|_| form::content(body)).transpose()?;
+        let embeds = if body.get("embeds").is_some() { form::embeds(body)? } else { message.embeds.clone() };
+        let buttons =
+            if body.get("components").is_some() { components::buttons(body)? } else { message.buttons.clone() };
+        let has_text = !text.as_ref().unwrap_or(&message.text).is_empty();
+        let has_more = !embeds.is_empty() || !buttons.is_empty() || !message.attachments.is_empty();
+        refusal::EMPTY_MESSAGE.unless(has_text || has_more)?;
+        // The first post's `allowed_mentions` is not remembered: an edit without its own pings everything.
+        let allowed = form::allowed_pings(body)?;
+
+        let message = self.state.world.message_mut(id)?;
+        (message.embeds, message.buttons) = (embeds, buttons);
         self.state.edit(id, text, &allowed)?;
         Ok(self.view().message(self.state.world.message(id)?))
     }

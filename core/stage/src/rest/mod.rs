@@ -4,13 +4,16 @@ mod accounts;
 mod avatar;
 mod call;
 mod channels;
+mod components;
 mod files;
 mod form;
 mod limits;
 mod messages;
 mod refusal;
+mod responses;
 mod route;
 mod servers;
+mod uploads;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -68,8 +71,11 @@ pub async fn serve(extract::State(shared): extract::State<Arc<Shared>>, request:
     let (mut parts, body) = request.into_parts();
     let path = Path::<String>::from_request_parts(&mut parts, &()).await;
     let target = path.map_err(|_| refusal::NO_SUCH_ROUTE).and_then(|path| Target::parse(&parts.method, &path));
-    let takes_image = target.as_ref().is_ok_and(|target| target.route == Route::EditCurrentUser);
-    let limit = if takes_image { avatar::BODY_LIMIT } else { BODY_LIMIT };
+    let limit = match target.as_ref().map(|target| target.route) {
+        Ok(Route::EditCurrentUser) => avatar::BODY_LIMIT,
+        Ok(Route::CreateMessage) if uploads::boundary(&parts.headers).is_some() => uploads::BODY_LIMIT,
+        _ => BODY_LIMIT,
+    };
     let request = Request {
         target,
         query: Query::try_from_uri(&parts.uri).map(|Query(query)| query).unwrap_or_default(),
@@ -96,6 +102,13 @@ impl State {
         let authorization = request.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
         let caller = authorization.and_then(|value| self.bot_with_token(value.strip_prefix("Bot ")?)).map(|(id, _)| id);
         let response = match (&request.target, caller) {
+            // The tap's own token is all the authority that its response needs.
+            (Ok(target), _) if target.route == Route::Respond => {
+                match self.taps.get(target.tap).filter(|tap| tap.token == target.token).map(|tap| tap.bot) {
+                    Some(bot) => return self.answer_bot(bot, target, request),
+                    None => self.refuse(caller, Some(target.route), refusal::UNKNOWN_INTERACTION),
+                }
+            }
             (Ok(target), Some(bot)) => return self.answer_bot(bot, target, request),
             (Ok(target), None) if target.route == Route::Gateway => Json(self.gateway_location()).into_response(),
             (Ok(target), None) => self.refuse(None, Some(target.route), refusal::UNAUTHORIZED),
@@ -113,6 +126,7 @@ impl State {
         let (headers, admitted) = match failure {
             Some(Failure::RateLimited { retry_after, global }) => limits::injected(route, retry_after, global),
             Some(Failure::Status(status)) => (HeaderMap::new(), Err(Refusal::status(status))),
+            _ if route == Route::Respond => (HeaderMap::new(), Ok(())),
             Some(Failure::LoseResponse) | None => caller.buckets.admit(target, self.rate_limit),
         };
         let response = match admitted.and_then(|()| Call { state: self, bot, target, request }.perform()) {

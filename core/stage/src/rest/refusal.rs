@@ -25,9 +25,13 @@ pub const UNKNOWN_SERVER: Refusal = Refusal::new(404, 10004, "Unknown Guild");
 pub const UNKNOWN_MEMBER: Refusal = Refusal::new(404, 10007, "Unknown Member");
 pub const UNKNOWN_MESSAGE: Refusal = Refusal::new(404, 10008, "Unknown Message");
 pub const UNKNOWN_EMOJI: Refusal = Refusal::new(400, 10014, "Unknown Emoji");
+pub const UNKNOWN_INTERACTION: Refusal = Refusal::new(404, 10062, "Unknown interaction");
 pub const UNKNOWN_VOICE_STATE: Refusal = Refusal::new(404, 10065, "Unknown Voice State");
 pub const TOO_MANY_REACTIONS: Refusal = Refusal::new(403, 30010, "Maximum number of reactions reached (20)");
+pub const TOO_MANY_ATTACHMENTS: Refusal =
+    Refusal::new(400, 30015, "Maximum number of attachments in a message reached (10)");
 pub const TOO_LARGE: Refusal = Refusal::new(413, 40005, "Request entity too large");
+pub const ALREADY_ACKNOWLEDGED: Refusal = Refusal::new(400, 40060, "Interaction has already been acknowledged.");
 pub const MISSING_ACCESS: Refusal = Refusal::new(403, 50001, "Missing Access");
 pub const NOT_IN_DM: Refusal = Refusal::new(403, 50003, "Cannot execute action on a DM channel");
 pub const NOT_AUTHOR: Refusal = Refusal::new(403, 50005, "Cannot edit a message authored by another user");

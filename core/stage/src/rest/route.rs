@@ -29,9 +29,11 @@ pub enum Route {
     GetMember,
     GetVoiceState,
     OwnVoiceState,
+    /// The response to a tap.
+    Respond,
 }
 
-const ROUTES: [(Method, &str, Route); 23] = [
+const ROUTES: [(Method, &str, Route); 24] = [
     (Method::GET, "gateway", Route::Gateway),
     (Method::GET, "gateway/bot", Route::GatewayBot),
     (Method::GET, "users/@me", Route::CurrentUser),
@@ -55,6 +57,7 @@ const ROUTES: [(Method, &str, Route); 23] = [
     (Method::POST, "channels/:channel/messages/:message/threads", Route::StartThread),
     (Method::PUT, "channels/:channel/messages/:message/reactions/:emoji/@me", Route::React),
     (Method::DELETE, "channels/:channel/messages/:message/reactions/:emoji/@me", Route::Unreact),
+    (Method::POST, "interactions/:tap/:token/callback", Route::Respond),
 ];
 
 /// A route and its parameters. Those that it lacks are zero or empty.
@@ -65,6 +68,8 @@ pub struct Target {
     pub channel: u64,
     pub message: u64,
     pub emoji: String,
+    pub tap: u64,
+    pub token: String,
 }
 
 impl Target {
@@ -77,7 +82,8 @@ impl Target {
         let fitting: Vec<_> = ROUTES.into_iter().filter(|(_, pattern, _)| fits(pattern)).collect();
         let refusal = if fitting.is_empty() { refusal::NO_SUCH_ROUTE } else { refusal::WRONG_METHOD };
         let (_, pattern, route) = fitting.into_iter().find(|(wanted, ..)| wanted == method).ok_or(refusal)?;
-        let mut target = Self { route, server: 0, user: 0, channel: 0, message: 0, emoji: String::new() };
+        let (emoji, token) = Default::default();
+        let mut target = Self { route, server: 0, user: 0, channel: 0, message: 0, tap: 0, emoji, token };
         for (name, value) in pattern.split('/').zip(path.split('/')) {
             match name {
                 ":server" => target.server = super::form::parse_id("guild_id", value)?,
@@ -85,6 +91,8 @@ impl Target {
                 ":channel" => target.channel = super::form::parse_id("channel_id", value)?,
                 ":message" => target.message = super::form::parse_id("message_id", value)?,
                 ":emoji" => value.clone_into(&mut target.emoji),
+                ":tap" => target.tap = super::form::parse_id("interaction_id", value)?,
+                ":token" => value.clone_into(&mut target.token),
                 _ => {}
             }
         }

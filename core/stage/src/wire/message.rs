@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::server::partial_member;
 use super::{View, ids, with};
 use crate::snowflake::timestamp;
-use crate::world::{AccountKind, Message, MessageKind};
+use crate::world::{AccountKind, Button, Message, MessageKind};
 
 const HAS_THREAD: u64 = 1 << 5;
 const IS_VOICE_MESSAGE: u64 = 1 << 13;
@@ -118,7 +118,13 @@ impl View<'_> {
             }
         });
         let attachments = Value::from_iter(attachments);
-        with(blank, json!({ "content": message.text, "attachments": attachments, "embeds": message.embeds }))
+        let components = Value::from_iter(message.buttons.chunk_by(|one, next| one.row == next.row).map(row));
+        with(
+            blank,
+            json!({
+                "content": message.text, "attachments": attachments, "embeds": message.embeds, "components": components,
+            }),
+        )
     }
 
     fn reference(self, message: &Message) -> Option<Value> {
@@ -148,6 +154,14 @@ impl View<'_> {
         };
         emojis.into_iter().map(summary).collect()
     }
+}
+
+fn row(buttons: &[Button]) -> Value {
+    let button = |Button { id, label, style, disabled, url, .. }: &Button| {
+        let target = url.as_ref().map_or_else(|| json!({ "custom_id": id }), |url| json!({ "url": url }));
+        with(target, json!({ "type": 2, "style": style, "label": label, "disabled": disabled }))
+    };
+    json!({ "type": 1, "components": Value::from_iter(buttons.iter().map(button)) })
 }
 
 /// Those that a forward copies.

@@ -6,6 +6,7 @@ use axum::body::Bytes;
 use serde_json::Value;
 
 use super::Pings;
+use crate::Draft;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Message {
@@ -20,13 +21,15 @@ pub struct Message {
     pub revisions: Vec<Revision>,
     /// Those on it now, oldest first.
     pub reactions: Vec<Reaction>,
+    /// Those on it now, row by row.
+    pub buttons: Vec<Button>,
+    pub attachments: Vec<Attachment>,
     pub deleted: bool,
     pub(crate) kind: MessageKind,
     pub(crate) pinged_reply: bool,
     /// The name under which a webhook posted it.
     pub(crate) username: Option<String>,
     pub(crate) nonce: Option<Value>,
-    pub(crate) attachments: Vec<Attachment>,
     pub(crate) embeds: Vec<Value>,
     /// The message forwarded, as it was then.
     pub(crate) snapshot: Option<Box<Message>>,
@@ -38,6 +41,18 @@ pub struct Message {
 pub struct Revision {
     pub text: String,
     pub pings: Pings,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Button {
+    /// Its `custom_id`. Empty for a link.
+    pub id: String,
+    pub label: String,
+    /// 1 is primary, 2 secondary, 3 success, 4 danger and 5 a link.
+    pub style: u8,
+    pub disabled: bool,
+    pub row: usize,
+    pub url: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -70,6 +85,35 @@ pub struct Attachment {
 }
 
 impl Message {
+    /// As yet with no pings and no revision.
+    pub(crate) fn new(id: u64, channel: u64, author: u64, draft: Draft) -> Self {
+        let Draft { text, kind, reply_ping, attachments, embeds, buttons, nonce, username } = draft;
+        Self {
+            id,
+            channel,
+            author,
+            text,
+            pings: Pings::default(),
+            revisions: Vec::new(),
+            reactions: Vec::new(),
+            buttons,
+            attachments,
+            deleted: false,
+            kind,
+            pinged_reply: reply_ping,
+            username,
+            nonce,
+            embeds,
+            snapshot: None,
+            edited: None,
+        }
+    }
+
+    /// Of its buttons.
+    pub fn labels(&self) -> Vec<&str> {
+        self.buttons.iter().map(|button| button.label.as_str()).collect()
+    }
+
     pub fn reply_to(&self) -> Option<u64> {
         match self.kind {
             MessageKind::Reply(message) => Some(message),

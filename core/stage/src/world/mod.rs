@@ -6,7 +6,7 @@ mod pings;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use message::{Attachment, Message, MessageKind, Reaction, Revision};
+pub use message::{Attachment, Button, Message, MessageKind, Reaction, Revision};
 pub use permissions::{EVERYONE_PERMISSIONS, Overwrite, Permission};
 pub use pings::{Allowed, AllowedPings, Pings};
 

@@ -12,6 +12,7 @@ pub enum Permission {
     Send = 1 << 11,
     /// The only one that `@everyone` lacks at first.
     ManageMessages = 1 << 13,
+    AttachFiles = 1 << 15,
     ReadHistory = 1 << 16,
     MentionEveryone = 1 << 17,
     Connect = 1 << 20,
@@ -20,11 +21,12 @@ pub enum Permission {
     SendInThreads = 1 << 38,
 }
 
-const EMBED_LINKS_AND_ATTACH_FILES: u64 = 1 << 14 | 1 << 15;
+const EMBED_LINKS: u64 = 1 << 14;
 const DM_PERMISSIONS: u64 =
-    Permission::bits(&[Permission::React, Permission::View, Permission::Send, Permission::ReadHistory]);
+    Permission::bits(&[Permission::React, Permission::View, Permission::Send, Permission::ReadHistory])
+        | Permission::AttachFiles as u64;
 pub const EVERYONE_PERMISSIONS: u64 = DM_PERMISSIONS
-    | EMBED_LINKS_AND_ATTACH_FILES
+    | EMBED_LINKS
     | Permission::bits(&[Permission::Connect, Permission::Speak])
     | Permission::bits(&[Permission::MentionEveryone, Permission::CreateThreads, Permission::SendInThreads]);
 
@@ -50,7 +52,7 @@ impl World {
         self.permissions(account, channel).is_some_and(|granted| granted & needed == needed)
     }
 
-    fn permissions(&self, account: u64, channel: u64) -> Option<u64> {
+    pub fn permissions(&self, account: u64, channel: u64) -> Option<u64> {
         let place = self.channels.get(&channel)?;
         if place.thread().is_some_and(|thread| thread.private) && !place.members.contains(&account) {
             return None;

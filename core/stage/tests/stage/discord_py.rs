@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
 
-use greenroom_stage::{Activity, Bot, Draft, Failure, RateLimit, Rekey, Route, Stage, voice_certificate};
+use greenroom_stage::{Activity, Bot, Draft, Failure, RateLimit, Rekey, Route, Stage, TapResponse, voice_certificate};
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines};
 use tokio::process::{Child, ChildStdout, Command};
@@ -131,6 +131,29 @@ async fn uses_the_routes_through_a_rate_limit_and_understands_the_refusals() {
     assert_eq!(texts(&stage, message), ["kept"]);
     assert_eq!(texts(&stage, stage.dm(ADA, HANA).unwrap()), ["psst"]);
     assert!(stage.activity().contains(&Activity::Typing { channel: LOBBY, bot: ADA }));
+}
+
+#[tokio::test]
+#[ignore = "run by make test-interop"]
+async fn uploads_a_file_and_runs_its_own_view_and_modal() {
+    let stage = world().await;
+    stage.set_tap_deadline(DEADLINE);
+    let mut ada = DiscordPy::logged_in(&stage).await;
+    stage.say(LOBBY, HANA, "!card").unwrap();
+    ada.expect(json!({ "event": "message" })).await;
+    ada.expect(json!({ "event": "carded", "file": b"\0\xff\r\n--" })).await;
+    let card = stage.messages(LOBBY).pop().unwrap();
+    assert_eq!((card.labels(), card.attachments[0].filename.as_str()), (vec!["Peek", "Wait", "Why"], "plan.bin"));
+
+    assert_eq!(stage.tap(card.id, HANA, "Peek").await.unwrap(), TapResponse::Whisper("Hello, hana".into()));
+    ada.expect(json!({ "event": "whispered", "ephemeral": true })).await;
+    assert_eq!(stage.tap(card.id, HANA, "Wait").await.unwrap(), TapResponse::Acknowledged);
+    let Ok(TapResponse::Form(form)) = stage.tap(card.id, HANA, "Why").await else { panic!("no form opened") };
+    assert_eq!(Vec::from_iter(form.fields.iter().map(|field| &field.label)), ["In short", "In full"]);
+    assert_eq!(stage.submit(&form, &["no", "not now"]).await.unwrap(), TapResponse::Updated);
+    ada.expect(json!({ "event": "submitted", "again": [400, 50035] })).await;
+    let settled = stage.message(card.id).unwrap();
+    assert_eq!((settled.text.as_str(), settled.buttons.len()), ("no: not now", 0));
 }
 
 #[tokio::test]

@@ -3,6 +3,7 @@
 
 mod audiences;
 mod avatars;
+mod buttons;
 mod delivery;
 mod discord_py;
 mod faults;

@@ -36,6 +36,7 @@ fn a_post_is_safe_to_repeat_and_posts_and_edits_ping_only_whom_they_name() {
     let allowed = |users: Value| json!({ "parse": [], "users": users, "roles": [], "replied_user": false });
     assert_eq!(sent["allowed_mentions"], allowed(json!(["4"])));
     assert_eq!((&sent["nonce"], &sent["enforce_nonce"]), (&json!(post.nonce.as_str()), &json!(true)));
+    assert_eq!(sent.get("components"), None);
     assert_eq!(sent["message_reference"]["fail_if_not_exists"], false);
     assert_eq!(body(Call::edit(CHANNEL, MESSAGE, &content([])))["allowed_mentions"], allowed(json!([])));
     let crowd = body(Call::edit(CHANNEL, MESSAGE, &content(1..500)));
