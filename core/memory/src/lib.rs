@@ -30,6 +30,7 @@ mod searching;
 #[cfg(test)]
 mod tests;
 mod tools;
+mod undoing;
 
 use std::sync::{Arc, atomic::Ordering};
 

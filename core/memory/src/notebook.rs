@@ -12,7 +12,6 @@ use crate::{
     library::Library,
     likeness::adds_nothing,
     limits,
-    saving::Outcome,
     searching::{LONGEST_QUERY, opening},
 };
 
@@ -32,8 +31,8 @@ impl Library {
         }
     }
 
-    /// Adds a memory, unless one in the very same scope says it already.
-    pub async fn learn(self: &Arc<Self>, new: Entry) -> Result<Outcome, ApiError> {
+    /// Adds a memory and returns it, unless one in the very same scope says it already.
+    pub async fn learn(self: &Arc<Self>, new: Entry) -> Result<Option<Entry>, ApiError> {
         let new = limits::vet(new, &self.redactor())?;
         let question = opening(&new.text, LONGEST_QUERY);
         let meaning = self.meaning(question, Asker::Turn).await;
@@ -67,6 +66,6 @@ impl Library {
             let similarity = vector.as_ref().zip(theirs).map(|(ours, theirs)| ours.similarity(&theirs));
             adds_nothing(&new.text, &old.text, similarity)
         });
-        if is_known { Ok(Outcome::Unchanged) } else { Ok(desk.save(None, new, None).await?.1) }
+        if is_known { Ok(None) } else { Ok(Some(desk.save(None, new, None).await?.0)) }
     }
 }

@@ -17,7 +17,8 @@ use greenroom_domain::ports::{ApiError, ApiMethod::*, ApiRequest, ApiResult};
 
 use crate::library::Library;
 
-const ROUTES: [&str; 8] = ["memories", "journal", "facts", "files", "documents", "people", "recall", "knowledge"];
+const ROUTES: [&str; 9] =
+    ["memories", "journal", "facts", "files", "documents", "people", "recall", "knowledge", "undo"];
 
 pub async fn serve(library: &Arc<Library>, request: &ApiRequest) -> Option<ApiResult> {
     let path: Vec<&str> = request.path.iter().map(String::as_str).collect();
@@ -47,6 +48,10 @@ async fn dispatch(library: &Arc<Library>, request: &ApiRequest, route: &str, res
         (_, "people", _) => people::serve(library, request, rest).await,
         (Get, "recall", []) => recall::recall(library, request).await,
         (Get, "knowledge", []) => recall::knowledge(library).await,
+        (Post, "undo", []) => {
+            let write = serde_json::from_slice(&request.body).map_err(|error| ApiError::Invalid(error.to_string()))?;
+            library.undo(write).await.and_then(|()| views::reply(serde_json::json!({ "undone": true })))
+        }
         _ => Err(no_route()),
     }
 }

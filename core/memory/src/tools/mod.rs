@@ -1,6 +1,7 @@
 //! The memory as tools. The host names the caller, so no argument can reach another scope.
 
 mod reading;
+mod veto;
 mod writing;
 
 use std::sync::Arc;

@@ -9,7 +9,7 @@ use super::{Answer, Call, refusal};
 use crate::{
     desk::Desk,
     entry::{Entry, Kind, Source},
-    saving::Outcome,
+    undoing::Write,
 };
 
 impl Call<'_> {
@@ -30,9 +30,13 @@ impl Call<'_> {
         });
         self.arguments.set("name", &mut memory.name)?;
         self.arguments.set("tags", &mut memory.tags)?;
-        Ok(match (self.library.learn(memory).await?, learn) {
+        let learned = self.library.learn(memory).await?;
+        if let Some(written) = &learned {
+            self.offer_veto(Write { written: written.clone(), replaced: None, content: None }, &written.text).await;
+        }
+        Ok(match (learned, learn) {
             (_, Learn::Propose) => "Proposed. It is remembered once an operator accepts it.".into(),
-            (Outcome::Unchanged, _) => "That is known already.".into(),
+            (None, _) => "That is known already.".into(),
             _ => "Remembered.".into(),
         })
     }
@@ -42,6 +46,7 @@ impl Call<'_> {
         self.arguments.set("title", &mut entry.name)?;
         self.arguments.set("tags", &mut entry.tags)?;
         let (entry, _) = self.library.desk().await?.save(None, entry, None).await?;
+        self.offer_veto(Write { written: entry.clone(), replaced: None, content: None }, &entry.text).await;
         Ok(format!("Recorded, with the id {}.", entry.id))
     }
 
@@ -51,7 +56,9 @@ impl Call<'_> {
         let draft = Entry { name, text, note, ..self.draft(Kind::Fact)? };
         let desk = self.library.desk().await?;
         let (old, new) = self.over_its_namesake(&desk, draft).await?;
-        desk.save(old, new, None).await?;
+        let (fact, _) = desk.save(old.clone(), new, None).await?;
+        drop(desk);
+        self.offer_veto(Write { written: fact.clone(), replaced: old, content: None }, &fact.text).await;
         Ok("Set.".into())
     }
 
@@ -61,7 +68,10 @@ impl Call<'_> {
         let upload = self.library.prepare_upload(&draft.name, text.as_bytes()).await?;
         let desk = self.library.desk().await?;
         let (old, new) = self.over_its_namesake(&desk, draft).await?;
-        let (file, _) = desk.save_file(old, new, upload).await?;
+        let content = self.content_to_keep(old.as_ref()).await;
+        let (file, _) = desk.save_file(old.clone(), new, upload).await?;
+        drop(desk);
+        self.offer_veto(Write { written: file.clone(), replaced: old, content }, &text).await;
         Ok(format!("Written, with the id {}.", file.id))
     }
 

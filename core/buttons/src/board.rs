@@ -1,0 +1,183 @@
+//! Every card, on the shelves and in RAM. One change is made at a time, and on the shelves first.
+
+use std::{
+    collections::BTreeMap,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+};
+
+use greenroom_domain::{
+    UserId,
+    ports::{Record, StoreError, StoreResult},
+};
+use greenroom_turn::Backstage;
+use parking_lot::Mutex;
+use tokio::sync::watch;
+
+use crate::card::{Card, Ending};
+
+const CARDS: &str = "cards/card/";
+/// What it takes to undo a write. It may be large, so it stays out of RAM.
+const UNDOS: &str = "cards/undo/";
+/// Of each kind.
+pub const MOST_OPEN: usize = 200;
+const MOST_ENDED: usize = 1000;
+const PAGE: usize = 100;
+
+pub struct Board {
+    pub backstage: Arc<dyn Backstage>,
+    cards: Mutex<BTreeMap<String, Card>>,
+    pen: tokio::sync::Mutex<()>,
+    pub changed: watch::Sender<()>,
+    /// Some card may have outlived its turn.
+    pub has_doubts: AtomicBool,
+}
+
+impl Board {
+    pub fn new(backstage: Arc<dyn Backstage>) -> Self {
+        let (cards, pen, changed, has_doubts) = Default::default();
+        Self { backstage, cards, pen, changed, has_doubts }
+    }
+
+    pub async fn load(&self) -> StoreResult<()> {
+        let _pen = self.pen.lock().await;
+        let (mut cards, mut after) = (BTreeMap::new(), None);
+        loop {
+            let page = self.backstage.store().browse(CARDS.into(), after, PAGE).await?;
+            let Some((last, _)) = page.last() else { break };
+            after = Some(last.clone());
+            for (key, record) in page {
+                match record.read::<Card>(&key) {
+                    Ok(card) => drop(cards.insert(card.id.clone(), card)),
+                    Err(error) => tracing::warn!(%error, "a card is left out"),
+                }
+            }
+        }
+        *self.cards.lock() = cards;
+        self.doubt();
+        Ok(())
+    }
+
+    pub fn doubt(&self) {
+        self.has_doubts.store(true, Ordering::SeqCst);
+        self.changed.send_replace(());
+    }
+
+    pub fn get(&self, id: &str) -> Option<Card> {
+        self.cards.lock().get(id).cloned()
+    }
+
+    /// Oldest first.
+    pub fn select(&self, wanted: impl Fn(&Card) -> bool) -> Vec<Card> {
+        let mut cards: Vec<_> = self.cards.lock().values().filter(|card| wanted(card)).cloned().collect();
+        cards.sort_by_key(|card| card.opened);
+        cards
+    }
+
+    pub fn least<T: Ord>(&self, measure: impl Fn(&Card) -> T) -> Option<T> {
+        self.cards.lock().values().map(measure).min()
+    }
+
+    /// Returns the card that has this id already, if one does. A question is refused where too many are open, while a
+    /// list or a veto makes room.
+    pub async fn open(&self, card: Card, undo: Option<Record>) -> StoreResult<Card> {
+        let _pen = self.pen.lock().await;
+        if let Some(known) = self.get(&card.id) {
+            return Ok(known);
+        }
+        let kind = card.body.kind();
+        let mut written = Vec::new();
+        if let Some(mut oldest) = self.oldest_of(MOST_OPEN, |other| other.is_open() && other.body.kind() == kind) {
+            if card.body.is_question() {
+                return Err(StoreError::Refused(format!("{MOST_OPEN} {kind} cards are waiting already")));
+            }
+            oldest.end(Ending::Expired, self.backstage.now());
+            written.push(oldest);
+        }
+        written.push(card.clone());
+        let dropped = Vec::from_iter(self.oldest_of(MOST_ENDED, |other| !other.is_open()).map(|other| other.id));
+        self.commit(written, dropped, undo.map(|undo| (format!("{UNDOS}{}", card.id), undo))).await?;
+        Ok(card)
+    }
+
+    /// Returns the card as it then is, with what `change` gave. Absent if there is no such card.
+    pub async fn change<T>(&self, id: &str, change: impl FnOnce(&mut Card) -> T) -> StoreResult<Option<(Card, T)>> {
+        let _pen = self.pen.lock().await;
+        let Some(old) = self.get(id) else { return Ok(None) };
+        let mut new = old.clone();
+        let result = change(&mut new);
+        if new != old {
+            self.commit(vec![new.clone()], Vec::new(), None).await?;
+        }
+        Ok(Some((new, result)))
+    }
+
+    pub async fn end(&self, id: &str, ending: Ending) -> StoreResult<()> {
+        self.change(id, |card| card.end(ending, self.backstage.now())).await.map(drop)
+    }
+
+    pub async fn remove(&self, unwanted: impl Fn(&Card) -> bool) -> StoreResult<u64> {
+        let _pen = self.pen.lock().await;
+        let ids: Vec<_> = self.select(unwanted).into_iter().map(|card| card.id).collect();
+        for batch in ids.chunks(PAGE) {
+            self.commit(Vec::new(), batch.to_vec(), None).await?;
+        }
+        Ok(ids.len() as u64)
+    }
+
+    pub async fn undo_of(&self, id: &str) -> StoreResult<Option<Record>> {
+        self.backstage.store().shelved(format!("{UNDOS}{id}")).await
+    }
+
+    /// Removes each card that has their id anywhere in it. An operator who was merely pinged is only taken off.
+    pub async fn forget(&self, person: UserId) -> StoreResult<u64> {
+        let id = person.to_string();
+        let names_them = |record: &Record| record.0.get().split(|c: char| !c.is_ascii_digit()).any(|it| it == id);
+        let mut theirs = Vec::new();
+        for Card { id, .. } in self.select(|_| true) {
+            let unpinged = self.change(&id, |card| card.pings.retain(|pinged| *pinged != person)).await?;
+            let Some((card, ())) = unpinged else { continue };
+            if names_them(&Record::of(&card)?) || self.undo_of(&id).await?.as_ref().is_some_and(names_them) {
+                theirs.push(id);
+            }
+        }
+        self.remove(|card| theirs.contains(&card.id)).await
+    }
+
+    /// The one that is due first, if there are `most` of them.
+    fn oldest_of(&self, most: usize, counts: impl Fn(&Card) -> bool) -> Option<Card> {
+        let cards = self.cards.lock();
+        let counted = || cards.values().filter(|card| counts(card));
+        counted().min_by_key(|card| card.until).filter(|_| counted().count() >= most).cloned()
+    }
+
+    /// Only with the pen.
+    async fn commit(
+        &self,
+        written: Vec<Card>,
+        dropped: Vec<String>,
+        undo: Option<(String, Record)>,
+    ) -> StoreResult<()> {
+        let mut changes = Vec::from_iter(undo.map(|(key, undo)| (key, Some(undo))));
+        for card in &written {
+            changes.push((format!("{CARDS}{}", card.id), Some(Record::of(card)?)));
+            changes.extend((!card.is_open()).then(|| (format!("{UNDOS}{}", card.id), None)));
+        }
+        changes.extend(dropped.iter().flat_map(|id| [CARDS, UNDOS].map(|shelf| (format!("{shelf}{id}"), None))));
+        self.backstage.store().shelve(self.backstage.epoch(), changes).await?;
+
+        let mut cards = self.cards.lock();
+        dropped.iter().for_each(|id| drop(cards.remove(id)));
+        for card in written {
+            if let Some(ending) = card.ending.as_ref().filter(|_| cards.get(&card.id).is_some_and(Card::is_open)) {
+                metrics::counter!("greenroom_cards_total", "kind" => card.body.kind(), "ending" => ending.label())
+                    .increment(1);
+            }
+            cards.insert(card.id.clone(), card);
+        }
+        self.changed.send_replace(());
+        Ok(())
+    }
+}
