@@ -8,9 +8,10 @@ use greenroom_domain::{
     ports::{ControlError, Store},
 };
 use jiff::Timestamp;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{
+    context::{Call, Desk, items, one_line, plain},
     data_dir,
     reach::{Home, Reach},
     terminal::{answer, complain},
@@ -72,9 +73,28 @@ pub async fn restart(path: &Path, bot: &str, json: bool) -> anyhow::Result<()> {
             complain(format_args!("warning: {bot} is in a call in {}, which it will leave and join again", room.name));
         }
     }
+    let mut report = json!({ "restarted": bot });
+    // A restart may be the cure for whatever keeps the ledger from answering.
+    match open_claims(Desk::Running(fleet.clone()), bot).await {
+        Ok(claims) if claims.is_empty() => {}
+        Ok(claims) => report["open_claims"] = claims.into(),
+        Err(error) => complain(format_args!("warning: cannot tell whether {bot} has open claims: {error:#}")),
+    }
     fleet.restart(bot).await?;
-    answer(json, json!({ "restarted": bot }), format_args!("{bot} has restarted, and is connected."));
+    answer(json, report, format_args!("{bot} has restarted, and is connected."));
     Ok(())
+}
+
+/// Warns of each.
+async fn open_claims(desk: Desk, bot: &str) -> anyhow::Result<Vec<Value>> {
+    let call = Call::get("ledger").with("owner", Some(bot)).with("state", Some("active"));
+    let claims = items(&desk.list(call, usize::MAX, None).await?).to_vec();
+    for claim in &claims {
+        let scope = claim["scope"].as_str().map(|scope| format!(" on {scope}")).unwrap_or_default();
+        let warning = format!("{bot} has an open claim{scope}: task {}, {}", claim["id"], plain(&claim["task"]));
+        complain(format_args!("warning: {}", one_line(&warning)));
+    }
+    Ok(claims)
 }
 
 pub async fn roll_back(path: &Path, json: bool) -> anyhow::Result<()> {

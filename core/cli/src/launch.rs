@@ -18,7 +18,7 @@ use greenroom_runtime::{Adapters, Edge, Loader, Prepared, Rooms, Runtime};
 use greenroom_store::SledStore;
 use greenroom_turn::Backstage;
 use greenroom_voice::Songbird;
-use greenroom_web::{Admin, LargestFile, Telemetry};
+use greenroom_web::{Admin, LargestFile, LedgerAgents, Telemetry};
 
 use crate::{check::check_seeds, terminal, troupe::troupe};
 
@@ -68,10 +68,16 @@ pub async fn launch(
         let backstage = backstage.clone();
         Arc::new(move || backstage.get().and_then(Weak::upgrade).map_or(0, |it| it.fleet().memory.max_file_bytes))
     };
+    let agents: LedgerAgents = {
+        let backstage = backstage.clone();
+        Arc::new(move || {
+            backstage.get().and_then(Weak::upgrade).map(|it| it.fleet().ledger.clone()).unwrap_or_default()
+        })
+    };
     let serve = move |control| {
-        let (listener, telemetry, admin, largest) =
-            (listener.clone(), telemetry.clone(), admin.clone(), largest_file.clone());
-        let served = async move { greenroom_web::serve(&listener, control, telemetry, admin, largest).await };
+        let (listener, telemetry, admin, largest, agents) =
+            (listener.clone(), telemetry.clone(), admin.clone(), largest_file.clone(), agents.clone());
+        let served = async move { greenroom_web::serve(&listener, control, telemetry, admin, largest, agents).await };
         served.map(|ended| ended.map_or_else(|error| error.to_string(), |()| "it stopped listening".into())).boxed()
     };
     edges.insert(0, Edge { kind: "web", serve: Arc::new(serve) });

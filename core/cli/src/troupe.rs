@@ -39,7 +39,7 @@ pub fn troupe(backstage: Arc<dyn Backstage>, embedders: Arc<dyn Embedders>, file
         tools.clone(),
         cards.clone(),
         Arc::new(Teams::new(stage())),
-        Arc::new(Ledger::new(stage())),
+        Arc::new(Ledger::new(stage(), cards.clone())),
         Arc::new(Schedules::new(stage())),
         agents.clone(),
         Arc::new(Watch::new(stage(), cards)),

@@ -1,4 +1,4 @@
-//! `/api`, behind the admin token.
+//! `/api`, behind a token.
 
 use std::{sync::Arc, time::Duration};
 
@@ -6,21 +6,22 @@ use axum::{
     Json, Router,
     body::HttpBody,
     extract::{DefaultBodyLimit, FromRequest, Path, Query, Request, State, rejection::JsonRejection},
-    http::{StatusCode, header},
+    http::StatusCode,
     middleware::{self, Next},
-    response::{IntoResponse, Response},
+    response::Response,
     routing::{get, post},
 };
 use greenroom_domain::{
-    BotKey, FleetStatus, HoldChange, Holds, MessageId, Secret, VoiceOrder,
+    BotKey, FleetStatus, HoldChange, Holds, MessageId, VoiceOrder,
     ports::{Control, MessageReport, TrafficCursor, TrafficPage},
 };
 use serde_json::{Value, json};
-use subtle::ConstantTimeEq;
 use tokio::time::timeout;
 
 use crate::{
-    Admin, LargestFile, archive, features,
+    Admin, LargestFile, LedgerAgents,
+    access::authorize,
+    archive, features,
     refusal::{Refusal, to_the_end},
 };
 
@@ -31,7 +32,7 @@ const BODY_WITHIN: Duration = Duration::from_secs(10);
 type Fleet = State<Arc<dyn Control>>;
 type Answer<T = Value> = Result<Json<T>, Refusal>;
 
-pub fn routes(control: Arc<dyn Control>, admin: Admin, largest_file: LargestFile) -> Router {
+pub fn routes(control: Arc<dyn Control>, admin: Admin, largest_file: LargestFile, agents: LedgerAgents) -> Router {
     Router::new()
         .route("/status", get(status))
         .route("/idle", get(idle))
@@ -51,17 +52,7 @@ pub fn routes(control: Arc<dyn Control>, admin: Admin, largest_file: LargestFile
         .with_state(control.clone())
         .merge(archive::routes(control.clone(), admin.spool))
         .merge(features::routes(control, largest_file))
-        .layer(middleware::from_fn_with_state(admin.token, authorize))
-}
-
-async fn authorize(State(admin_token): State<Secret>, request: Request, next: Next) -> Response {
-    let given =
-        request.headers().get(header::AUTHORIZATION).and_then(|value| value.as_bytes().strip_prefix(b"Bearer "));
-    if given.is_some_and(|given| given.ct_eq(admin_token.expose().as_bytes()).into()) {
-        return next.run(request).await;
-    }
-    let why = "send the contents of `admin-token` in `data_dir` as a bearer token";
-    ([(header::WWW_AUTHENTICATE, "Bearer")], Refusal(StatusCode::UNAUTHORIZED, why.into())).into_response()
+        .layer(middleware::from_fn_with_state((admin.token, agents), authorize))
 }
 
 async fn bound_body(request: Request, next: Next) -> Result<Response, Refusal> {

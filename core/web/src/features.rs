@@ -17,7 +17,10 @@ use tokio::{
     time::timeout,
 };
 
-use crate::refusal::{Refusal, to_the_end};
+use crate::{
+    access::Agent,
+    refusal::{Refusal, to_the_end},
+};
 
 /// For any body but a shared file's content.
 pub const MAX_JSON_BYTES: u64 = 8 << 20;
@@ -48,9 +51,15 @@ pub fn routes(control: Arc<dyn Control>, largest_file: LargestFile) -> Router {
 async fn serve(State(Counter { control, largest_file, uploads }): State<Counter>, request: Request) -> Answer {
     let (head, body) = request.into_parts();
     let (method, path) = (method(&head.method)?, segments(&head.uri)?);
-    let Query(query) = Query::try_from_uri(&head.uri).map_err(|wrong| Refusal(wrong.status(), wrong.body_text()))?;
+    let Query(mut query) = Query::<Vec<(String, String)>>::try_from_uri(&head.uri)
+        .map_err(|wrong| Refusal(wrong.status(), wrong.body_text()))?;
+    if let Some(Agent(name)) = head.extensions.get::<Agent>() {
+        query.retain(|(key, _)| key != "as");
+        query.push(("as".into(), name.clone()));
+    }
     let limit = match (method, path.first().map(String::as_str)) {
         (ApiMethod::Post | ApiMethod::Put, Some("files")) => Limit(largest_file(), "`memory.max_file_size`"),
+        (_, Some("ledger")) => Limit(SMALL_BYTES, "the limit"),
         _ => Limit(MAX_JSON_BYTES, "the limit"),
     };
     if let Err(refusal) = limit.check(body.size_hint().lower()) {

@@ -1,5 +1,6 @@
 //! Metrics, health and the admin API. It knows the fleet through `Control` alone.
 
+mod access;
 mod api;
 mod archive;
 mod connections;
@@ -9,6 +10,7 @@ mod telemetry;
 
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
+pub use access::LedgerAgents;
 pub use archive::{MAX_ARCHIVE_BYTES, RECORDS_HEADER};
 use axum::{
     Router,
@@ -44,6 +46,7 @@ pub async fn serve(
     telemetry: Telemetry,
     admin: Admin,
     largest_file: LargestFile,
+    agents: LedgerAgents,
 ) -> std::io::Result<()> {
     listener.set_nonblocking(true)?;
     let listener = tokio::net::TcpListener::from_std(listener.try_clone()?)?;
@@ -52,7 +55,7 @@ pub async fn serve(
         .route("/healthz", get(health))
         .route("/readyz", get(readiness))
         .with_state(Site { control: control.clone(), telemetry: telemetry.clone() })
-        .nest("/api", api::routes(control, admin, largest_file));
+        .nest("/api", api::routes(control, admin, largest_file, agents));
     let upkeep = async {
         loop {
             tokio::time::sleep(UPKEEP_EVERY).await;

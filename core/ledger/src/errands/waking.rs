@@ -1,0 +1,83 @@
+//! Wakes a task's owner, and sees to it that a bot's turn leaves an outcome.
+
+use std::time::Duration;
+
+use greenroom_domain::{MessageId, Outcome, Reason};
+use tokio::time::timeout;
+
+use super::{Job, Step};
+use crate::{
+    desk::reply_key,
+    reply::{Reply, ending},
+    task::{Kind, State, Task},
+    tools::keeps_the_ledger,
+};
+
+/// The word that a turn has ended is lost if its actor is killed just then.
+const LOOK_EVERY: Duration = Duration::from_secs(30);
+
+impl Job<'_> {
+    pub(super) async fn wake(&self) -> Step {
+        let (fleet, owner) = (self.backstage.fleet(), self.task.owner.as_str());
+        let Some(bot) = fleet.bot(&owner.into()) else { return self.wake_outsider().await };
+        let has_tools = keeps_the_ledger(&fleet, bot);
+        let text = if has_tools { pointer(self.task.id) } else { whole(&self.task) };
+        let cause = match self.summon(&bot.key, text, false).await? {
+            Ok(cause) => cause,
+            Err(why) => return self.block(format!("{owner} was not woken: {why}.")).await,
+        };
+        let (outcome, key) = (self.outcome(cause).await?, reply_key(self.task.id));
+        let reply = self.backstage.store().shelved(key.clone()).await?.map(|it| it.read::<Reply>(&key)).transpose()?;
+        let reply = reply.filter(|reply| reply.cause == cause);
+        self.finish(move |task, book, now| match book.awaits_parts(task.id) {
+            true => task.renew(now),
+            false => task.record(ending(task, &outcome, reply, has_tools, now)),
+        })
+        .await
+    }
+
+    async fn outcome(&self, cause: MessageId) -> Step<Outcome> {
+        let mut ended = self.office.turn_ended.subscribe();
+        loop {
+            let Some(account) = self.account(cause).await? else { return Ok(Outcome::Silent(Reason::Expired)) };
+            if let Some(outcome) = account.outcome {
+                return Ok(outcome);
+            }
+            let _ = timeout(LOOK_EVERY, ended.changed()).await;
+        }
+    }
+
+    async fn wake_outsider(&self) -> Step {
+        let owner = &self.task.owner;
+        let trouble = match self.backstage.fleet().ledger.agents.contains_key(owner) {
+            true => self.ring(owner).await?.err(),
+            false => Some("it has left the file".into()),
+        };
+        self.finish(|task, _, now| match trouble {
+            // One that has taken the task up needed no waking.
+            Some(why) if task.state == State::Handed => {
+                task.record(task.entry(Kind::Blocked, format!("{} was not woken: {why}.", task.owner), now));
+            }
+            _ => task.renew(now),
+        })
+        .await
+    }
+}
+
+fn pointer(id: u64) -> String {
+    format!(
+        "Task {id} in the ledger is yours, and has news. Read it with the `tasks` tool, id {id}, and do what it asks. \
+         Then record the outcome with `done`, `blocked`, `needs_approval` or `abandon`. Your reply is not posted."
+    )
+}
+
+fn whole(task: &Task) -> String {
+    let entries = task.entries.iter().filter(|entry| task.is_own(&entry.audience) && !entry.text.is_empty());
+    let entries: String = entries.map(|it| format!("{} by {}: {}\n", it.kind.label(), it.by, it.text)).collect();
+    let scope = task.claim.as_ref().map(|claim| format!("Scope: {}\n", claim.scope)).unwrap_or_default();
+    format!(
+        "You have been handed task {}: {}\n{scope}{entries}Do it now. Your reply is recorded as its result, so say \
+         what you did, or what stopped you.",
+        task.id, task.title
+    )
+}
