@@ -1,7 +1,5 @@
 //! The schema of `sillytavern`, `memory` and `reposts`, and of a bot's keys for its character and what it remembers.
 
-use serde_json::{Value, json};
-
 use super::shapes::*;
 
 pub fn top_level() -> Vec<Key> {
@@ -74,8 +72,4 @@ fn lore() -> Vec<Key> {
         ("case_sensitive", "Keys match only in their own letter case. Default: false.", flag()),
         ("whole_words", "Keys match only whole words. Default: true.", flag()),
     ]
-}
-
-fn whole(minimum: u32, maximum: u32) -> Value {
-    json!({ "type": "integer", "minimum": minimum, "maximum": maximum })
 }

@@ -3,10 +3,12 @@
 mod character;
 mod shapes;
 mod voice;
+mod work;
 
 use serde_json::{Map, Value, json};
 
 use self::shapes::*;
+use crate::sections::bot_keys::ONLY_ON_DISCORD;
 
 pub fn schema() -> Value {
     let mut schema = object(top_level(), &["bots"]);
@@ -26,6 +28,9 @@ fn top_level() -> Vec<Key> {
     let folder = ("folder", "A folder that holds this bot's bot.yaml.", text());
     let mut bots = named(any_of([text(), object(bot_keys().chain([folder]).collect(), &[])]));
     bots["minProperties"] = json!(1);
+    let persona = vec![("persona", "Shapes the prompt and the reply.", list(reference("plugin")))];
+    let member = bot_keys().filter(|(key, ..)| *key != "plugins" && !ONLY_ON_DISCORD.contains(key));
+    let member = member.chain([("plugins", "Default: builtin.", object(persona, &[]))]);
     let api_url = ("api_url", "Where Discord is. Default: https://discord.com.", url());
     let own = [
         ("version", "The version of this format.", json!({ "enum": [1] })),
@@ -40,13 +45,14 @@ fn top_level() -> Vec<Key> {
         ("watchdogs", "When trouble is looked for and reported.", object(watchdogs(), &[])),
         ("turn_log", "A file that gets one line of JSON for each turn.", text()),
         ("discord", "The connection to Discord.", object(vec![api_url], &[])),
-        ("models", "Models, by a name of your choice.", named(object(model(), &["provider", "model"]))),
+        ("models", "Models, by a name of your choice.", named(object(model(), &["provider"]))),
         ("speech", "The services that hear and speak.", voice::speech()),
         ("channels", "Channels, by a name of your choice.", named(any_of([id(), object(channel(), &["id"])]))),
         ("defaults", "Keys that every bot inherits.", object(bot_keys().collect(), &[])),
         ("bots", "Bots, by name. Each is its keys, or the path of its folder.", bots),
+        ("members", "Those who only work in teams, by name.", named(object(member.collect(), &[]))),
     ];
-    own.into_iter().chain(character::top_level()).collect()
+    own.into_iter().chain(character::top_level()).chain(work::top_level()).collect()
 }
 
 fn retention() -> Vec<Key> {
@@ -78,18 +84,19 @@ fn budget() -> Value {
 }
 
 fn model() -> Vec<Key> {
+    let providers = words(&["openai", "anthropic", "local", "acp"]);
     let token_fields = words(&["max_tokens", "max_completion_tokens"]);
     let own = [
-        ("provider", "The kind of server, or local to run in process.", words(&["openai", "anthropic", "local"])),
+        ("provider", "A kind of server, local to run in process, or acp for a coding agent.", providers),
         ("model", "The server's name for the model; for local, a hub name or a folder.", text()),
         ("url", "The address before /chat/completions, or for anthropic before /v1/messages.", url()),
         ("key_env", "For a server: the variable that holds the API key.", variable()),
         ("max_tokens_field", "For openai: the request field that caps the reply.", token_fields),
         ("revision", "For a hub model: a branch, tag or commit.", text()),
-        ("concurrency", "Requests at once. Default: 4 for a server, 1 for local.", count()),
+        ("concurrency", "Requests, or an agent's children, at once. Default: 4, or 1 for local.", count()),
         ("fallback", "Models to try when this one fails.", list(text())),
     ];
-    own.into_iter().chain(model_settings()).collect()
+    own.into_iter().chain(work::model()).chain(model_settings()).collect()
 }
 
 fn model_settings() -> Vec<Key> {
@@ -113,6 +120,7 @@ fn model_settings() -> Vec<Key> {
         ("starts_in_reasoning", "The model's template opens the reasoning itself. Default: false.", flag()),
         ("whole_reply", "Post nothing until the reply is complete. Default: false.", flag()),
         ("vision", "It accepts images. Default: true for anthropic, otherwise false.", flag()),
+        ("tool_calls", "How it calls tools. Default: native, and always text for local.", words(&["native", "text"])),
         ("retries", "Further tries after a failure that may pass. Default: 2.", retries),
         ("price", "What a million tokens cost.", object(price, &["input", "output"])),
     ]
@@ -133,7 +141,7 @@ fn channel() -> Vec<Key> {
         ("settle", "How long an outside bot must be still before it is answered. Default: 1500ms.", duration()),
         ("auto_thread", "Answer in a new thread. Default: false.", flag()),
     ];
-    own.into_iter().chain(voice::room()).collect()
+    own.into_iter().chain(voice::room()).chain(work::channel_keys()).collect()
 }
 
 fn bot() -> Vec<Key> {
@@ -179,7 +187,7 @@ fn bot() -> Vec<Key> {
         ("rate_limit", "How often it answers one author.", any_of([words(&["none"]), object(rate, &[])])),
         ("restart", "When a crashing bot is parked.", any_of([words(&["never"]), object(restart, &[])])),
     ];
-    own.into_iter().chain(character::bot()).collect()
+    own.into_iter().chain(character::bot()).chain(work::bot()).collect()
 }
 
 fn allow() -> Vec<Key> {

@@ -56,6 +56,10 @@ pub fn count() -> Value {
     json!({ "type": "integer", "minimum": 1 })
 }
 
+pub fn whole(minimum: u32, maximum: u32) -> Value {
+    json!({ "type": "integer", "minimum": minimum, "maximum": maximum })
+}
+
 pub fn number(minimum: i32, maximum: i32) -> Value {
     json!({ "type": "number", "minimum": minimum, "maximum": maximum })
 }

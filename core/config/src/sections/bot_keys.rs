@@ -29,7 +29,7 @@ use crate::{
 };
 
 /// A member has no account, and so none of these.
-const ONLY_ON_DISCORD: [&str; 18] = [
+pub const ONLY_ON_DISCORD: [&str; 18] = [
     "token_env",
     "folder",
     "aliases",

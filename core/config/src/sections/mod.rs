@@ -2,7 +2,7 @@
 
 mod access;
 mod agent_keys;
-mod bot_keys;
+pub(crate) mod bot_keys;
 mod bots;
 mod budgets;
 mod channels;

@@ -52,7 +52,7 @@ fn faults_in_a_bot() {
         ("token_env: ADA_TOKEN", "repeated key `token_env` in bots.ada it is also on line 7"),
         ("system_prompt: Hi", "did you mean `persona`?"),
         ("card: Mira.png", "bots.ada.card names `Mira.png`, which does not exist"),
-        ("tools: [files]", "not supported by this version"),
+        ("tools: [files]", "`files`, which is neither a server nor built in"),
         ("model: hom", "did you mean `home`?"),
         ("model: { provider: local }", "must be the name of a model"),
         ("fallback: [other]", "`other`, which is not a declared model"),
@@ -119,7 +119,7 @@ fn faults_in_a_model() {
     for (entry, words) in [
         ("{ model: x }".into(), "has no `provider`"),
         ("{ provider: local }".into(), "has no `model`"),
-        ("{ provider: acp, model: x }".into(), "`acp` is not supported by this version"),
+        ("{ provider: acp, command: x, model: x }".into(), "model does not apply to this provider"),
         (anthropic(""), "has no `key_env`"),
         (anthropic("api_key: x"), "did you mean `key_env`?"),
         (anthropic("url: 'http://h/v1/messages'"), "must stop before"),

@@ -70,6 +70,16 @@ impl Folder {
         loaded.fleet.unwrap_or_else(|| panic!("refused:\n{}", rendered(&loaded.diagnostics)))
     }
 
+    /// The fleet, whose one diagnostic must be a warning that says `words`.
+    #[track_caller]
+    pub fn warns(&self, words: &str) -> Fleet {
+        let (fleet, diagnostics) = (self.fleet(), self.load().diagnostics);
+        let all = rendered(&diagnostics);
+        let [warning] = &diagnostics[..] else { panic!("wanted one warning with {words:?}, got:\n{all}") };
+        assert!(format!("{} {}", warning.message, warning.remedy).contains(words), "wanted {words:?} in:\n{all}");
+        fleet
+    }
+
     /// The one error, which must be at `line` and say `words` in its message or remedy.
     #[track_caller]
     pub fn refuses(&self, line: impl Into<Option<usize>>, words: &str) -> Diagnostic {

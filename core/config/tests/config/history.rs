@@ -65,6 +65,21 @@ impl Site {
 }
 
 #[test]
+fn a_rollback_restores_the_skills_that_there_were() {
+    let skill = |name: &str, body: &str| format!("---\nname: {name}\ndescription: Helps.\n---\n{body}");
+    let site = Site(Folder::new(ada_with("skills: skills")));
+    site.adopt("skills/one/SKILL.md", &skill("one", "First."));
+    let first = site.load().fleet.unwrap();
+    site.0.write("skills/one/SKILL.md", skill("one", "Changed."));
+    site.adopt("skills/two/SKILL.md", &skill("two", "Second."));
+    assert_eq!(site.load().fleet.unwrap().bots[0].tools.skills.len(), 2);
+    assert_eq!(site.roll_back().fleet.unwrap(), first);
+    site.runs("", true);
+    site.0.write("skills/three/SKILL.md", skill("three", "Third."));
+    site.runs("", false);
+}
+
+#[test]
 fn a_rollback_restores_every_file_and_touches_none() {
     let site = Site::after(&["One."]);
     let first = site.load().fleet;

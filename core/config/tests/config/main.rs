@@ -2,9 +2,11 @@
 
 #![allow(clippy::unwrap_used, clippy::panic, reason = "test support")]
 
+mod agents;
 mod budgets;
 mod changes;
 mod characters;
+mod children;
 mod errors;
 mod fixture;
 mod folders;
@@ -15,7 +17,12 @@ mod mishearings;
 mod reference;
 mod remembering;
 mod rewriting;
+mod schedules;
 mod secrets;
+mod skills;
 mod spellings;
+mod teams;
+mod tools;
 mod voice;
 mod voice_errors;
+mod work;

@@ -17,7 +17,8 @@ pub fn full() -> Folder {
 fn absent_keys_take_the_defaults_of_the_domain() {
     let folder = Folder::new(model_with("{ provider: local, model: a/b }"));
     let token = Secret::new("token-of-ada");
-    let choice = ModelChoice { model: "m".into(), settings: ModelSettings::default() };
+    let choice =
+        ModelChoice { model: "m".into(), settings: ModelSettings { calls_as_text: true, ..ModelSettings::default() } };
     let provider = Provider::Local(LocalSource::Hub { repo: "a/b".into(), revision: None });
     let expected = Fleet {
         operators: [UserId(1)].into(),
@@ -73,6 +74,7 @@ fn every_key_outside_the_bots_reaches_the_fleet() {
         reopen_after: Some(Duration::from_secs(3600)),
         settle: Duration::from_millis(500),
         auto_thread: true,
+        watch: WatchSettings::default(),
     };
     assert_eq!(fleet.channels[0].settings, lobby);
 }
@@ -99,11 +101,12 @@ fn every_key_of_a_bot_reaches_the_fleet() {
         starts_in_reasoning: true,
         whole_reply: true,
         vision: true,
+        calls_as_text: false,
         retries: 0,
         price: Some(Price { input: 150, output: 600 }),
     };
     let think = extra(json!({ "template": { "think": true } }));
-    let tiny = ModelSettings { temperature: Some(0.2), extra: think, ..ModelSettings::default() };
+    let tiny = ModelSettings { temperature: Some(0.2), extra: think, calls_as_text: true, ..ModelSettings::default() };
     let quiet = PluginSpec::new(PluginSource::File { path: folder.path("quiet.wasm"), bytes: b"wasm"[..].into() });
     let builtin = PluginSpec::new(PluginSource::Builtin);
     let tuned = PluginSpec {
@@ -175,6 +178,11 @@ fn every_key_of_a_bot_reaches_the_fleet() {
         context_files: Vec::new(),
         recall: RecallSettings { entries: 2, tokens: 90, knowledge: false },
         learn: LearnSettings { profile: Learn::Always, discoveries: Learn::Propose },
+        tools: BotTools::default(),
+        agent: AgentSettings::default(),
+        team: TeamSpec::default(),
+        honesty: Honesty::Correct,
+        probe_guard: Some(ProbeGuard::default()),
     };
     assert_eq!(*fleet.bots[0], ada);
 

@@ -86,6 +86,8 @@ fn the_examples_in_the_manual_load() {
                 r#"{"name": "Mira", "description": "A pilot."}"#,
             )
             .with("SillyTavern/data/default-user/chats/Mira/Arrival.jsonl", "{}")
+            .with("skills/triage/SKILL.md", "---\nname: triage\ndescription: Sorts reports.\n---\nRead it.")
+            .with("project/README.md", "A project.")
             .with("notes/crew.md", "The crew.")
             .with("bots/bram/bot.yaml", "token_env: BRAM_TOKEN\nmodel: home")
             .with("bots/mira/bot.yaml", "token_env: MIRA_TOKEN\nmodel: home");

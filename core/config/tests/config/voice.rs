@@ -85,7 +85,7 @@ fn every_key_of_a_voice_reaches_the_fleet() {
     let fleet = voiced().fleet();
     let choice = |model: &str, max_tokens, temperature| ModelChoice {
         model: model.into(),
-        settings: ModelSettings { max_tokens, temperature, ..ModelSettings::default() },
+        settings: ModelSettings { max_tokens, temperature, calls_as_text: model == "tiny", ..ModelSettings::default() },
     };
     let ada = VoiceSpec {
         room: Some(HALL),
