@@ -6,6 +6,7 @@ mod http;
 mod local;
 mod server;
 mod speech;
+mod written;
 
 use std::{path::PathBuf, sync::Arc};
 
@@ -21,6 +22,7 @@ use crate::{
     local::{Hub, LoadedBerts, LoadedModels, LoadedWhispers},
     server::{Dialect, PiperServer, ServedModel, ServedTranscriber, ServedVoice},
     speech::{CommandVoice, Piper, Program, RunningVoices, synthesizer},
+    written::WrittenCalls,
 };
 
 /// Opens the models that a fleet names.
@@ -65,7 +67,7 @@ impl Providers {
 #[async_trait]
 impl ModelProviders for Providers {
     async fn open(&self, provider: &Provider) -> Result<Arc<dyn ChatModel>, ModelError> {
-        Ok(match provider {
+        let model: Arc<dyn ChatModel> = match provider {
             Provider::OpenAi { url, model, key, max_tokens_field } => {
                 Arc::new(ServedModel::new(&self.http, Dialect::OpenAi, url, model, key.as_ref(), max_tokens_field)?)
             }
@@ -77,7 +79,8 @@ impl ModelProviders for Providers {
             Provider::Local(LocalSource::Hub { repo, revision }) => {
                 self.loaded.open(&self.fetch(repo, revision.as_deref()).await?).await?
             }
-        })
+        };
+        Ok(Arc::new(WrittenCalls { model, has_native_calls: !matches!(provider, Provider::Local(_)) }))
     }
 }
 

@@ -43,7 +43,8 @@ fn offer(dialect: Dialect, tool: &ToolDescription) -> Value {
     let ToolDescription { name, purpose, parameters, .. } = tool;
     match dialect {
         Dialect::OpenAi => {
-            json!({ "type": "function", "function": { "name": name, "description": purpose, "parameters": parameters } })
+            let function = json!({ "name": name, "description": purpose, "parameters": parameters });
+            json!({ "type": "function", "function": function })
         }
         Dialect::Anthropic => json!({ "name": name, "description": purpose, "input_schema": parameters }),
     }
@@ -65,15 +66,15 @@ fn openai_round(round: &ToolRound, is_gemini: bool) -> impl Iterator<Item = Valu
 }
 
 fn anthropic_round(round: &ToolRound) -> [Value; 2] {
-    // The id may be another provider's, if this model is a fallback.
-    let id = |it: &ToolResult| plain(&it.call.id);
-    let call = |it: &ToolResult| json!({ "type": "tool_use", "id": id(it), "name": name(&it.call), "input": arguments(&it.call) });
-    let result = |it: &ToolResult| json!({ "type": "tool_result", "tool_use_id": id(it), "content": text(it), "is_error": it.is_error });
-    let said = said(round).map(|text| json!({ "type": "text", "text": text }));
-    [
-        json!({ "role": "assistant", "content": said.into_iter().chain(round.results.iter().map(call)).collect::<Value>() }),
-        json!({ "role": "user", "content": round.results.iter().map(result).collect::<Value>() }),
-    ]
+    let mut calls: Vec<_> = said(round).map(|text| json!({ "type": "text", "text": text })).into_iter().collect();
+    let mut results = Vec::new();
+    for result @ ToolResult { call, is_error, .. } in &round.results {
+        // The id may be another provider's, if this model is a fallback.
+        let (id, content) = (plain(&call.id), text(result));
+        calls.push(json!({ "type": "tool_use", "id": id, "name": name(call), "input": arguments(call) }));
+        results.push(json!({ "type": "tool_result", "tool_use_id": id, "content": content, "is_error": is_error }));
+    }
+    [json!({ "role": "assistant", "content": calls }), json!({ "role": "user", "content": results })]
 }
 
 fn said(round: &ToolRound) -> Option<&str> {

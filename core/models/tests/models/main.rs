@@ -8,6 +8,7 @@ mod openai;
 mod probe;
 mod real;
 mod speech;
+mod tools;
 
 use std::{sync::Arc, time::Duration};
 

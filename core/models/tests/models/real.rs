@@ -9,7 +9,7 @@ use greenroom_domain::{
 };
 use tokio::process::{Child, Command};
 
-use crate::{DEADLINE, Reply, ask, open, request};
+use crate::{DEADLINE, Reply, ask, open, request, tools::with_tools};
 
 const MODEL: &str = "HuggingFaceTB/SmolLM2-135M-Instruct";
 const QUESTION: &str = "What is the capital of France?";
@@ -97,6 +97,23 @@ async fn llama_cpp_holds_a_conversation_through_its_messages_api() {
     let (_server, url) = llama_server().await;
     let model = open(Provider::Anthropic { url, model: MODEL.into(), key: None }).await;
     assert!(check_conversation(&*model).await.usage.is_some());
+}
+
+/// So small a model cannot be relied on to call a tool, but the requests must be taken and read.
+#[tokio::test]
+#[ignore = "run by make test-interop"]
+async fn requests_with_tools_and_rounds_are_accepted() {
+    let (_server, url) = llama_server().await;
+    let anthropic = open(Provider::Anthropic { url: url.clone(), model: MODEL.into(), key: None }).await;
+    for model in [served(format!("{url}/v1")).await, anthropic, local().await] {
+        for (calls_as_text, is_closed) in [(false, false), (false, true), (true, false)] {
+            let mut request = with_tools(greedy("What is the weather in Oslo?"));
+            (request.settings.calls_as_text, request.tools.is_closed) = (calls_as_text, is_closed);
+            request.settings.max_tokens = 64;
+            let reply = ask(&*model, request).await;
+            assert!(reply.error.is_none() && reply.pieces.len() + reply.calls.len() > 0, "{reply:?}");
+        }
+    }
 }
 
 #[tokio::test]

@@ -13,6 +13,8 @@ mod strip;
 
 pub use aside::Aside;
 use greenroom_domain::RawOutput;
+pub use markers::{Marker, Pair};
+pub use matcher::{Found, find as find_marker};
 
 use self::{
     segment::Segmenter,

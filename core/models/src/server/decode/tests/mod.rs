@@ -1,6 +1,7 @@
 //! What each kind of response body decodes to, however it is cut.
 
 mod anthropic;
+mod calls;
 mod openai;
 
 use greenroom_domain::{RawOutput, ports::ModelEvent};
