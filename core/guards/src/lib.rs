@@ -1,34 +1,11 @@
-//! The honesty check and the probe guard.
-#![allow(unused)]
+//! Two guards that every bot has unless its file says otherwise: the honesty check and the probe guard.
+//!
+//! Both match English `words`, and neither asks a model.
 
-use std::sync::Arc;
+pub mod honesty;
+mod probes;
+mod shelf;
+mod words;
 
-use greenroom_turn::*;
-
-pub struct HonestyCheck;
-
-impl HonestyCheck {
-    pub fn new(backstage: Arc<dyn Backstage>) -> Self {
-        Self
-    }
-}
-
-impl Feature for HonestyCheck {
-    fn name(&self) -> &'static str {
-        "honesty"
-    }
-}
-
-pub struct Probes;
-
-impl Probes {
-    pub fn new(backstage: Arc<dyn Backstage>) -> Self {
-        Self
-    }
-}
-
-impl Feature for Probes {
-    fn name(&self) -> &'static str {
-        "probes"
-    }
-}
+pub use honesty::HonestyCheck;
+pub use probes::Probes;

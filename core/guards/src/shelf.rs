@@ -1,0 +1,114 @@
+//! Records under one prefix that are all held in memory, so that a turn reads none from the store.
+
+use std::{collections::BTreeMap, time::Duration};
+
+use greenroom_domain::{
+    UnixMs,
+    ports::{StoreError, StoreResult},
+};
+use greenroom_turn::Backstage;
+use parking_lot::Mutex;
+use serde::de::DeserializeOwned;
+use tokio::sync::Notify;
+
+/// The records that are read or removed in one step.
+const PAGE: usize = 200;
+
+pub trait Expiring: DeserializeOwned {
+    fn expires_at(&self) -> UnixMs;
+}
+
+pub struct Shelf<T> {
+    prefix: &'static str,
+    /// Beyond this many, those that would expire first go early.
+    most: usize,
+    /// By their whole keys.
+    pub records: Mutex<BTreeMap<String, T>>,
+    /// Held while a record is changed in the store and then here.
+    pub writing: tokio::sync::Mutex<()>,
+    changed: Notify,
+}
+
+impl<T: Expiring> Shelf<T> {
+    pub fn new(prefix: &'static str, most: usize) -> Self {
+        let (records, writing, changed) = Default::default();
+        Self { prefix, most, records, writing, changed }
+    }
+
+    pub async fn load(&self, backstage: &dyn Backstage) -> StoreResult<()> {
+        let (_writing, mut records, mut after) = (self.writing.lock().await, BTreeMap::new(), None);
+        loop {
+            let page = backstage.store().browse(self.prefix.into(), after, PAGE).await?;
+            after = page.last().map(|(key, _)| key.clone());
+            if after.is_none() {
+                break;
+            }
+            for (key, record) in page {
+                let value = record.read(&key)?;
+                records.insert(key, value);
+            }
+        }
+        *self.records.lock() = records;
+        self.changed.notify_one();
+        Ok(())
+    }
+
+    /// For a record that has been stored.
+    pub fn hold(&self, key: String, value: T) {
+        self.records.lock().insert(key, value);
+        self.changed.notify_one();
+    }
+
+    /// For a caller that holds `writing`.
+    pub async fn remove(&self, backstage: &dyn Backstage, keys: &[String]) -> StoreResult<()> {
+        for keys in keys.chunks(PAGE) {
+            backstage.store().shelve(backstage.epoch(), keys.iter().map(|key| (key.clone(), None)).collect()).await?;
+            self.records.lock().retain(|key, _| !keys.contains(key));
+        }
+        Ok(())
+    }
+
+    /// Removes records as they expire, until the store fails. While there are none it has no timer.
+    pub async fn prune(&self, backstage: &dyn Backstage) -> StoreError {
+        loop {
+            let writing = self.writing.lock().await;
+            let (spent, next) = spent(&self.records.lock(), self.most, backstage.now());
+            if let Err(error) = self.remove(backstage, &spent).await {
+                return error;
+            }
+            drop(writing);
+            match next {
+                Some(wait) => drop(tokio::time::timeout(wait, self.changed.notified()).await),
+                None => self.changed.notified().await,
+            }
+        }
+    }
+}
+
+/// The keys that must go, and how long it is until the next one must.
+fn spent<T: Expiring>(records: &BTreeMap<String, T>, most: usize, now: UnixMs) -> (Vec<String>, Option<Duration>) {
+    let mut ends: Vec<(UnixMs, &String)> = records.iter().map(|(key, record)| (record.expires_at(), key)).collect();
+    ends.sort_unstable();
+    let (spent, kept) = ends.split_at(ends.partition_point(|end| end.0 <= now).max(ends.len().saturating_sub(most)));
+    let next = kept.first().map(|end| Duration::from_millis(end.0.abs_diff(now)));
+    (spent.iter().map(|end| end.1.clone()).collect(), next)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    impl Expiring for UnixMs {
+        fn expires_at(&self) -> UnixMs {
+            *self
+        }
+    }
+
+    #[test]
+    fn what_has_expired_goes_and_then_what_is_too_many() {
+        let records = [("a", 30), ("b", 10), ("c", 20)].map(|(key, end)| (key.to_owned(), end)).into();
+        assert_eq!(spent(&records, 3, 12), (vec!["b".into()], Some(Duration::from_millis(8))));
+        assert_eq!(spent(&records, 1, 0), (vec!["b".into(), "c".into()], Some(Duration::from_millis(30))));
+        assert_eq!(spent(&records, 3, 30).1, None);
+    }
+}
