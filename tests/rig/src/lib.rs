@@ -181,7 +181,7 @@ fn is_decision_on(entry: &Value, message: u64) -> bool {
 }
 
 /// As in a JSON merge patch: maps merge, and null removes.
-fn merge(target: &mut Value, patch: Value) {
+pub fn merge(target: &mut Value, patch: Value) {
     match (target.as_object_mut(), patch) {
         (Some(target), Value::Object(patch)) => {
             for (key, value) in patch {
