@@ -108,7 +108,9 @@ class Reason(discord.ui.Modal, title="Your reason"):
 
     def __init__(self) -> None:
         super().__init__()
-        self.short: discord.ui.TextInput[Reason] = discord.ui.TextInput(label="In short")
+        self.short: discord.ui.TextInput[Reason] = discord.ui.TextInput(
+            label="In short"
+        )
         self.full: discord.ui.TextInput[Reason] = discord.ui.TextInput()
         self.add_item(self.short)
         self.add_item(discord.ui.Label(text="In full", component=self.full))

@@ -6,7 +6,7 @@ use anyhow::{Context, bail};
 use console::style;
 use futures::{StreamExt, stream::BoxStream};
 use greenroom_domain::{Activity, MessageId, ports::Control};
-use greenroom_stage::Activity as OnStage;
+use greenroom_stage::{Activity as OnStage, Form};
 use tokio::{
     sync::{broadcast, mpsc},
     time::{Instant, sleep},
@@ -17,11 +17,11 @@ use super::{
     transcript::Transcript,
 };
 
-const HELP: &str = "/join CHANNEL, /dm BOT, /status, /quit. \"@name\" mentions a bot, and \"stop\" stops them all.";
+const HELP: &str = "/join CHANNEL, /dm BOT, /tap BUTTON, /form TEXT, /status, /quit. \"@name\" mentions a bot, and \"stop\" stops them all.";
 /// These are said in the channel, as in Discord.
 const FOR_BOTS: [&str; 4] = ["/regenerate", "/regen", "/undo", "/new"];
 pub const RECHECK_EVERY: Duration = Duration::from_millis(20);
-const HEARD_WITHIN: Duration = Duration::from_secs(30);
+pub const HEARD_WITHIN: Duration = Duration::from_secs(30);
 
 pub struct Chat {
     pub(super) set: Set,
@@ -29,16 +29,19 @@ pub struct Chat {
     on_stage: broadcast::Receiver<OnStage>,
     in_fleet: BoxStream<'static, Activity>,
     pub transcript: Transcript,
+    pub(super) form: Option<Form>,
+    last_said: Option<MessageId>,
 }
 
 impl Chat {
     pub fn new(set: Set, control: Arc<dyn Control>) -> Self {
         let first_channel = set.cast().channels.first().map_or(0, |(_, id)| *id);
         let (on_stage, in_fleet) = (set.stage.subscribe(), control.activity());
-        Self { transcript: Transcript::new(set.clone(), first_channel), set, control, on_stage, in_fleet }
+        let transcript = Transcript::new(set.clone(), first_channel);
+        Self { transcript, set, control, on_stage, in_fleet, form: None, last_said: None }
     }
 
-    /// A script waits for the fleet to come to rest after each line. A person at a terminal may interrupt.
+    /// A script waits for the fleet to come to rest, or to a card, after each line. A person at a terminal may interrupt.
     pub async fn converse(&mut self, mut lines: mpsc::Receiver<String>, is_scripted: bool) -> anyhow::Result<()> {
         self.await_cast().await?;
         if !is_scripted {
@@ -55,7 +58,7 @@ impl Chat {
                 _ => {}
             }
             self.await_cast().await?;
-            match self.take(line) {
+            match self.take(line).await {
                 Ok(Some(message)) if is_scripted => self.await_rest(message).await?,
                 Ok(_) => {}
                 Err(error) if is_scripted => return Err(error),
@@ -65,13 +68,15 @@ impl Chat {
         Ok(())
     }
 
-    /// Returns the message, if the line was one.
-    fn take(&mut self, line: &str) -> anyhow::Result<Option<MessageId>> {
+    /// Returns the message, if the line was one. After a tap it is the last message, whose work may now go on.
+    async fn take(&mut self, line: &str) -> anyhow::Result<Option<MessageId>> {
         let (cast, stage) = (self.set.cast(), &self.set.stage);
         let (command, argument) = line.split_once(' ').map_or((line, ""), |(command, rest)| (command, rest.trim()));
         match command {
             "/help" => self.transcript.aside(HELP),
             "/status" => self.transcript.line(crate::status::render(&self.control.status())),
+            "/tap" => return self.tap(argument).await.map(|()| self.last_said),
+            "/form" => return self.fill_form(argument).await.map(|()| self.last_said),
             "/join" => {
                 let found = cast.channels.iter().find(|(name, _)| name == argument.trim_start_matches('#'));
                 let names = || cast.channels.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(", ");
@@ -96,11 +101,9 @@ impl Chat {
                 bail!("there is no command {command}; there are {HELP}")
             }
             _ => {
-                return Ok(Some(MessageId(stage.say(
-                    self.transcript.channel,
-                    cast.operator,
-                    cast.with_mentions(line),
-                )?)));
+                let said = stage.say(self.transcript.channel, cast.operator, cast.with_mentions(line))?;
+                self.last_said = Some(MessageId(said));
+                return Ok(self.last_said);
             }
         }
         Ok(None)
@@ -124,7 +127,7 @@ impl Chat {
             self.showing(sleep(RECHECK_EVERY)).await;
         }
         loop {
-            let was_idle = self.control.is_idle().await?;
+            let was_idle = self.control.is_idle().await? || self.awaits_a_tap(message).await?;
             self.showing(sleep(RECHECK_EVERY)).await;
             if was_idle {
                 return Ok(());

@@ -1,5 +1,6 @@
 //! `greenroom rehearse`: the same fleet, through the same code, with the stage in place of Discord.
 
+mod buttons;
 mod call;
 mod chat;
 mod set;
@@ -51,6 +52,8 @@ pub async fn rehearse(path: &Path, Script { say, speak, record }: Script) -> any
         folder.read_dir().with_context(|| format!("cannot write {}", file.display()))?;
     }
     let (mut signals, scratch, set) = (Signals::catch()?, tempfile::tempdir()?, Set::new(Stage::start().await?));
+    // A local model may keep every core busy.
+    set.stage.set_tap_deadline(chat::HEARD_WITHIN);
     let mut address = None;
     let claim = |fleet: &Fleet| {
         // The real fleet may be running on `listen`.

@@ -1,6 +1,6 @@
 //! Shows a rehearsal: what the bots post as it streams and, dimmed, why the others did not answer.
 
-use std::fmt::Display;
+use std::{collections::VecDeque, fmt::Display};
 
 use console::style;
 use greenroom_domain::{AccountKind, Activity, Decision, MessageId, Outcome, Reason};
@@ -9,12 +9,16 @@ use greenroom_stage::Activity as OnStage;
 use super::set::{Cast, Set};
 use crate::terminal::{harmless, say, write};
 
+const CARDS_KEPT: usize = 256;
+
 pub struct Transcript {
     set: Set,
     /// Where the operator is. Posts elsewhere are labelled.
     pub channel: u64,
     /// The message on the line that is not yet ended, and what shows of it.
     streaming: Option<(u64, String)>,
+    /// The messages that have had buttons, oldest first, each as it was last shown.
+    pub cards: VecDeque<(u64, String)>,
     pub has_failures: bool,
     /// How many times the operator was heard to say something, and those that await a decision.
     pub utterances: usize,
@@ -23,7 +27,8 @@ pub struct Transcript {
 
 impl Transcript {
     pub fn new(set: Set, channel: u64) -> Self {
-        Self { set, channel, streaming: None, has_failures: false, utterances: 0, undecided: Vec::new() }
+        let (streaming, cards, has_failures, utterances, undecided) = Default::default();
+        Self { set, channel, streaming, cards, has_failures, utterances, undecided }
     }
 
     pub fn line(&mut self, line: impl Display) {
@@ -51,6 +56,7 @@ impl Transcript {
             _ => return,
         };
         let Some(bot) = cast.bots.iter().find(|bot| bot.id == author).filter(|_| !text.is_empty()) else { return };
+        let Some(text) = self.with_buttons(message, text) else { return };
         match self.streaming.as_ref().and_then(|(id, shown)| text.strip_prefix(shown).filter(|_| *id == message)) {
             Some(more) => write(more),
             None => {
@@ -62,6 +68,29 @@ impl Transcript {
             }
         }
         self.streaming = Some((message, text));
+    }
+
+    /// Absent if it is a card that shows so already. Its files are shown too, since a tap may approve them.
+    fn with_buttons(&mut self, id: u64, mut text: String) -> Option<String> {
+        let message = self.set.stage.message(id)?;
+        let known = self.cards.iter().position(|(card, _)| *card == id);
+        if !message.buttons.is_empty() {
+            for file in &message.attachments {
+                text += &harmless(&format!("\n{}:\n{}", file.filename, String::from_utf8_lossy(&file.bytes)));
+            }
+            let labels: Vec<_> = message.labels().iter().map(|label| format!("[{}]", harmless(label))).collect();
+            text += &format!("\n  {}", labels.join(" "));
+        }
+        match known {
+            Some(position) if self.cards[position].1 == text => return None,
+            Some(position) => self.cards[position].1.clone_from(&text),
+            None if message.buttons.is_empty() => {}
+            None => {
+                self.cards.drain(..self.cards.len().saturating_sub(CARDS_KEPT));
+                self.cards.push_back((id, text.clone()));
+            }
+        }
+        Some(text)
     }
 
     pub fn in_fleet(&mut self, activity: Activity) {
