@@ -36,7 +36,7 @@ pub fn bot() -> Vec<Key> {
         ("tokens", "The most tokens that they take. Default: 600.", count()),
         ("knowledge", "Draw on the knowledge folder too. Default: true.", flag()),
     ];
-    let mode = || words(&["always", "chooses", "propose", "never"]);
+    let mode = || words(&["always", "chooses", "propose", "tools", "never"]);
     let learn = vec![
         ("profile", "Facts about the person whom it talks to.", mode()),
         ("discoveries", "Anything else that is worth keeping.", mode()),

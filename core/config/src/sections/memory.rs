@@ -51,7 +51,13 @@ pub fn recall(field: &Field, recall: &mut RecallSettings) {
 pub fn learn(field: &Field, learn: &mut LearnSettings) {
     let mode = |field: &Field| {
         use Learn::*;
-        field.choice(&[("always", Always), ("chooses", Chooses), ("propose", Propose), ("never", Never)])
+        field.choice(&[
+            ("always", Always),
+            ("chooses", Chooses),
+            ("propose", Propose),
+            ("tools", Tools),
+            ("never", Never),
+        ])
     };
     if field.is_map() {
         let table = field.table();

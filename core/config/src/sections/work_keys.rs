@@ -95,7 +95,9 @@ impl WorkDraft {
     }
 
     fn confine(&mut self, entry: &Field, spec: &mut BotSpec, context: Context) {
-        let learns = spec.learn != LearnSettings { profile: Learn::Never, discoveries: Learn::Never };
+        let learns = [spec.learn.profile, spec.learn.discoveries]
+            .iter()
+            .any(|mode| !matches!(mode, Learn::Tools | Learn::Never));
         for (key, remedy) in NOT_FOR_AGENTS.into_iter().filter(|(key, _)| *key != "learn" || learns) {
             if let Some(site) = self.own(key) {
                 entry.report.error(site.clone(), format!("{} does not apply to a coding agent", site.key), remedy);

@@ -65,7 +65,9 @@ pub enum Learn {
     Chooses,
     /// As `Always`, but nothing is recalled until an operator accepts it.
     Propose,
+    /// Only with the memory's tools, if it lists them.
     #[default]
+    Tools,
     Never,
 }
 

@@ -69,6 +69,7 @@ async fn writing_follows_the_bots_learn_setting() {
         (Learn::Never, [false; 4], &[][..]),
         (Learn::Propose, [true, false, false, false], &["proposed"]),
         (Learn::Chooses, [true; 4], &["active", "proposed"]),
+        (Learn::Tools, [true; 4], &["active", "proposed"]),
     ] {
         bench.configure_ada(|ada| ada.learn = LearnSettings { profile: learn, discoveries: learn });
         for ((tool, arguments), is_allowed) in writes().into_iter().zip(allowed) {

@@ -81,7 +81,7 @@ impl Call<'_> {
         match self.bot.learn.discoveries {
             Learn::Never => Err(refusal("you are not set to keep anything")),
             Learn::Propose => Err(refusal("you may only propose memories; use `remember`")),
-            Learn::Always | Learn::Chooses => Ok(Entry {
+            Learn::Always | Learn::Chooses | Learn::Tools => Ok(Entry {
                 actor: caller.bot.to_string(),
                 from: Some(Source { user: caller.person, bot: caller.bot.clone(), message: caller.cause }),
                 ..Entry::new(kind, caller.scopes.own.clone(), self.library.backstage.now())
