@@ -34,6 +34,7 @@ mod real_models;
 mod reload;
 mod replay;
 mod reposts;
+mod rounds;
 mod scenes;
 mod schedules;
 mod shell;
