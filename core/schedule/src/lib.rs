@@ -1,20 +1,118 @@
-//! Cron jobs, heartbeats and digests.
-#![allow(unused)]
+//! Cron jobs, heartbeats and digests. `times` and `diary` decide when one is due, and `runs` has its bot summoned.
 
-use std::sync::Arc;
+mod diary;
+mod digest;
+mod heartbeat;
+mod routes;
+mod runs;
+mod times;
+mod transcript;
 
-use greenroom_turn::*;
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
-pub struct Schedules;
+use async_trait::async_trait;
+use futures::{StreamExt, stream::FuturesUnordered};
+use greenroom_domain::{
+    Deed, Reason,
+    ports::{ApiRequest, ApiResult, StoreResult},
+    spec::{Job, ScheduleSpec},
+};
+use greenroom_turn::{Backstage, Feature, Reviewer, Work};
+use parking_lot::Mutex;
+
+use self::diary::PREFIX;
+
+/// A timer does not notice that the clock was set, or that the machine slept.
+const LONGEST_SLEEP: Duration = Duration::from_secs(15);
+
+pub struct Schedules {
+    backstage: Arc<dyn Backstage>,
+    /// By name: held from reading a schedule's diary to writing it. Nothing else is kept in memory.
+    locks: Mutex<HashMap<String, Arc<tokio::sync::Mutex<()>>>>,
+}
 
 impl Schedules {
     pub fn new(backstage: Arc<dyn Backstage>) -> Self {
-        Self
+        Self { backstage, locks: Mutex::default() }
+    }
+
+    fn names(&self) -> Vec<String> {
+        self.backstage.fleet().schedules.iter().map(|spec| spec.name.clone()).collect()
+    }
+
+    fn spec(&self, name: &str) -> Option<ScheduleSpec> {
+        self.backstage.fleet().schedules.iter().find(|spec| spec.name == name).cloned()
+    }
+
+    /// Each schedule has a loop of its own, so that a slow digest delays no other. It may be dropped at any point.
+    async fn keep_all(&self) -> StoreResult<()> {
+        let mut changes = self.backstage.changes();
+        loop {
+            let names = self.names();
+            self.prune(&names).await?;
+            let mut loops: FuturesUnordered<_> = names.iter().map(|name| self.keep(name)).collect();
+            while self.names() == names {
+                tokio::select! {
+                    Some(ended) = loops.next() => ended?,
+                    change = changes.next() => if change.is_none() { return Ok(()) },
+                }
+            }
+        }
+    }
+
+    async fn keep(&self, name: &str) -> StoreResult<()> {
+        let mut changes = self.backstage.changes();
+        loop {
+            // One that has left the file may be back before `keep_all` has noticed.
+            let next = if let Some(spec) = self.spec(name) { self.attend(&spec).await? } else { None };
+            let wait = next.map(|next| Duration::from_millis((next - self.backstage.now()).max(0) as u64));
+            let wait = wait.unwrap_or(LONGEST_SLEEP).min(LONGEST_SLEEP);
+            if let Ok(None) = tokio::time::timeout(wait, changes.next()).await {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Forgets the schedules that have left the file.
+    async fn prune(&self, names: &[String]) -> StoreResult<()> {
+        self.locks.lock().retain(|name, _| names.contains(name));
+        let (store, mut after) = (self.backstage.store(), None);
+        loop {
+            let page = store.browse(PREFIX.into(), after, 100).await?;
+            let Some((last, _)) = page.last() else { return Ok(()) };
+            after = Some(last.clone());
+            for (key, _) in page {
+                if let Some(name) = key.strip_prefix(PREFIX).filter(|name| names.iter().all(|kept| kept != name)) {
+                    self.observe(name, None);
+                    store.shelve(self.backstage.epoch(), vec![(key.clone(), None)]).await?;
+                }
+            }
+        }
+    }
+
+    fn observe(&self, name: &str, trouble: Option<String>) {
+        let subject = format!("the schedule {name}");
+        self.backstage.observe(&subject, trouble.map(|trouble| format!("{subject}: {trouble}")));
     }
 }
 
+#[async_trait]
 impl Feature for Schedules {
     fn name(&self) -> &'static str {
         "schedules"
+    }
+
+    async fn run(self: Arc<Self>) -> String {
+        self.keep_all().await.map_or_else(|error| error.to_string(), |()| "the fleet is stopping".into())
+    }
+
+    fn reviewer<'a>(&'a self, work: Work<'a>, _: &[Deed]) -> Option<Box<dyn Reviewer + 'a>> {
+        let occasion = work.brief.turn.trigger.occasion.as_ref().filter(|it| it.reason == Reason::Schedule)?;
+        let spec = work.brief.fleet.schedules.iter().find(|spec| spec.name == occasion.name)?;
+        matches!(spec.job, Job::Heartbeat(_)).then(|| Box::new(heartbeat::Hush::default()) as _)
+    }
+
+    async fn serve(&self, request: &ApiRequest) -> Option<ApiResult> {
+        self.route(request).await
     }
 }

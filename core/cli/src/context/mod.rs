@@ -13,6 +13,7 @@ mod memory;
 mod people;
 mod recall;
 pub mod remote;
+mod schedule;
 mod text;
 
 use std::{
@@ -60,6 +61,8 @@ pub enum ContextCommand {
     Ledger(ledger::LedgerGroup),
     /// Serve memory and the ledger to an MCP client, on standard input and output
     Mcp(mcp::Mcp),
+    /// Show cron jobs, heartbeats and digests, or run one now
+    Schedule(Group<schedule::ScheduleCommand>),
     /// Remove all that is kept about one person. It cannot be undone
     Forget {
         /// Their Discord id
@@ -149,6 +152,7 @@ pub async fn run(file: &Path, command: ContextCommand) -> anyhow::Result<ExitCod
         ContextCommand::People(it) => people::run(&session(it.options)?, it.command).await?,
         ContextCommand::Ledger(it) => ledger::run(&session(it.options)?, it.command, it.name).await?,
         ContextCommand::Mcp(it) => mcp::serve(session(it.options)?, it.settings).await?,
+        ContextCommand::Schedule(it) => schedule::run(&session(it.options)?, it.command).await?,
         ContextCommand::Forget { user, yes, options } => people::forget(&session(options)?, user, yes).await?,
     }
     Ok(ExitCode::SUCCESS)

@@ -1,0 +1,85 @@
+//! `GET schedules` and `POST schedules/NAME/run`.
+
+use greenroom_domain::{
+    UnixMs,
+    ports::{ApiError, ApiMethod, ApiReply, ApiRequest, ApiResult, BotReport, StoreResult},
+    spec::{Job, ScheduleSpec},
+};
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use crate::{
+    Schedules,
+    diary::Run,
+    runs::{BUSY, Hitch},
+};
+
+impl Schedules {
+    pub(crate) async fn route(&self, request: &ApiRequest) -> Option<ApiResult> {
+        let path: Vec<_> = request.path.iter().map(String::as_str).collect();
+        let answer = match (request.method, &path[..]) {
+            (ApiMethod::Get, ["schedules"]) => self.list().await,
+            (ApiMethod::Post, ["schedules", name, "run"]) => self.run_now(name).await,
+            _ => return None,
+        };
+        Some(answer.map(ApiReply::Json))
+    }
+
+    async fn list(&self) -> Result<Value, ApiError> {
+        let (fleet, mut items) = (self.backstage.fleet(), Vec::new());
+        for spec in &fleet.schedules {
+            let (_, diary) = self.open(spec).await?;
+            let channel = fleet.channels.iter().find(|channel| channel.id == spec.channel);
+            let last = if let Some(run) = diary.last { self.describe(spec, run).await? } else { Value::Null };
+            items.push(json!({
+                "name": spec.name,
+                "kind": match spec.job {
+                    Job::Prompt(_) => "prompt",
+                    Job::Heartbeat(_) => "heartbeat",
+                    Job::Digest { .. } => "digest",
+                },
+                "bot": spec.bot,
+                "channel": spec.channel,
+                "channel_name": channel.map(|channel| &channel.name),
+                "timezone": spec.timezone.iana_name(),
+                "next": diary.next(spec, self.backstage.now()).map(|next| local(spec, next)),
+                "last": last,
+                "skipped": diary.skipped.map(|skip| json!({ "at": local(spec, skip.at), "cause": skip.cause })),
+            }));
+        }
+        Ok(json!({ "items": items }))
+    }
+
+    async fn run_now(&self, name: &str) -> Result<Value, ApiError> {
+        let spec = self.spec(name).ok_or_else(|| {
+            ApiError::NotFound(format!("there is no schedule {name:?}; `greenroom schedule list` shows them"))
+        })?;
+        let _turn = self.lock(&spec).await;
+        let (_, mut diary) = self.open(&spec).await?;
+        let cause = match self.fire(&spec, &mut diary, true).await {
+            Ok(run) => return Ok(json!({ "name": name, "run": self.describe(&spec, run).await? })),
+            Err(Hitch::Quiet(cause)) => return Ok(json!({ "name": name, "run": null, "cause": cause })),
+            Err(Hitch::Store(error)) => return Err(error.into()),
+            Err(Hitch::Offline) => format!("{} is not connected; the fleet must be running", spec.bot),
+            Err(Hitch::Busy) => BUSY.into(),
+            Err(Hitch::Passing(cause) | Hitch::Lasting(cause)) => cause,
+        };
+        Err(ApiError::Conflict(format!("{name} cannot run: {cause}")))
+    }
+
+    async fn describe(&self, spec: &ScheduleSpec, run: Run) -> StoreResult<Value> {
+        let (state, reason) = match self.report(Some(run)).await? {
+            Some(BotReport { outcome: Some(outcome), .. }) => (outcome.label(), outcome.reason()),
+            Some(BotReport { verdict, .. }) if verdict.answer => ("running", None),
+            Some(BotReport { verdict, .. }) => ("refused", Some(verdict.reason)),
+            None => ("unknown", None),
+        };
+        Ok(json!({ "id": run.id, "at": local(spec, run.at), "state": state, "reason": reason }))
+    }
+}
+
+/// RFC 3339, in the schedule's own zone.
+fn local(spec: &ScheduleSpec, time: UnixMs) -> Option<String> {
+    let time = Timestamp::from_millisecond(time).ok()?.to_zoned_datetime(spec.timezone.clone());
+    Some(time.strftime("%FT%T%:z").to_string())
+}
