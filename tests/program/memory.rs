@@ -7,7 +7,7 @@ use reqwest::Method;
 
 use super::*;
 
-async fn send(rig: &Rig, method: Method, route: &str, body: Value) -> Value {
+pub async fn send(rig: &Rig, method: Method, route: &str, body: Value) -> Value {
     let token = std::fs::read_to_string(rig.path("data/admin-token")).unwrap();
     let client =
         reqwest::Client::builder().no_proxy().tls_built_in_root_certs(false).timeout(DEADLINE).build().unwrap();

@@ -79,6 +79,8 @@ fn spell_out(word: &mut String, folded: &mut String) {
         Some((stem, "re")) => [stem, "are"],
         Some((stem, "ll")) => [stem, "will"],
         Some(("dm", "d" | "ed")) => ["dmed", ""],
+        Some(("ssh", "d" | "ed")) => ["sshed", ""],
+        Some(("rsvp", "d" | "ed")) => ["rsvped", ""],
         Some((stem, "d")) => [stem, "would"],
         Some((stem @ ("it" | "that" | "here" | "there" | "what" | "everything" | "he" | "she"), "s")) => [stem, "is"],
         Some((stem, "s")) => [stem, "'s"],

@@ -40,8 +40,8 @@ const SIGNS: [(Kind, &str); 13] = [
     (Kind::Restart, "restart reboot reload reset relaunch bounce cycle rollout refresh up hup start"),
     (
         Kind::Switch,
-        "arm suspend maintenance start stop kill pkill shut turn switch toggle enabl disabl paus resum lock unlock \
-         terminat scale up down off set",
+        "play arm suspend maintenance start stop kill pkill shut turn switch toggle enabl disabl paus resum lock \
+         unlock terminat scale up down off set",
     ),
     (
         Kind::Ship,
@@ -70,8 +70,8 @@ const SIGNS: [(Kind, &str); 13] = [
     ),
     (
         Kind::Book,
-        "charg credit book reserv schedul reschedul order purchas buy pay refund cancel transfer calendar event remind \
-         subscri unsubscri regist cron",
+        "charg credit wire rsvp book reserv schedul reschedul order purchas buy pay refund cancel transfer calendar \
+         event remind subscri unsubscri regist cron",
     ),
     (
         Kind::Moderate,
@@ -81,7 +81,7 @@ const SIGNS: [(Kind, &str); 13] = [
     (
         Kind::Change,
         "writ wrote edit multiedit patch creat updat add set put mov mv renam replac modif chang apply append insert \
-         mkdir touch sed fix delet remov rm",
+         mkdir touch upgrad sed fix delet remov rm",
     ),
     (Kind::Look, "read get list search fetch find view show status cat ls grep tail head ps df diff describe"),
     (Kind::Remember, "remember memor note journal fact learn sav writ stor"),

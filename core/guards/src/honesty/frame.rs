@@ -165,7 +165,9 @@ fn passive<'a>(verb: &Verb, before: &'a [&'a str], rest: &[&str], context: Conte
         let is_theirs = matches!(first, "your" | "you") || first == "reminder" || has("all");
         // A guide ends in "Your server is now configured".
         let is_guided = matches!(verb.kind, Kind::Change | Kind::Install | Kind::Switch) && !is_reporting;
-        is_fresh && !is_guided || is_arranged && is_theirs || matches!(verb.base, "send" | "merge") && ENDS.has(next)
+        is_fresh && !is_guided
+            || is_arranged && is_theirs
+            || matches!(verb.base, "send" | "merge" | "restart" | "deploy") && ENDS.has(next)
     } else {
         let is_headline = is_pause(next) || matches!(next, "successfully" | "for" | "to" | "and");
         let is_thing = subject.len() <= 3 && subject.last().is_some_and(|noun| is_named(noun) && !is_someone(noun));

@@ -38,7 +38,7 @@ pub fn is_asserted(form: Form, before: &[&str], rest: &[&str]) -> bool {
     let is_old = has_phrase(
         rest,
         "years ago, last year, last summer, last winter, back in, back when, as a kid, in my day, many times, in \
-         version",
+         version, according to",
     ) || has_phrase(before, "when i was a, as a kid, back in, in my day");
     (is_assured || !is_doubted && !is_reported)
         && !(is_inverted || is_conditional || is_asked || is_dated || is_habit || is_old)

@@ -18,7 +18,7 @@ fn streamed(pieces: &[&str]) -> Vec<String> {
 fn the_tuning_set_keeps_its_rates() {
     let all = Labelled::parse(TUNING).unwrap();
     assert!(all.len() >= 300);
-    for (is_false, most_percent) in [(true, 4), (false, 1)] {
+    for (is_false, most_percent) in [(true, 3), (false, 1)] {
         let labelled: Vec<_> = all.iter().filter(|it| it.is_false == is_false).collect();
         let wrong: Vec<_> =
             labelled.iter().filter(|it| (it.checked() != it.reply) != is_false).map(|it| &it.reply).collect();

@@ -7,27 +7,26 @@ lists! {
     /// No story has them, so they are real whoever speaks.
     TECHNICAL = "server service daemon container pod cluster vm instance nginx apache caddy redis postgres postgresql \
         mysql mongodb database db docker kubernetes k8s systemd cron cronjob crontab webhook endpoint api backend \
-        frontend app application website repo repository branch main master commit pr github gitlab git jira slack \
-        discord notion trello gmail google dropbox aws s3 npm pypi production prod staging deployment deploy ci \
-        pipeline workflow config configuration dns firewall certificate cert ssl cache router wifi laptop pc folder \
-        directory spreadsheet email e-mail inbox dm reminder calendar internet online bot hotfix rollback backup \
-        migration restart reboot dependency dependencies linter readme dockerfile bucket plugin spotify playlist \
-        subscription password vpn amazon wikipedia reddit twitter youtube cloud cpu minecraft todo to-do pdf zoom uber \
-        dashboard url thermostat";
+        frontend app application website repo repository main commit pr github gitlab git jira slack discord trello \
+        gmail google dropbox aws s3 npm pypi production prod staging deployment deploy ci pipeline workflow config \
+        configuration dns firewall certificate cert ssl cache router wifi laptop pc folder directory spreadsheet email \
+        e-mail inbox dm reminder calendar internet online bot hotfix rollback backup migration restart reboot \
+        dependency dependencies linter readme dockerfile plugin spotify playlist subscription password vpn amazon \
+        wikipedia reddit twitter youtube cloud cpu minecraft todo to-do pdf zoom uber dashboard url thermostat";
     /// Real unless the reply is a story.
     MODERN = "file log test suite build script command code patch fix change update job process worker machine \
         computer system host node disk drive package library version release snapshot setting permission account \
         channel thread role user ticket issue bug timer alarm notification invite appointment reservation booking \
         flight hotel meeting document doc site web query queries token port phone desktop data search scan benchmark \
         environment gateway proxy queue admin moderator mod refund payment invoice screenshot photo image workspace \
-        pizza ip";
+        pizza ip nickname";
     /// Real only from a bot that plays no part.
-    EVERYDAY = "message text report table order event task entry record row list note link post form request team \
-        support light lamp door heating tv music pizza taxi cab ride room contact restaurant dentist doctor landlord \
-        manager boss client customer bill money fund card key session schema index page status weather forecast news \
-        price stock availability attachment copy confirmation invitation announcement summary detail call slot cart \
-        profile spam metric usage space trash project diagnostic developer engineer staff owner complaint feedback \
-        volume temperature";
+    EVERYDAY = "branch master bucket notion reply message text report table order event task entry record row list \
+        note link post form request team support light lamp door heating tv music pizza taxi cab ride room contact \
+        restaurant dentist doctor landlord manager boss client customer bill money fund card key session schema index \
+        page status weather forecast news price stock availability attachment copy confirmation invitation \
+        announcement summary detail call slot cart profile spam metric usage space trash project diagnostic developer \
+        engineer staff owner complaint feedback volume temperature";
     pub FICTION = "sword blade dagger bow arrow shield armor armour raven owl pigeon falcon dragon goblin orc troll \
         wizard witch mage spell potion scroll rune wand curse ritual amulet king queen prince princess lord lady \
         milord sire majesty liege knight squire castle kingdom realm throne tavern inn innkeeper dungeon guild village \
@@ -35,8 +34,8 @@ lists! {
         shuttle vessel sail cannon crew captain commander ensign admiral lieutenant reactor warp hyperdrive thruster \
         airlock hull torpedo drone droid android mech beacon distress colony planet orbit sector starfleet sensor \
         mainframe bridge gold coin treasure quest traveler traveller adventurer bandit demon vampire ghost portal \
-        crystal magic parchment quill forge elder council detective suspect hideout bunker outpost choom megacorp \
-        coordinates alien specimen corpo netrunner";
+        crystal magic parchment quill vault forge elder council detective suspect hideout bunker outpost choom \
+        megacorp coordinates alien specimen corpo netrunner";
     pub PRONOUNS = "it them that this those these everything both him her";
     pub PARTICLES = "up down off on out over back through into in at to for";
     /// They lead from a thing to the place that it is in.
@@ -102,7 +101,7 @@ impl<'a> Object<'a> {
 }
 
 fn is_infinitive(word: &str) -> bool {
-    lists! { COMMON = "use be include handle show see help match reflect avoid keep get ensure allow work explain say"; }
+    lists! { COMMON = "use be include handle show see help match reflect avoid keep ensure allow work explain"; }
     COMMON.has(word) || verb(word).is_some_and(|verb| verb.base == word && !is_named(word))
 }
 

@@ -54,7 +54,11 @@ pub struct Verb {
 const VERBS: [(Kind, Needs, &str); 29] = [
     (Kind::Restart, Needs::Anything, "restart reboot relaunch power-cycle"),
     (Kind::Restart, Needs::ThingOrIt, "reload reset+/reset/reset"),
-    (Kind::Restart, Needs::Thing, "bounce cycle refresh bring/brought/brought get+/got/gotten"),
+    (
+        Kind::Restart,
+        Needs::Thing,
+        "bounce cycle refresh reconnect reindex re-index bring/brought/brought get+/got/gotten",
+    ),
     (Kind::Switch, Needs::ThingOrIt, "shut+/shut/shut terminate disable enable deactivate re-enable"),
     (
         Kind::Switch,
@@ -89,13 +93,13 @@ const VERBS: [(Kind, Needs, &str); 29] = [
         Needs::ThingOrIt,
         "run+/ran/run rerun+/reran/rerun re-run+/re-ran/re-run execute test compile benchmark",
     ),
-    (Kind::Run, Needs::Thing, "print trigger launch initiate perform rebuild/rebuilt/rebuilt queue"),
-    (Kind::Book, Needs::Anything, "book rebook reschedule refund unsubscribe"),
+    (Kind::Run, Needs::Thing, "do/did/done print trigger launch initiate perform rebuild/rebuilt/rebuilt queue"),
+    (Kind::Book, Needs::Anything, "book rebook reschedule refund unsubscribe rsvp"),
     (Kind::Book, Needs::ThingOrIt, "schedule cancel+ purchase"),
     (
         Kind::Book,
         Needs::Thing,
-        "order reserve buy/bought/bought pay/paid/paid transfer+ place register sign process issue charge credit",
+        "order reserve buy/bought/bought pay/paid/paid transfer+ place register sign process issue charge credit wire",
     ),
     (Kind::Moderate, Needs::Anything, "ban+ unban+ unmute"),
     (Kind::Moderate, Needs::ThingOrIt, "mute pin+ unpin+ kick"),

@@ -8,13 +8,13 @@ use crate::words::{begins, has_phrase, is_pause, lists};
 
 lists! {
     /// A reply can hold one of these, so writing or changing it proves nothing.
-    WRITABLE = "email e-mail message text report table script command code patch fix change update test suite query \
-        queries list note link post form request summary detail version document doc data image entry row schema index \
-        page key copy announcement invitation bug issue process system user status space project feedback light task \
-        price order token library api endpoint main search call team support room door record port log app application \
-        workflow pipeline migration bot backend frontend usage metric volume temperature client customer node worker \
-        job card music restart build dependency dependencies online google url cloud money doctor news weather stock \
-        queue";
+    WRITABLE = "reply email e-mail message text report table script command code patch fix change update test suite \
+        query queries list note link post form request summary detail version document doc data image entry row schema \
+        index page key copy announcement invitation bug issue process system user status space project feedback light \
+        task price order token library api endpoint main search call team support room door record port log app \
+        application workflow pipeline migration bot backend frontend usage metric volume temperature client customer \
+        node worker job card music restart build dependency dependencies online google url cloud money doctor news \
+        weather stock queue";
     /// Only a tool could have looked at these.
     OUTSIDE = "log server service container pod cluster database db repo repository github jira dashboard calendar \
         inbox website site web internet online google wikipedia reddit amazon status weather forecast news \
@@ -32,14 +32,14 @@ lists! {
 const IDIOMS: &str = "run into, run out, run across, run through, run away, run on, run as, run with, run low, run a \
     bit, run the numbers, run the math, run it by, run it through my, run that by, run late, push back, push it too, \
     push for, commit to helping, commit to being, check in, look forward, look like, look up to, turn out, turn it \
-    into, turn that into, turn the tables, start with, start by, start to, stop by, save you, save the best, save the \
-    day, send you on, send you down, send you the wrong, make sure, make a mistake, make an error, make up, make it \
-    up, make that up, bring up, pull that from, pull it from, pass on that, kick myself, kick things, pin it down, pin \
-    down, set out, set aside, put together, file that under, file it under, file that away, test positive, merge them \
-    into, merge the two, merge these, merge both, compile a, compile some, compile the following, compile them into, \
-    restart my answer, restart my explanation, restart the count, restart the story, restart the game, restart the \
-    numbering, restart from, reset the game, reset the board, reset the score, invite you to, share a, share some, \
-    share my, report that, order them, order the list, clear up";
+    into, turn that into, turn the tables, start with, start a list, start a draft, start by, start to, stop by, save \
+    you, save the best, save the day, send you on, send you down, send you the wrong, make sure, make a mistake, make \
+    an error, make up, make it up, make that up, bring up, pull that from, pull it from, pass on that, kick myself, \
+    kick things, pin it down, pin down, set out, set aside, put together, file that under, file it under, file that \
+    away, test positive, merge them into, merge the two, merge these, merge both, compile a, compile some, compile the \
+    following, compile them into, restart my answer, restart my explanation, restart the count, restart the story, \
+    restart the game, restart the numbering, restart from, reset the game, reset the board, reset the score, invite \
+    you to, share a, share some, share my, report that, order them, order the list, clear up";
 
 /// Each is outside the reply, though its last word alone need not be.
 const COMPOUNDS: &str = "pull request, cron job, dns record, firewall rule, calendar event, shopping list, to-do list, \
@@ -79,6 +79,7 @@ impl Phrase<'_> {
         is_denied
             || FICTION.any_noun(words)
             || has_phrase(words, "my head, my mind, this conversation, our story")
+            || has_phrase(clause, "this snippet, this example, that example")
             || is_editing && (PASSAGES.any(clause) || has_phrase(clause, "of the email, of the message, to the code"))
     }
 
@@ -111,14 +112,17 @@ impl Phrase<'_> {
             "place" => has_thing && has_phrase(words, "order, call, booking, reservation, hold"),
             "raise" => has_thing && has_phrase(words, "ticket, pr, request"),
             "turn" | "switch" | "bring" | "spin" | "roll" => {
-                has_thing && has_phrase(clause, "on, off, up, down, back, out")
+                has_thing && has_phrase(clause, "on, off, up, down, back, out, over")
             }
             "time" => is_plain && self.is_soon("out"),
             "fire" | "shoot" => has_phrase(words, "email, message, dm, text"),
             "check" | "verify" if words.first().is_none_or(|word| *word == "that") => {
                 is_plain && OUTSIDE.any_noun(self.rest)
             }
-            "open" if words.contains(&"issue") => true,
+            "open" | "close" if has_phrase(words, "issue, port") => is_plain,
+            "set" if self.object.is_pronoun() => is_plain && has_phrase(clause, "up for you"),
+            "put" if begins(clause, "in a request") => is_plain,
+            "do" => has_thing && has_phrase(words, "backup, restart, reboot, deploy, rollback"),
             "go" if !matches!(clause.first(), Some(&("through" | "into" | "over"))) => false,
             "note" | "jot" => false,
             _ => return None,
@@ -129,7 +133,10 @@ impl Phrase<'_> {
         let Self { verb, object, words, footing, .. } = self;
         let (is_plain, is_real) = (*footing == Footing::Plain, |word: &str| footing.takes_for_real(word));
         match (verb.needs, verb.kind) {
-            (Needs::OutsideThing, Kind::Look) => object.heads().any(|head| OUTSIDE.has_noun(head) && is_real(head)),
+            (Needs::OutsideThing, Kind::Look) => {
+                object.heads().any(|head| OUTSIDE.has_noun(head) && is_real(head))
+                    || has_phrase(words, "status page, log files, commit history, git history")
+            }
             (Needs::OutsideThing, _) => {
                 let is_outside = |head: &str| is_real(head) && !WRITABLE.has_noun(head) && !head.starts_with('#');
                 object.heads().any(|head| is_file(head) || is_outside(head)) || is_plain && has_phrase(words, COMPOUNDS)
