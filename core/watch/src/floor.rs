@@ -107,14 +107,14 @@ impl Floor {
 
     pub fn channels(&self) -> BTreeSet<ChannelId> {
         let noted = self.notes.iter().map(|note| note.notice.channel);
-        self.shows.values().map(|show| show.footprint.channel).chain(noted).collect()
+        self.shows.values().map(|show| show.channel).chain(noted).collect()
     }
 
     /// The request to make now, for a channel that has none in flight.
     pub fn next(&mut self, channel: ChannelId, now: Duration) -> Option<Job> {
         self.paces.retain(|_, pace| pace.post.max(pace.edit).max(pace.react) + PACE > now);
         let pace = self.paces.entry(channel).or_default();
-        let mut shows: Vec<_> = self.shows.iter_mut().filter(|(_, show)| show.footprint.channel == channel).collect();
+        let mut shows: Vec<_> = self.shows.iter_mut().filter(|(_, show)| show.channel == channel).collect();
         let may_stream = |show: &Show| show.turn.is_some() && show.board.as_ref().is_some_and(Board::is_thinking);
         // A reply's own edits come first.
         let gap = if shows.iter().any(|(_, show)| may_stream(show)) { 2 * PACE } else { PACE };

@@ -13,6 +13,8 @@ const MOST_FAILURES: u32 = 3000;
 
 pub struct Show {
     pub footprint: Footprint,
+    /// Whose pace it shares. It stays the same if its thread cannot be opened, so one request is in flight at most.
+    pub channel: ChannelId,
     /// Absent once the run has ended.
     pub board: Option<Board>,
     /// Absent for a run in a terminal, and for what an earlier process left.
@@ -71,8 +73,22 @@ impl Show {
     pub fn new(footprint: Footprint, board: Option<Board>, turn: Option<Arc<Turn>>) -> Self {
         let remains = footprint.slots.iter().filter_map(|slot| Some((slot.pane, slot.remains.clone()?))).collect();
         let (shelved, may_react) = (board.is_none().then(|| footprint.clone()), footprint.cause.is_some());
+        let channel = footprint.channel;
         let (served_at, shown, lost, failures, retry_at) = Default::default();
-        Self { footprint, board, turn, served_at, shelved, remains, shown, lost, may_react, failures, retry_at }
+        Self {
+            footprint,
+            channel,
+            board,
+            turn,
+            served_at,
+            shelved,
+            remains,
+            shown,
+            lost,
+            may_react,
+            failures,
+            retry_at,
+        }
     }
 
     pub fn end(&mut self, now: Duration) {

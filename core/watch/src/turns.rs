@@ -77,3 +77,35 @@ impl Drop for Follower {
         self.end();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use greenroom_domain::{spec::*, *};
+
+    #[test]
+    fn a_private_occasion_and_a_private_room_show_nothing() {
+        let watch = WatchSettings { thinking: true, ..WatchSettings::default() };
+        let check = |is_private, private| {
+            let (mode, settings) = (
+                ChannelMode::Voice(RoomSettings { private, ..RoomSettings::default() }),
+                ChannelSettings { watch, ..ChannelSettings::default() },
+            );
+            let (id, cause, (name, scope, agent)) = (ChannelId(1), MessageId(2), Default::default());
+            let fleet =
+                Fleet { channels: vec![ChannelSpec { name, id, mode, scope, settings, agent }], ..Fleet::default() };
+            let place = Place { channel: id, parent: None, server: Some(ServerId(1)), thread_owner: None };
+            let row = HistoryRow::new(cause, Author::from_elsewhere("task"), HistoryText::default());
+            let occasion =
+                Some(Occasion { reason: Reason::Handoff, name: "task".into(), is_isolated: false, is_private });
+            let (parts, quoted, attachments, aloud, errand) = Default::default();
+            let trigger = Trigger { place, row, parts, quoted, attachments, aloud, errand, occasion };
+            let (key, (on_behalf_of, held, rank, attempts, sent, posting)) =
+                (TurnKey { channel: id, cause, bot: "ada".into() }, Default::default());
+            let (exchange, reply_place, keep) = (cause, place, Keep { channel: 0, per_user: 0 });
+            let turn =
+                Turn { key, trigger, exchange, on_behalf_of, reply_place, keep, held, rank, attempts, sent, posting };
+            super::settings(&fleet, &turn)
+        };
+        assert_eq!([check(false, false), check(true, false), check(false, true)], [Some(watch), None, None]);
+    }
+}

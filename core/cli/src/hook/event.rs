@@ -49,8 +49,8 @@ pub fn report(input: &Value, hook: &Hook) -> Option<Report> {
         "PermissionDenied" => Event::Tool(tool::used(input, State::Blocked)),
         "PermissionRequest" => {
             let tool = tool::used(input, State::Running);
-            let card = (!hook.mirror_only && !DIALOGS.contains(&tool.name.as_str()))
-                .then(|| Card { id: format!("{:032x}", rand::random::<u128>()), detail: tool::detail(input) });
+            let detail = tool::detail(input).filter(|_| !hook.mirror_only && !DIALOGS.contains(&tool.name.as_str()));
+            let card = detail.map(|detail| Card { id: format!("{:032x}", rand::random::<u128>()), detail });
             Event::Asking { tool, card }
         }
         "SubagentStart" => stated(State::Running)?,

@@ -36,17 +36,17 @@ pub fn delegates(event: &Value) -> bool {
     matches!(event["tool_name"].as_str(), Some("Agent" | "Task"))
 }
 
-/// All of the input, for whoever approves it. Its subject comes first, since a card may cut the rest.
-pub fn detail(event: &Value) -> String {
-    let Some(input) = event["tool_input"].as_object() else { return bounded(&event["tool_input"].to_string()) };
-    let mut fields: Vec<_> = input.iter().collect();
+/// All of the input, for whoever approves it. Its subject comes first, since a card may cut the rest. Absent if it
+/// is too long to pass on whole.
+pub fn detail(event: &Value) -> Option<String> {
+    let mut fields: Vec<_> = event["tool_input"].as_object()?.iter().collect();
     let rank = |key: &str| SUBJECTS.iter().position(|subject| *subject == key).unwrap_or(SUBJECTS.len());
     fields.sort_by_cached_key(|(key, value)| (rank(key), value.as_str().map_or(0, str::len)));
     let line = |(key, value): (&String, &Value)| match value {
         Value::String(text) => format!("{key}: {}", text.trim_end().replace('\n', "\n  ")),
         other => format!("{key}: {other}"),
     };
-    bounded(&fields.into_iter().map(line).collect::<Vec<_>>().join("\n"))
+    Some(fields.into_iter().map(line).collect::<Vec<_>>().join("\n")).filter(|all| all.len() <= LONGEST_TEXT)
 }
 
 /// The whole file before and after, where the result has it, so that a diff shows whole lines.

@@ -117,7 +117,6 @@ impl Retries {
     async fn advance(&self, key: String, mut offer: Offer) -> Option<()> {
         let (now, bot) = (self.backstage.now(), offer.turn.key.bot.clone());
         let next = match offer.state.clone() {
-            _ if now >= offer.expires + CLOSE_WITHIN => None,
             State::Unposted if now >= offer.expires => None,
             State::Unposted => {
                 self.shelve(&key).await.ok()?;
@@ -140,7 +139,8 @@ impl Retries {
             }
             State::Closing { message, ending } => {
                 let notice = Notice::new(offer.turn.reply_place.channel, format!("{} {ending}", offer.text));
-                if let Err(SendError::Unavailable(_)) = in_time(self.backstage.edit(&bot, message, notice)).await {
+                let edited = in_time(self.backstage.edit(&bot, message, notice)).await;
+                if matches!(edited, Err(SendError::Unavailable(_))) && now < offer.expires + CLOSE_WITHIN {
                     return None;
                 }
                 None
