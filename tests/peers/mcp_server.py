@@ -16,7 +16,7 @@ Json = dict[str, Any]
 
 START = os.environ.get("MCP_START", "")
 SECRET = os.environ.get("MCP_SECRET", "")
-NAMES = "echo env fail picky hang crash long_line junk chatter grow noisy expire".split()
+NAMES = ["echo", "env", "fail", "picky", "hang", "crash", "long_line", "junk", "chatter", "grow", "noisy", "expire"]
 PAGE = 5
 
 tools: list[Json] = [{"name": name, "description": f"Does {name}.", "inputSchema": {}} for name in NAMES]

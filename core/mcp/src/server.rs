@@ -90,7 +90,7 @@ impl Server {
             if !has_served {
                 self.enter(State::Down(self.reason(&cause)));
             }
-            self.observe(Some(cause.clone()));
+            self.observe(Some(self.reason(&cause)));
             return Err(Failure::new(cause));
         }
     }

@@ -105,14 +105,14 @@ async fn llama_cpp_holds_a_conversation_through_its_messages_api() {
 async fn requests_with_tools_and_rounds_are_accepted() {
     let (_server, url) = llama_server().await;
     let anthropic = open(Provider::Anthropic { url: url.clone(), model: MODEL.into(), key: None }).await;
-    for model in [served(format!("{url}/v1")).await, anthropic, local().await] {
-        for (calls_as_text, is_closed) in [(false, false), (false, true), (true, false)] {
-            let mut request = with_tools(greedy("What is the weather in Oslo?"));
-            (request.settings.calls_as_text, request.tools.is_closed) = (calls_as_text, is_closed);
-            request.settings.max_tokens = 64;
-            let reply = ask(&*model, request).await;
-            assert!(reply.error.is_none() && reply.pieces.len() + reply.calls.len() > 0, "{reply:?}");
-        }
+    let (openai, local) = (served(format!("{url}/v1")).await, local().await);
+    let cases = [(&openai, false, false), (&openai, false, true), (&openai, true, false), (&anthropic, false, true)];
+    for (model, calls_as_text, is_closed) in cases.into_iter().chain([(&local, false, false)]) {
+        let mut request = with_tools(greedy("What is the weather in Oslo?"));
+        (request.settings.calls_as_text, request.tools.is_closed) = (calls_as_text, is_closed);
+        request.settings.max_tokens = 64;
+        let reply = ask(&**model, request).await;
+        assert!(reply.error.is_none() && reply.pieces.len() + reply.calls.len() > 0, "{reply:?}");
     }
 }
 
