@@ -3,6 +3,8 @@
 
 mod arena;
 mod chats;
+mod claims;
+mod honesty;
 mod idle;
 mod languages;
 mod latency;
@@ -16,6 +18,7 @@ mod report;
 mod router;
 mod speech;
 mod start;
+mod tools;
 mod usage;
 mod voice;
 
@@ -28,7 +31,7 @@ const BINARY: &str = env!("CARGO_BIN_EXE_greenroom");
 /// A name, the heading of the table that it adds to, and how to run it.
 type Part = (&'static str, &'static str, fn() -> LocalBoxFuture<'static, ()>);
 
-const PARTS: [Part; 15] = [
+const PARTS: [Part; 18] = [
     ("router", report::TIMES, || Box::pin(router::measure())),
     ("reload", report::TIMES, || Box::pin(reload::measure())),
     ("recovery", report::TIMES, || Box::pin(recovery::measure())),
@@ -40,6 +43,9 @@ const PARTS: [Part; 15] = [
     ("lore", report::TIMES, || Box::pin(lore::measure())),
     ("chats", report::TIMES, || Box::pin(chats::measure())),
     ("recall", report::TIMES, || Box::pin(recall::measure())),
+    ("tools", report::TIMES, || Box::pin(tools::measure())),
+    ("claims", report::TIMES, || Box::pin(claims::measure())),
+    ("honesty", report::TIMES, || Box::pin(async { honesty::measure() })),
     ("latency", report::SIDE_BY_SIDE, || Box::pin(latency::measure())),
     ("idle", report::SIDE_BY_SIDE, || Box::pin(idle::measure())),
     ("start", report::SIDE_BY_SIDE, || Box::pin(start::measure())),

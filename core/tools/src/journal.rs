@@ -9,9 +9,11 @@ use greenroom_domain::{
 use greenroom_turn::{AuditEntry, AuditEvent, Backstage, Brief};
 use serde::{Deserialize, Serialize};
 
-use crate::Tools;
+use crate::{Tools, cut};
 
 const PAGE: usize = 128;
+/// Even with every byte escaped, this fits in a record.
+const LONGEST_RESULT: usize = 256 << 10;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Entry {
@@ -127,7 +129,15 @@ impl Journal {
 
     pub async fn save(&mut self, tools: &Tools, brief: &Brief) -> StoreResult<()> {
         let id = brief.id();
-        let change = |&at: &usize| Ok((format!("tools/{id}#{at:05}"), Some(Record::of(&self.entries[at])?)));
+        let change = |&at: &usize| {
+            let mut entry = self.entries[at].clone();
+            if let State::Ended { text, .. } = &mut entry.state
+                && text.as_str().len() > LONGEST_RESULT
+            {
+                *text = brief.redactor.history_text(&format!("{}\n[cut]", cut(text.as_str(), LONGEST_RESULT)));
+            }
+            Ok((format!("tools/{id}#{at:05}"), Some(Record::of(&entry)?)))
+        };
         let changes = self.unsaved.iter().map(change).collect::<StoreResult<_>>()?;
         tools.journaled.lock().insert(brief.turn.key.clone());
         tools.backstage.store().shelve(tools.backstage.epoch(), changes).await?;

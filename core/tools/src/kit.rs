@@ -20,8 +20,6 @@ use crate::{
 
 /// A turn that waits longer for a server to start lets others pass.
 const GIVE_WAY_AFTER: Duration = Duration::from_secs(1);
-/// Even with every byte escaped, this fits in a record.
-const LONGEST_RESULT: usize = 256 << 10;
 const DEED_PART: usize = 200;
 
 pub struct Kit<'a> {
@@ -201,7 +199,7 @@ pub fn person(brief: &Brief) -> Option<&Author> {
 }
 
 pub fn result_bytes(brief: &Brief) -> usize {
-    brief.bot.spec.tools.limits.result_bytes.min(LONGEST_RESULT)
+    brief.bot.spec.tools.limits.result_bytes
 }
 
 pub fn unkept(error: StoreError) -> Outcome {
