@@ -50,7 +50,7 @@ pub fn bot() -> Vec<Key> {
         ("seed", "A SillyTavern chat that stands before its history.", any_of([text(), object(seed, &["chat"])])),
         ("context_files", "Text files that are in each of its prompts.", list(text())),
         ("recall", "How much of the shared memory reaches a prompt.", any_of([flag(), object(recall, &[])])),
-        ("learn", "When it saves what it is told. Default: never.", any_of([mode(), object(learn, &[])])),
+        ("learn", "When it saves what it is told. Default: tools.", any_of([mode(), object(learn, &[])])),
     ]
 }
 

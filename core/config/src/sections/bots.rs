@@ -22,7 +22,7 @@ use super::{
     models::Engaged,
     names::{self, Names},
     plugins::Chain,
-    schedules,
+    prompt_size, schedules,
     teams::{self, Members},
     tokens::Tokens,
     wake,
@@ -38,11 +38,6 @@ use crate::{
     wording::quoted,
     yaml::Size,
 };
-
-/// Generous, so that a warning about a persona's length is never idle.
-const CHARS_PER_TOKEN: usize = 5;
-/// The least in which a few tools can be described, and one result read.
-const TOOL_TOKENS: usize = 1500;
 
 pub struct Bots<'a> {
     report: &'a Report,
@@ -170,7 +165,7 @@ impl<'a> Bots<'a> {
         spec.name = name.map(|(name, _)| name).or_else(|| character.name()).unwrap_or(spec.name);
         spec.plugins.persona = self.record(&spec.key, persona);
         character.build(entry, &mut spec, self.context.library);
-        warn_of_size(entry, &spec);
+        prompt_size::warn(entry, &spec);
         self.members.push(Arc::new(spec));
     }
 
@@ -184,7 +179,7 @@ impl<'a> Bots<'a> {
     fn equip(&mut self, entry: &Field, draft: &mut Draft) -> Vec<Engaged<'a>> {
         let models = self.context.models;
         let model = draft.model.clone().take(entry, "model", "name an entry of `models`, here or under `defaults`");
-        let is_agent = model.map(|model| models.is_agent(model));
+        let is_agent = model.filter(|model| !models.is_unsure(*model)).map(|model| models.is_agent(model));
         if is_agent == Some(true) {
             draft.fallbacks = None;
             // Settings that were written for a chat model would cut an agent's long turns short.
@@ -321,28 +316,7 @@ impl<'a> Bots<'a> {
                 "cap what it can spend with `budget: { tokens_per_day: 200000 }`",
             );
         }
-        warn_of_size(entry, spec);
-    }
-}
-
-fn warn_of_size(entry: &Field, spec: &BotSpec) {
-    let warn = |fault: &str, remedy| entry.report.warn(entry.key_site(), format!("{} {fault}", entry.key), remedy);
-    let card = spec.character.iter().flat_map(|it| [&it.card.description, &it.card.personality, &it.card.scenario]);
-    let texts = card.chain([&spec.persona]).chain(spec.context_files.iter().map(|file| &file.text));
-    let persona_tokens = texts.map(|text| text.chars().count()).sum::<usize>() / CHARS_PER_TOKEN;
-    let room = |choice: &ModelChoice| choice.settings.context_tokens.checked_sub(choice.settings.max_tokens);
-    if let Some(choice) = spec.all_models().find(|choice| room(choice).is_some_and(|room| room < persona_tokens)) {
-        let what = if spec.character.is_some() { "card" } else { "persona" };
-        let with = if spec.context_files.is_empty() { "" } else { ", with its context files," };
-        let fault = format!("has a {what} that{with} is too long for the model {}", quoted(choice.model.as_str()));
-        warn(&fault, "shorten it, or raise the model's `context_tokens`");
-    } else if !spec.tools.listed.is_empty() {
-        let skills = spec.tools.skills.iter().map(|skill| skill.description.len()).sum::<usize>();
-        let needed = persona_tokens + TOOL_TOKENS + skills / CHARS_PER_TOKEN;
-        if let Some(choice) = spec.models.iter().find(|choice| room(choice).is_some_and(|room| room < needed)) {
-            let fault = format!("has tools, for which the model {} has little room", quoted(choice.model.as_str()));
-            warn(&fault, "raise the model's `context_tokens`, which must hold the tools and their results too");
-        }
+        prompt_size::warn(entry, spec);
     }
 }
 

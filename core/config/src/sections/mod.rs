@@ -18,6 +18,7 @@ mod model_settings;
 mod models;
 pub(crate) mod names;
 pub(crate) mod plugins;
+mod prompt_size;
 mod providers;
 mod reactions;
 mod reposts;

@@ -113,6 +113,11 @@ impl<'a> Models<'a> {
         self.declared[index.0].kind == Some(Kind::Acp)
     }
 
+    /// Whether an error leaves it open what kind of model it is.
+    pub fn is_unsure(&self, index: ModelIndex) -> bool {
+        self.declared[index.0].kind.is_none()
+    }
+
     pub fn runs_agent(&self, bot: &BotSpec) -> bool {
         let first = bot.models.first().map(|choice| choice.model.as_str());
         self.names.iter().position(|name| Some(*name) == first).is_some_and(|index| self.is_agent(ModelIndex(index)))

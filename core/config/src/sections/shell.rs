@@ -13,7 +13,8 @@ use super::{
 use crate::{read::Field, wording::quoted};
 
 /// After a `!`, these mean something else already.
-const RESERVED: [&str; 10] = ["agents", "new", "enter", "exit", "q", "undo", "stop", "regenerate", "regen", "probe"];
+const RESERVED: [&str; 12] =
+    ["agents", "agent", "cancel", "new", "enter", "exit", "q", "undo", "stop", "regenerate", "regen", "probe"];
 const TIMEOUT: Duration = Duration::from_secs(30);
 const OUTPUT_BYTES: usize = 16 << 10;
 

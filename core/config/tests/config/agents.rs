@@ -34,6 +34,14 @@ fn faults_in_an_agents_model() {
 }
 
 #[test]
+fn a_misspelt_provider_is_one_fault() {
+    let text = model_with("{ provider: acp., command: x }").replace("model: m", "model: m, agent: { compose: true }");
+    let folder = Folder::new(text);
+    folder.refuses(4, "did you mean `acp`?");
+    assert_eq!(folder.load().diagnostics.len(), 1);
+}
+
+#[test]
 fn what_an_agent_cannot_use_is_refused_as_its_own_and_dropped_when_inherited() {
     const MORE: &str = "memory: {}\nmembers: { scout: { model: home } }";
     for keys in ["tools: memory", "skills: skills", "team: scout", "learn: always", "fallback: home", "workspace: w"] {

@@ -228,7 +228,7 @@ fn maps_merge_over_defaults_and_lists_replace() {
     check("fallback: home", "", "");
     check("recall: false", "recall: { tokens: 50 }", "recall: { entries: 5, tokens: 50 }");
     check("recall: { entries: 2 }", "recall: true", "recall: { entries: 2 }");
-    check("learn: always", "learn: { profile: never }", "learn: { discoveries: always }");
+    check("learn: always", "learn: { profile: never }", "learn: { profile: never, discoveries: always }");
     check("seed: p.md, context_files: p.md", "seed: none\ncontext_files: []", "");
 }
 
