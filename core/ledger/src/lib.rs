@@ -30,7 +30,7 @@ use crate::{
     errands::Office,
     order::cut,
     reply::Reply,
-    task::{State, Task},
+    task::{Asker, State, Task},
     tools::LedgerTool,
 };
 
@@ -95,7 +95,9 @@ impl Feature for Ledger {
     }
 
     fn ended(&self, turn: &Turn, _: &Outcome) {
-        if self.awaiting(turn).is_some() {
+        let asked_in_it = |task: &Task| matches!(task.asker, Some(Asker::Bot { cause, .. }) if cause == turn.key.cause);
+        let is_watched = self.office.turn_ended.receiver_count() > 0;
+        if is_watched && (self.awaiting(turn).is_some() || self.desk.book.read().tasks.values().any(asked_in_it)) {
             self.office.turn_ended.send_replace(());
         }
     }

@@ -65,6 +65,8 @@ pub enum Asker {
     Bot {
         bot: BotKey,
         aloud: bool,
+        /// Of the turn in which it asked.
+        cause: MessageId,
     },
     Outsider(String),
     /// The task of which this one is a part.

@@ -31,7 +31,7 @@ impl Book {
         };
         if let Some(setting) = elsewhere.filter(|_| matches!(kind, Kind::Handoff | Kind::NeedsApproval)) {
             if !matches!(task.asker, Some(Asker::Task(_) | Asker::Outsider(_))) {
-                task.asker = Some(Asker::Bot { bot: setting.bot.clone(), aloud: setting.aloud });
+                task.asker = Some(Asker::Bot { bot: setting.bot.clone(), aloud: setting.aloud, cause: setting.cause });
             }
             if !task.entries.is_empty() {
                 task.chain = setting.chain.clone();

@@ -22,7 +22,7 @@ impl Job<'_> {
         let is_private = matches!(self.errand.duty, Duty::Wake);
         loop {
             if let Some(id) = stored
-                && let Some(made) = self.account(id).await?
+                && let Some(made) = self.account(bot, id).await?
             {
                 return Ok(judged(id, made.verdict));
             }
@@ -70,8 +70,9 @@ impl Job<'_> {
         }
     }
 
-    pub(super) async fn account(&self, summons: MessageId) -> Step<Option<BotReport>> {
-        Ok(self.backstage.store().report(summons).await?.and_then(|mut report| report.bots.pop()))
+    pub(super) async fn account(&self, bot: &BotKey, cause: MessageId) -> Step<Option<BotReport>> {
+        let report = self.backstage.store().report(cause).await?;
+        Ok(report.and_then(|report| report.bots.into_iter().find(|account| account.bot == *bot)))
     }
 
     /// Work that began outside Discord is done in `ops`, or else in the bot's first channel. Absent: not known yet.

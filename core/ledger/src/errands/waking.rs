@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use greenroom_domain::{MessageId, Outcome, Reason};
+use greenroom_domain::{BotKey, MessageId, Outcome, Reason};
 use tokio::time::timeout;
 
 use super::{Job, Step};
@@ -26,7 +26,7 @@ impl Job<'_> {
             Ok(cause) => cause,
             Err(why) => return self.block(format!("{owner} was not woken: {why}.")).await,
         };
-        let (outcome, key) = (self.outcome(cause).await?, reply_key(self.task.id));
+        let (outcome, key) = (self.outcome(&bot.key, cause).await?, reply_key(self.task.id));
         let reply = self.backstage.store().shelved(key.clone()).await?.map(|it| it.read::<Reply>(&key)).transpose()?;
         let reply = reply.filter(|reply| reply.cause == cause);
         self.finish(move |task, book, now| match book.awaits_parts(task.id) {
@@ -36,10 +36,10 @@ impl Job<'_> {
         .await
     }
 
-    async fn outcome(&self, cause: MessageId) -> Step<Outcome> {
+    pub(super) async fn outcome(&self, bot: &BotKey, cause: MessageId) -> Step<Outcome> {
         let mut ended = self.office.turn_ended.subscribe();
         loop {
-            let Some(account) = self.account(cause).await? else { return Ok(Outcome::Silent(Reason::Expired)) };
+            let Some(account) = self.account(bot, cause).await? else { return Ok(Outcome::Silent(Reason::Expired)) };
             if let Some(outcome) = account.outcome {
                 return Ok(outcome);
             }
