@@ -7,6 +7,7 @@ use greenroom_domain::{
     ports::{ToolCall, ToolDescription, ToolRound, ToolUse},
 };
 use greenroom_output::Redactor;
+use serde_json::{Map, Value};
 
 use crate::{Toolkit, Work};
 
@@ -86,7 +87,8 @@ fn name_apart(calls: &mut [ToolCall], done: &[ToolRound]) {
     }
 }
 
-/// Halves the oldest long result until all fits, since the newest is what the model has yet to read.
+/// Halves the oldest long result until all fits, since the newest is what the model has yet to read. Long arguments
+/// go after that.
 fn shorten(
     rounds: &mut [ToolRound],
     room: usize,
@@ -107,7 +109,22 @@ fn shorten(
             result.text = redactor.history_text(&cut);
         }
     }
+    for call in rounds.iter_mut().flat_map(|round| &mut round.results).map(|result| &mut result.call) {
+        if tokens > room && call.arguments.len() > SHORTEST_RESULT {
+            let cut = abridged(&call.arguments);
+            tokens = (tokens + cost(&[&cut])).saturating_sub(cost(&[&call.arguments]));
+            call.arguments = cut;
+        }
+    }
     (tokens <= room).then_some(tokens)
+}
+
+/// A call that has been made keeps only its short arguments, such as the name of the file that it wrote.
+fn abridged(arguments: &str) -> String {
+    let mut fields: Map<String, Value> = serde_json::from_str(arguments).unwrap_or_default();
+    let long = fields.values_mut().filter(|value| value.to_string().len() > SHORTEST_RESULT);
+    long.for_each(|value| *value = "[cut to fit]".into());
+    Value::Object(fields).to_string()
 }
 
 #[cfg(test)]
@@ -130,6 +147,15 @@ mod tests {
         let mut calls = ["a", "", "call00002", "b"].map(call);
         name_apart(&mut calls, &[round("a", "")]);
         assert_eq!(calls.map(|call| call.id), ["call00002", "call00003", "call00004", "b"]);
+    }
+
+    #[test]
+    fn a_long_argument_does_not_fail_a_turn_whose_call_has_been_made() {
+        let mut rounds = [round("a", "Written.")];
+        rounds[0].results[0].call.arguments =
+            serde_json::json!({ "path": "a.md", "text": "x".repeat(5000) }).to_string();
+        assert_eq!(shorten(&mut rounds, 100, &Redactor::default(), &|parts| parts.concat().len()), Some(46));
+        assert_eq!(rounds[0].results[0].call.arguments, r#"{"path":"a.md","text":"[cut to fit]"}"#);
     }
 
     #[test]
