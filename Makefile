@@ -12,6 +12,8 @@ IN_PLUGINS := CARGO_TARGET_DIR="$(abspath $(or $(GREENROOM_PLUGIN_TARGET_DIR),pl
 WITH_GUESTS = tools=$$(scripts/plugin-toolchains.sh) && rust=$$(scripts/build-plugins.sh --toolchain) && \
 	GREENROOM_GUEST_PATH="$$tools:$$rust" CARGO_NET_OFFLINE=true
 WITH_PIPER = piper=$$(scripts/speech-tools.sh) && export PATH="$$piper:$$PATH" &&
+WITH_PEERS = files=$$(scripts/mcp-filesystem.sh) && client=$$(scripts/mcp-client.sh) && hermes=$$(scripts/hermes-agent.sh) && \
+	export GREENROOM_MCP_FILESYSTEM="$$files" GREENROOM_MCP_PYTHON="$$client/python" GREENROOM_HERMES_ACP="$$hermes/hermes-acp" &&
 FETCH := "$(TARGET)/release/examples/fetch"
 EMBEDDINGS := sentence-transformers/all-MiniLM-L6-v2
 # Real models, and the compiling of large plugins, are too slow unoptimised.
@@ -25,7 +27,7 @@ KILLS ?= 200
 # The model with which `make bench` hears.
 export WHISPER ?= openai/whisper-base
 
-.PHONY: build demo demo-voice test test-interop test-plugins-fresh chaos chaos-mutants lint bench plugins toolchain venv guests speech
+.PHONY: build demo demo-voice test test-interop test-claude-code test-plugins-fresh chaos chaos-mutants lint bench plugins toolchain venv guests speech
 .NOTPARALLEL:
 
 build: toolchain
@@ -54,8 +56,15 @@ test-interop: toolchain venv guests speech
 	$(FETCH) --embeddings $(EMBEDDINGS)
 	GREENROOM_PYTHON="$(VENV)/bin/python" scripts/loopback-only.sh cargo test --locked --workspace --test stage --test store --test calls -- --ignored
 	tavern=$$(scripts/sillytavern.sh) && export GREENROOM_SILLYTAVERN="$$tavern" && \
-		$(WITH_PIPER) $(WITH_GUESTS) GREENROOM_PYTHON="$(VENV)/bin/python" \
-		scripts/loopback-only.sh $(REAL_MODEL_TESTS) -- --ignored --test-threads 1
+		$(WITH_PEERS) $(WITH_PIPER) $(WITH_GUESTS) GREENROOM_PYTHON="$(VENV)/bin/python" \
+		scripts/loopback-only.sh $(REAL_MODEL_TESTS) -- --ignored --test-threads 1 --skip hooks::claude_code::
+
+# Apart from the others, since it installs a proprietary program of 330 MB.
+test-claude-code: toolchain
+	@scripts/need.sh namespaces node
+	cargo test --locked --workspace --test program --no-run
+	folder=$$(scripts/claude-code.sh) && GREENROOM_CLAUDE_CODE="$$folder/claude" \
+		scripts/loopback-only.sh cargo test --locked --workspace --test program -- --ignored hooks::claude_code::
 
 # The host's tests, on plugins built from today's sources in place of plugins/dist.
 test-plugins-fresh: toolchain

@@ -35,7 +35,7 @@ fn reply(request: &Value, project: &str) -> String {
 }
 
 #[tokio::test]
-#[ignore = "run by make test-interop"]
+#[ignore = "run by make test-claude-code"]
 async fn claude_code_is_mirrored_obeys_its_cards_and_shares_the_memory() {
     let program = std::env::var("GREENROOM_CLAUDE_CODE").expect("GREENROOM_CLAUDE_CODE, from scripts/claude-code.sh");
     let rig = mirroring(json!({})).await;
