@@ -87,7 +87,7 @@ lint: toolchain venv guests
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	$(IN_PLUGINS) cargo clippy --locked $(PLUGINS) --all-targets -- -D warnings
 	"$(VENV)/bin/ruff" check --no-cache .
-	"$(VENV)/bin/mypy" --strict --cache-dir /dev/null scripts tests/bench
+	"$(VENV)/bin/mypy" --strict --cache-dir /dev/null scripts tests/bench tests/peers
 	PATH="$(VENV)/bin:$$PATH" scripts/lint-guests.sh
 
 # ONLY=latency,load picks parts. The baseline is third-party code, so the run has no network.

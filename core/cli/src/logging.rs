@@ -15,7 +15,8 @@ pub const QUIET: &str = "off,greenroom_models=info,greenroom_supervise=warn";
 pub const REHEARSAL: &str = "off,greenroom_models=info,greenroom_supervise=warn,greenroom_plugin=info";
 pub const AUTHORING: &str = "off,greenroom_plugin=debug";
 /// ractor wraps each actor in a span that says nothing of use, and the others warn of each bad frame, which is counted.
-const ALWAYS: &str = "ractor=error,songbird=off,davey=off,openmls=off,symphonia=off";
+/// rmcp can log what a server wrote, unmasked.
+const ALWAYS: &str = "ractor=error,rmcp=off,songbird=off,davey=off,openmls=off,symphonia=off";
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 pub enum Format {
