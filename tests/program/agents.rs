@@ -84,6 +84,19 @@ async fn failure(rig: &Rig, message: u64) -> String {
     format!("{}: {}", field("reason"), field("detail"))
 }
 
+fn audit(rig: &Rig) -> Vec<String> {
+    let entry = |line| {
+        let entry: Value = serde_json::from_str(line).unwrap();
+        format!("{} {}", entry["event"].as_str().unwrap(), entry["tool"].as_str().unwrap())
+    };
+    std::fs::read_to_string(rig.path("data/audit.jsonl")).unwrap().lines().map(entry).collect()
+}
+
+async fn logs_prompt_tokens(rig: &Rig, tokens: u64) {
+    let turns = || std::fs::read_to_string(rig.path("turns.jsonl")).unwrap_or_default();
+    until("the usage is logged", async || turns().contains(&format!(r#""prompt_tokens":{tokens},"#))).await;
+}
+
 #[track_caller]
 fn assert_has(text: &str, parts: &[&str]) {
     parts.iter().for_each(|part| assert!(text.contains(part), "{part:?} is not in {text:?}"));

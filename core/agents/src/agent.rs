@@ -20,6 +20,8 @@ pub struct Agent {
     pub tail: Tail,
     /// The one that it has open.
     pub session: Option<String>,
+    /// For an agent that counts tokens from its start and not for each turn: those read and written so far.
+    pub totals: Option<[u64; 2]>,
 }
 
 pub enum Order {
@@ -42,7 +44,7 @@ impl Agent {
     pub fn new(tail: Tail) -> (Self, mpsc::Receiver<Order>) {
         // Room for a call, and for the answers to it and to the one before, so that sending never waits.
         let (orders, inbox) = mpsc::channel(2 * MOST_QUESTIONS + 1);
-        (Self { orders, tail, session: None }, inbox)
+        (Self { orders, tail, session: None, totals: None }, inbox)
     }
 
     /// One at a time. The last event is `Done`, unless the actor is killed.

@@ -16,6 +16,10 @@ pub struct Call {
     pub title: String,
     pub input: Value,
     pub state: StepState,
+    /// It is known only from a request for permission, which some agents make under another id than the call's.
+    pub is_only_asked: bool,
+    /// Such a request, which seems to be about this call and has not been granted.
+    pub held_by: Option<String>,
     kind: Option<&'static str>,
     /// The tool's own name, which only some agents give.
     name: Option<String>,

@@ -1,5 +1,7 @@
 //! Follows one prompt to its end. It goes on reading while people decide on what the agent has asked.
 
+use std::mem::replace;
+
 use futures::{StreamExt, stream::FuturesUnordered};
 use greenroom_domain::{Outcome, Reason, Usage};
 use greenroom_turn::{AuditEvent, Step, StepState};
@@ -25,7 +27,7 @@ pub struct Ending {
 }
 
 impl Job<'_> {
-    pub async fn follow(&self, agent: &Agent, session: &str, prompt: String) -> Result<Ending, Outcome> {
+    pub async fn follow(&self, agent: &mut Agent, session: &str, prompt: String) -> Result<Ending, Outcome> {
         let (brief, observer) = (self.work.brief, self.work.observer);
         let mut used = prompt.len() as u64 / BYTES_PER_TOKEN;
         observer.asking(&self.setup.model);
@@ -70,6 +72,7 @@ impl Job<'_> {
                 Event::Question { id, params } => {
                     asked += 1;
                     let (card, call) = (format!("{}agent/{asked}", brief.id()), transcript.asks(&params["toolCall"]));
+                    let agent = &*agent;
                     cards.push(card.clone());
                     questions.push(async move {
                         let decision = self.decide(card.clone(), &call, &params["options"]).await;
@@ -83,11 +86,28 @@ impl Job<'_> {
         for card in cards {
             self.agents.approvals.withdraw(&card).await;
         }
-        let (words, reported) = (transcript.take_words(), |field: &str| response["usage"][field].as_u64());
-        let written = reported("outputTokens").unwrap_or(words.len() as u64 / BYTES_PER_TOKEN);
-        self.spend(reported("inputTokens").unwrap_or(used), written);
-        let stop_reason = response.get("stopReason").and_then(Value::as_str).unwrap_or_default().into();
-        Ok(Ending { words, files: transcript.files, call_count: transcript.call_count, stop_reason })
+        Ok(self.finish(agent, transcript, &response, used).await)
+    }
+
+    /// `used` is the estimate of the tokens read.
+    async fn finish(&self, agent: &mut Agent, mut transcript: Transcript, response: &Value, used: u64) -> Ending {
+        let (brief, observer) = (self.work.brief, self.work.observer);
+        let stop_reason = response["stopReason"].as_str().unwrap_or_default().to_owned();
+        for call in if stop_reason == "end_turn" { transcript.close() } else { Vec::new() } {
+            observer.did(call.deed(&brief.redactor));
+            let _ = self.audit(AuditEvent::Executed, &call, "the agent reported no result", None).await;
+        }
+        transcript.take_steps().into_iter().for_each(|step| observer.stepped(step));
+        let words = transcript.take_words();
+        let [read, written] = match ["inputTokens", "outputTokens"].map(|field| response["usage"][field].as_u64()) {
+            [Some(read), Some(written)] => {
+                let before = agent.totals.as_mut().map_or([0; 2], |totals| replace(totals, [read, written]));
+                [read.saturating_sub(before[0]), written.saturating_sub(before[1])]
+            }
+            _ => [used, words.len() as u64 / BYTES_PER_TOKEN],
+        };
+        self.spend(read, written);
+        Ending { words, files: transcript.files, call_count: transcript.call_count, stop_reason }
     }
 
     fn spend(&self, prompt_tokens: u64, reply_tokens: u64) {

@@ -160,7 +160,7 @@ impl Job<'_> {
         Ok((ending, opened))
     }
 
-    async fn open(&self, agent: &Agent, past: &Past) -> Result<Opened, Outcome> {
+    async fn open(&self, agent: &mut Agent, past: &Past) -> Result<Opened, Outcome> {
         let (brief, mode, stored) = (self.work.brief, self.setup.mode.as_deref(), past.session.as_ref());
         let opening =
             Opening { folder: &self.folder, persona: &brief.redactor.mask(&brief.bot.spec.persona), mode, stored };

@@ -27,7 +27,7 @@ pub enum Opened {
     New { id: String, first_mode: Option<String> },
 }
 
-pub async fn open(agent: &Agent, opening: Opening<'_>) -> Result<Opened, Outcome> {
+pub async fn open(agent: &mut Agent, opening: Opening<'_>) -> Result<Opened, Outcome> {
     let client = json!({ "name": "greenroom", "version": env!("CARGO_PKG_VERSION") });
     // With neither `fs` nor `terminal`, the agent uses tools of its own.
     let hello = json!({ "protocolVersion": PROTOCOL, "clientCapabilities": {}, "clientInfo": client });
@@ -36,6 +36,9 @@ pub async fn open(agent: &Agent, opening: Opening<'_>) -> Result<Opened, Outcome
         let version = about["protocolVersion"].as_u64().map_or("none".into(), |version| version.to_string());
         return Err(failure(format!("its version of ACP is {version}, and only {PROTOCOL} is supported")));
     }
+
+    // The protocol leaves open which is meant.
+    agent.totals = (about["agentInfo"]["name"] == "hermes-agent").then_some([0; 2]);
 
     let mut params = json!({ "cwd": opening.folder.to_string_lossy(), "mcpServers": [] });
     if !opening.persona.is_empty() {

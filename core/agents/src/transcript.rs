@@ -41,6 +41,7 @@ impl Transcript {
             "agent_message_chunk" if !is_a_subagents => self.hear(&update["content"]),
             "tool_call" | "tool_call_update" => {
                 let (call, has_ended) = self.follow(update);
+                call.is_only_asked = false;
                 let (step, ended) = (call.step(), has_ended.then(|| call.clone()));
                 self.steps.push(step);
                 return Ok(ended);
@@ -55,13 +56,34 @@ impl Transcript {
 
     /// The agent asks whether it may make this call.
     pub fn asks(&mut self, update: &Value) -> Call {
+        let known = self.call_count;
         let call = self.follow(update).0.clone();
+        if self.call_count > known
+            && let Some((asked, earlier)) = self.calls.split_last_mut()
+        {
+            asked.is_only_asked = true;
+            let is_alike = |other: &&mut Call| !other.is_over() && !other.is_only_asked && other.kind() == call.kind();
+            earlier.iter_mut().rfind(is_alike).into_iter().for_each(|other| other.held_by = Some(call.id.clone()));
+        }
         self.set_state(&call.id, StepState::AwaitingApproval);
         call
     }
 
     pub fn decided(&mut self, id: &str, is_allowed: bool) {
+        self.calls.iter_mut().for_each(|call| drop(call.held_by.take_if(|held_by| is_allowed && *held_by == id)));
         self.set_state(id, if is_allowed { StepState::Running } else { StepState::Blocked });
+    }
+
+    /// Ends the calls whose end the agent never reported, as Hermes does not. Returns those that nothing held back.
+    pub fn close(&mut self) -> Vec<Call> {
+        let mut done = Vec::new();
+        for call in self.calls.iter_mut().filter(|call| !call.is_over()) {
+            let has_run = call.state == StepState::Running && call.held_by.is_none();
+            call.state = if has_run { StepState::Done } else { StepState::Blocked };
+            self.steps.push(call.step());
+            done.extend((has_run && !call.is_only_asked).then(|| call.clone()));
+        }
+        done
     }
 
     pub fn take_steps(&mut self) -> Vec<Step> {
@@ -96,14 +118,14 @@ impl Transcript {
         }
     }
 
-    fn follow(&mut self, update: &Value) -> (&Call, bool) {
+    fn follow(&mut self, update: &Value) -> (&mut Call, bool) {
         let id = update["toolCallId"].as_str().unwrap_or_default();
         // Some agents number their calls anew in each round.
         let is_next = |call: &Call| call.is_over() && update["sessionUpdate"] == "tool_call";
         let position = self.calls.iter().rposition(|call| call.id == id).filter(|at| !is_next(&self.calls[*at]));
         let position = position.unwrap_or_else(|| self.begin(id));
         let has_ended = self.calls[position].update(update);
-        (&self.calls[position], has_ended)
+        (&mut self.calls[position], has_ended)
     }
 
     fn begin(&mut self, id: &str) -> usize {
@@ -188,6 +210,17 @@ mod tests {
         transcript.decided("1", false);
         let done = json!({ "sessionUpdate": "tool_call_update", "toolCallId": "1", "status": "completed" });
         assert!(transcript.update(&done).unwrap().is_none());
+    }
+
+    #[test]
+    fn a_call_that_never_ends_counts_only_if_a_request_about_it_was_granted() {
+        let done = [None, Some(false), Some(true)].map(|decision| {
+            let mut transcript = after([json!({ "sessionUpdate": "tool_call", "toolCallId": "1", "kind": "edit" })]);
+            transcript.asks(&json!({ "toolCallId": "approval", "kind": "edit" }));
+            decision.into_iter().for_each(|is_allowed| transcript.decided("approval", is_allowed));
+            transcript.close().len()
+        });
+        assert_eq!(done, [0, 0, 1]);
     }
 
     #[test]

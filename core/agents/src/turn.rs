@@ -91,7 +91,14 @@ impl Agents {
             return Ok(brief.redactor.reply(NOTHING_KEPT));
         }
         let setup = Setup::of(&brief.fleet, &brief.bot.spec, brief.turn.setting());
-        let (setup, choice) = setup.zip(brief.bot.spec.models.first()).ok_or_else(|| failure("it is no agent"))?;
+        let (mut setup, choice) = setup.zip(brief.bot.spec.models.first()).ok_or_else(|| failure("it is no agent"))?;
+        // Like revoked access, a stricter mode must reach a turn that has waited since before the reload.
+        let newest = self.backstage.fleet();
+        if let Some(now) = newest.bot_or_member(&setup.bot).and_then(|bot| Setup::of(&newest, bot, setup.place))
+            && now.model == setup.model
+        {
+            setup.mode = now.mode;
+        }
         let folder = self.workspaces.prepare(&setup).await.map_err(failure)?;
         let own = Draft::of(brief, files::save(brief, &folder).await);
         match messages.last_mut() {

@@ -20,7 +20,7 @@ fn children(rig: &Rig) -> Vec<u64> {
 #[ignore = "run by make test-interop"]
 async fn hermes_takes_a_turn_is_cancelled_and_resumes() {
     let program = std::env::var("GREENROOM_HERMES_ACP").expect("GREENROOM_HERMES_ACP, from scripts/hermes-agent.sh");
-    let mut rig = prepare(json!({})).await;
+    let mut rig = prepare(json!({ "turn_log": "turns.jsonl" })).await;
     let home = rig.path("agent");
     std::fs::create_dir(home.join(".hermes")).unwrap();
     let model = json!({ "provider": "custom", "base_url": rig.model.url, "default": "mock", "api_key": "none", "context_length": 200_000 });
@@ -30,10 +30,11 @@ async fn hermes_takes_a_turn_is_cancelled_and_resumes() {
     rig.start().await;
     rig.model.script(|request| match request.tools().is_empty() {
         true => vec![text("A title")],
-        false if request.ends_on("remember the walrus") => vec![text("The walrus is noted.")],
-        false if request.ends_on("write it down") => {
+        false if request.ends_on("remember the walrus") => vec![text("The walrus is noted."), Piece::Usage(900, 9)],
+        false if request.ends_on("write it down") && request.tool_results().is_empty() => {
             vec![text("One moment."), call("write_file", json!({ "path": "note.txt", "content": "walrus\n" }))]
         }
+        false if request.ends_on("write it down") => vec![text("I wrote note.txt."), Piece::Usage(500, 5)],
         false if request.ends_on("think for ever") => vec![text("Hm"), Piece::Gate("never")],
         false => vec![text("Here I am.")],
     });
@@ -46,9 +47,11 @@ async fn hermes_takes_a_turn_is_cancelled_and_resumes() {
     assert_has(&card.text, &["agent.edit", "+ walrus"]);
     rig.stage.tap(card.id, OPERATOR, card.labels()[0]).await.unwrap();
     rig.rest().await;
-    assert_eq!(rig.replies_after(LOBBY, card.id), ["ada: Here I am."]);
+    assert_eq!(rig.replies_after(LOBBY, card.id), ["ada: I wrote note.txt."]);
     let note = rig.path(&format!("data/workspaces/ada/{LOBBY}/note.txt"));
     assert_eq!(std::fs::read_to_string(note).unwrap(), "walrus\n");
+    assert_eq!(audit(&rig), ["allowed agent.edit", "executed agent.edit"]);
+    logs_prompt_tokens(&rig, 500).await;
 
     let asked = rig.say("Ada, think for ever");
     until("Hermes has asked", async || turns(&rig).last().unwrap().ends_on("think for ever")).await;

@@ -8,14 +8,6 @@ async fn card(rig: &Rig) -> Message {
     rig.posted(LOBBY, |post| !post.buttons.is_empty()).await
 }
 
-fn audit(rig: &Rig) -> Vec<String> {
-    let entry = |line| {
-        let entry: Value = serde_json::from_str(line).unwrap();
-        format!("{} {}", entry["event"].as_str().unwrap(), entry["tool"].as_str().unwrap())
-    };
-    std::fs::read_to_string(rig.path("data/audit.jsonl")).unwrap().lines().map(entry).collect()
-}
-
 #[tokio::test]
 async fn a_card_has_the_agents_options_and_only_an_approver_can_choose() {
     let rig = agent_fleet(json!({})).await;

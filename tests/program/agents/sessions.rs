@@ -97,6 +97,20 @@ async fn a_reload_replaces_a_child_between_turns_and_a_channel_wins_over_its_bot
 }
 
 #[tokio::test]
+async fn a_new_permission_mode_reaches_a_turn_that_is_already_waiting() {
+    let mut rig = agent_fleet(json!({})).await;
+    for text in ["Ada, do wait", "Ada, go on", "Bram, are you free?"] {
+        rig.say(text);
+    }
+    rig.posted(LOBBY, |post| post.author == BRAM).await;
+    receives(&rig, "session/prompt", 1).await;
+    rig.reconfigure(json!({ "bots": { "ada": { "agent": { "permission_mode": "plan" } } } })).await;
+    rig.save("agent/go", "");
+    rig.posted(LOBBY, |post| post.text == "Turn 2.").await;
+    assert_eq!(received(&rig, "session/set_mode")[0]["params"]["modeId"], "plan");
+}
+
+#[tokio::test]
 async fn new_and_a_new_scene_begin_afresh_and_regenerate_runs_nothing() {
     let mut rig = agent_fleet(json!({})).await;
     rig.ask("Ada, remember the walrus").await;

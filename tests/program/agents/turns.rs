@@ -27,8 +27,7 @@ async fn only_the_last_words_are_the_reply_and_its_deeds_back_them() {
     let rig = agent_fleet(json!({ "turn_log": "turns.jsonl" })).await;
     assert_eq!(rig.ask("Ada, do work").await, ["ada: I restarted nginx."]);
     assert_eq!(rig.ask("Ada, do quietly").await, ["ada: The work has ended, with no closing message."]);
-    let turns = || std::fs::read_to_string(rig.path("turns.jsonl")).unwrap_or_default();
-    until("the usage is logged", async || turns().contains(r#""prompt_tokens":700"#)).await;
+    logs_prompt_tokens(&rig, 700).await;
 }
 
 #[tokio::test]
