@@ -10,6 +10,7 @@ mod exchange;
 mod gate;
 mod repost;
 mod stop;
+pub mod tool_rules;
 
 pub use budget::{allowances, take_turn};
 pub use burst::Bursts;

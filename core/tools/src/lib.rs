@@ -8,7 +8,6 @@ mod catalog;
 mod journal;
 mod kit;
 mod permit;
-mod rules;
 mod sweep;
 
 use std::{collections::BTreeSet, sync::Arc};

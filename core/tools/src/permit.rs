@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use greenroom_conversation::tool_rules::{Case, rule_on};
 use greenroom_domain::{Outcome, Reason, spec::Effect};
 use greenroom_turn::{Approval, ApprovalOption, ApprovalRequest, AuditEvent, Caller, Step, StepState, ToolError, Work};
 use serde_json::Value;
@@ -13,7 +14,6 @@ use crate::{
     catalog::{Body, Listed},
     journal::{Ending, State},
     kit::{Kit, Report, person, step, unkept},
-    rules::{Case, rule_on},
 };
 
 const BUILT_IN_WITHIN: Duration = Duration::from_secs(120);
