@@ -41,13 +41,13 @@ demo-voice: build speech
 	@$(WITH_PIPER) voice=$$($(FETCH) --voice en_GB-cori-high) && scripts/demo-voice.sh "$(GREENROOM)" "$$voice" demo-voice.wav
 
 test: toolchain
-	@scripts/need.sh python
+	@scripts/need.sh python git ps
 	cargo test --locked --workspace
 	$(IN_PLUGINS) cargo test --locked $(PLUGINS)
 
 # Third-party programs and real models. They are fetched first, and then run with no network.
 test-interop: toolchain venv guests speech
-	@scripts/need.sh namespaces espeak
+	@scripts/need.sh namespaces espeak ps
 	scripts/llama-server.sh install
 	cargo test --locked --workspace --test stage --test store --test calls --no-run
 	$(REAL_MODEL_TESTS) --no-run

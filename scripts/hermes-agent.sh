@@ -1,19 +1,4 @@
 #!/bin/sh
 # Installs Hermes Agent if it is missing, and prints the folder that holds its programs.
 # usage: GREENROOM_HERMES_ACP="$(scripts/hermes-agent.sh)/hermes-acp"
-set -eu
-
-package='hermes-agent[acp]==0.19.0'
-venv=${GREENROOM_CACHE:-$HOME/.cache/greenroom}/hermes-agent
-
-fail() { printf 'error: %s\n' "$*" >&2; exit 1; }
-
-[ $# = 0 ] || { echo "usage: $0" >&2; exit 2; }
-if [ "$(cat "$venv/installed" 2>/dev/null)" != "$package" ]; then
-    echo "Installing $package (MIT) into $venv" >&2
-    python3 -m venv --clear "$venv" >&2 || fail "cannot make a Python environment; install python3 and python3-venv"
-    "$venv/bin/python" -m pip install --quiet --disable-pip-version-check "$package" >&2 ||
-        fail "cannot install $package; check the network, and that Python is 3.11 or later"
-    echo "$package" >"$venv/installed"
-fi
-cd "$venv/bin" && pwd
+exec "$(dirname "$0")/python-tool.sh" hermes-agent 'hermes-agent[acp]==0.19.0' MIT 3.11 "$@"

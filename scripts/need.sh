@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the system packages that a task lacks, saying so first.
-# usage: scripts/need.sh build|python|node|espeak|namespaces...
+# usage: scripts/need.sh build|python|git|ps|node|espeak|namespaces...
 set -eu
 
 have() { command -v "$1" >/dev/null 2>&1; }
@@ -26,6 +26,8 @@ for need in "$@"; do
             pkg-config --exists opus 2>/dev/null || lack libopus-dev opus
             ;;
         python) python3 -c 'import ensurepip, venv' 2>/dev/null || lack python3-venv python ;;
+        git) have git || lack git git ;;
+        ps) have ps || lack procps procps ;;
         node) { have node && have npm; } || lack npm node ;;
         espeak) have espeak-ng || lack espeak-ng espeak-ng ;;
         namespaces)
@@ -34,7 +36,7 @@ for need in "$@"; do
                 have ip || lack iproute2 iproute2
             fi
             ;;
-        *) fail "usage: $0 build|python|node|espeak|namespaces..." ;;
+        *) fail "usage: $0 build|python|git|ps|node|espeak|namespaces..." ;;
     esac
 done
 [ -n "$apt" ] || exit 0

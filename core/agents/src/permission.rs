@@ -1,9 +1,7 @@
 //! Answers an agent's request for permission: by a rule that denies it, or else by a card.
 
-use greenroom_domain::{
-    UserId,
-    spec::{Effect, ToolRule},
-};
+use greenroom_conversation::tool_rules::{Case, rule_on};
+use greenroom_domain::{UserId, spec::Effect};
 use greenroom_turn::{Approval, ApprovalOption, ApprovalRequest, AuditEntry, AuditEvent, Brief};
 use serde_json::Value;
 
@@ -26,9 +24,17 @@ impl Job<'_> {
         let rejection = Decision { option: once.and_then(option_id), is_allowed: false };
 
         let fleet = self.agents.backstage.fleet();
-        if let Some(position) = fleet.tools.rules.iter().position(|rule| denies(rule, brief, call.kind())) {
-            let _ =
-                self.audit(AuditEvent::Blocked, call, &format!("rule {} of `tool_rules`", position + 1), None).await;
+        let case = Case {
+            group: "agent",
+            name: call.kind(),
+            is_harmless: false,
+            bot: &brief.bot.spec.key,
+            leaders: &brief.leaders,
+            person: brief.turn.on_behalf_of.as_ref(),
+            place: &brief.turn.trigger.place,
+        };
+        if let (Effect::Deny, rule) = rule_on(&fleet.tools.rules, &case) {
+            let _ = self.audit(AuditEvent::Blocked, call, &rule, None).await;
             return rejection;
         }
         let title = excerpt(&brief.redactor, call.title.lines().next().unwrap_or_default(), 120).replace('`', "'");
@@ -100,29 +106,6 @@ fn buttons(offered: &[Value]) -> Vec<ApprovalOption> {
     buttons
 }
 
-/// As for any tool, a person or role that is not known counts as selected.
-fn denies(rule: &ToolRule, brief: &Brief, kind: &str) -> bool {
-    fn selects<T>(listed: &[T], is_match: impl Fn(&T) -> bool) -> bool {
-        listed.is_empty() || listed.iter().any(is_match)
-    }
-    let (person, place) = (brief.turn.on_behalf_of.as_ref(), brief.turn.trigger.place);
-    rule.effect == Effect::Deny
-        && selects(&rule.tools, |pattern| fits(pattern, kind) || fits(pattern, &format!("agent.{kind}")))
-        && selects(&rule.bots, |bot| *bot == brief.bot.spec.key || brief.leaders.contains(bot))
-        && selects(&rule.users, |user| person.is_none_or(|person| person.id() == *user))
-        && selects(&rule.roles, |role| place.is_dm() || person.is_none_or(|person| person.roles.contains(role)))
-        && selects(&rule.channels, |channel| [place.channel, place.governing_channel()].contains(channel))
-        && selects(&rule.servers, |server| place.server == Some(*server))
-}
-
-/// `*` stands for any run of characters.
-fn fits(pattern: &str, name: &str) -> bool {
-    let Some((start, rest)) = pattern.split_once('*') else { return pattern == name };
-    let (middle, end) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let Some(between) = name.strip_prefix(start).and_then(|name| name.strip_suffix(end)) else { return false };
-    middle.split('*').try_fold(between, |left, piece| Some(left.split_once(piece)?.1)).is_some()
-}
-
 #[cfg(test)]
 mod tests {
     use serde_json::json;
@@ -138,11 +121,5 @@ mod tests {
         assert_eq!(ids(&[]), ["deny"]);
         assert_eq!(ids(&["allow_once"]), ["0", "deny"]);
         assert_eq!(ids(&[&["allow_always"; 6][..], &["reject_once"]].concat()), ["0", "1", "2", "3", "6"]);
-    }
-
-    #[test]
-    fn a_star_stands_for_any_run() {
-        let patterns = ["*", "agent.*", "*.e*t*", "agent.edit", "agent.e", "files.*", "agent.edit*t"];
-        assert_eq!(patterns.map(|it| fits(it, "agent.edit")), [true, true, true, true, false, false, false]);
     }
 }
