@@ -4,6 +4,7 @@ mod agents;
 mod command;
 mod handoffs;
 mod race;
+mod restoring;
 mod server;
 
 use super::*;

@@ -78,15 +78,16 @@ pub async fn collect(workspace: &Path, paths: Vec<String>, redactor: &Redactor) 
 }
 
 fn read(workspace: &Path, path: &str, most_bytes: usize, redactor: &Redactor) -> Result<Upload, String> {
-    let bytes: Arc<[u8]> = match String::from_utf8(Folder::open(workspace)?.read(path, most_bytes)?) {
-        Ok(text) => redactor.mask(&text).into_bytes().into(),
-        Err(binary) => {
+    let bytes = Folder::open(workspace)?.read(path, most_bytes)?;
+    let bytes: Arc<[u8]> = match str::from_utf8(&bytes) {
+        Ok(text) if !text.contains('\0') => redactor.mask(text).into_bytes().into(),
+        _ => {
             // Without its zeros, UTF-16 reads as text.
-            let text = String::from_utf8_lossy(binary.as_bytes()).replace('\0', "");
+            let text = String::from_utf8_lossy(&bytes).replace('\0', "");
             if redactor.mask(&text) != text {
                 return Err(format!("{path} holds a secret, and is no text in which to mask it"));
             }
-            binary.into_bytes().into()
+            bytes.into()
         }
     };
     Ok(Upload { name: plain_name(&redactor.mask(path.rsplit('/').next().unwrap_or(path))), bytes })
@@ -95,6 +96,17 @@ fn read(workspace: &Path, path: &str, most_bytes: usize, redactor: &Redactor) ->
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn utf_16_hides_no_secret_with_or_without_its_mark() {
+        let (root, redactor) =
+            (tempfile::tempdir().unwrap(), Redactor::new(&[greenroom_domain::Secret::new("hunter22")]));
+        for text in ["hunter22", "\u{feff}hunter22"] {
+            let wide: Vec<_> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+            std::fs::write(root.path().join("wide"), wide).unwrap();
+            assert!(read(root.path(), "wide", 99, &redactor).is_err_and(|why| why.contains("holds a secret")));
+        }
+    }
 
     #[test]
     fn a_name_is_one_short_plain_part_of_a_path() {

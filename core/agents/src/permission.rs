@@ -23,18 +23,7 @@ impl Job<'_> {
         let once = offered.iter().find(|option| option["kind"] == "reject_once");
         let rejection = Decision { option: once.and_then(option_id), is_allowed: false };
 
-        let fleet = self.agents.backstage.fleet();
-        let case = Case {
-            group: "agent",
-            name: call.kind(),
-            is_harmless: false,
-            bot: &brief.bot.spec.key,
-            leaders: &brief.leaders,
-            person: brief.turn.on_behalf_of.as_ref(),
-            place: &brief.turn.trigger.place,
-        };
-        if let (Effect::Deny, rule) = rule_on(&fleet.tools.rules, &case) {
-            let _ = self.audit(AuditEvent::Blocked, call, &rule, None).await;
+        if self.is_denied(call).await {
             return rejection;
         }
         let title = excerpt(&brief.redactor, call.title.lines().next().unwrap_or_default(), 120).replace('`', "'");
@@ -59,9 +48,30 @@ impl Job<'_> {
             Approval::Expired => ("the approval expired".into(), Decision { option: None, is_allowed: false }, None),
             Approval::Failed(cause) => (cause, Decision { option: None, is_allowed: false }, None),
         };
+        // A reload may have come while the card was open.
+        if decision.is_allowed && self.is_denied(call).await {
+            return rejection;
+        }
         let event = if decision.is_allowed { AuditEvent::Allowed } else { AuditEvent::Blocked };
         let is_audited = self.audit(event, call, &reason, by).await.is_ok();
         if decision.option.is_none() || (decision.is_allowed && !is_audited) { rejection } else { decision }
+    }
+
+    /// By the newest file. A denial is audited.
+    async fn is_denied(&self, call: &Call) -> bool {
+        let (brief, fleet) = (self.work.brief, self.agents.backstage.fleet());
+        let case = Case {
+            group: "agent",
+            name: call.kind(),
+            is_harmless: false,
+            bot: &brief.bot.spec.key,
+            leaders: &brief.leaders,
+            person: brief.turn.on_behalf_of.as_ref(),
+            place: &brief.turn.trigger.place,
+        };
+        let (Effect::Deny, rule) = rule_on(&fleet.tools.rules, &case) else { return false };
+        let _ = self.audit(AuditEvent::Blocked, call, &rule, None).await;
+        true
     }
 
     pub async fn audit(&self, event: AuditEvent, call: &Call, reason: &str, by: Option<UserId>) -> Result<(), String> {

@@ -55,6 +55,7 @@ impl Desk {
             let tasks: StoreResult<Vec<Task>> = page.iter().map(|(key, record)| record.read(key)).collect();
             book.adopt(Changes::saving(tasks?));
         }
+        book.edition = self.book.read().edition + 1;
         *self.book.write() = book;
         self.changed.send_replace(());
         Ok(())

@@ -117,9 +117,15 @@ impl Feature for Ledger {
             let batch = self.desk.change(move |book, _| {
                 let changes = book.without(person);
                 let count = changes.len() as u64;
-                Ok((changes, count))
+                let cards = changes.removed.iter().filter_map(|id| book.tasks.get(id)).flat_map(Task::cards);
+                let cards: Vec<_> = cards.collect();
+                Ok((changes, (count, cards)))
             });
-            match batch.await? {
+            let (count, cards) = batch.await?;
+            for card in cards {
+                self.office.approvals.withdraw(&card).await;
+            }
+            match count {
                 0 => return Ok(total),
                 count => total += count,
             }

@@ -51,11 +51,19 @@ pub struct Chain {
     /// Absent: it began outside Discord, and no bot has been woken yet.
     pub place: Option<Place>,
     pub person: Option<Author>,
+    /// For work that a bot's message began with no person behind it.
+    pub asking_bot: Option<AskingBot>,
     /// Absent: the next wake opens one.
     pub exchange: Option<MessageId>,
     /// Of what is written in the course of the work.
     pub audience: Scope,
     pub handoffs: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct AskingBot {
+    pub author: Author,
+    pub from_fleet: bool,
 }
 
 /// Who is told of an outcome.
@@ -210,6 +218,19 @@ impl Task {
         (matches!(self.state, State::Handed | State::Claimed) && self.wake().is_none()).then_some(self.expires)
     }
 
+    /// Of an entry's post or card. The time tells it from a task of the same number that a restore has replaced.
+    pub fn key(&self, entry: &Entry) -> String {
+        format!("ledger/{}/{}/{}", self.id, entry.serial, entry.at)
+    }
+
+    /// The keys of its cards that may be open.
+    pub fn cards(&self) -> impl Iterator<Item = String> {
+        self.errands.iter().filter_map(|errand| match &errand.duty {
+            Duty::Ask(question) | Duty::Withdraw(question) => Some(self.key(question)),
+            _ => None,
+        })
+    }
+
     pub fn updated(&self) -> UnixMs {
         self.entries.last().map_or(0, |entry| entry.at)
     }
@@ -232,7 +253,7 @@ impl State {
 
 impl Default for Chain {
     fn default() -> Self {
-        Self { place: None, person: None, exchange: None, audience: Scope::Fleet, handoffs: 0 }
+        Self { place: None, person: None, asking_bot: None, exchange: None, audience: Scope::Fleet, handoffs: 0 }
     }
 }
 

@@ -14,7 +14,7 @@ use crate::{
     NAME,
     desk::Desk,
     party::{Party, Role, Setting},
-    task::{Chain, Kind},
+    task::{AskingBot, Chain, Kind},
     verbs::{READ, Verb},
 };
 
@@ -41,9 +41,15 @@ impl Tool for LedgerTool {
         // The outcome is told in the thread that this reply opens, which must therefore exist by then.
         let is_told_later = matches!(self.1.kind, Some(Kind::Handoff | Kind::NeedsApproval)) && !turn.trigger.aloud;
         let is_there = is_told_later && brief.venue().await == turn.reply_place.channel;
+        let author = &turn.trigger.row.author;
+        let asking_bot = (turn.on_behalf_of.is_none() && turn.trigger.occasion.is_none()).then(|| {
+            let from_fleet = brief.others.iter().any(|other| other.user == Some(author.id()));
+            AskingBot { author: author.clone(), from_fleet }
+        });
         let chain = Chain {
             place: Some(if is_there { turn.reply_place } else { turn.trigger.place }),
             person: turn.on_behalf_of.clone(),
+            asking_bot,
             exchange: Some(turn.exchange),
             audience: caller.scopes.own.clone(),
             handoffs: 0,

@@ -48,8 +48,9 @@ impl Shell {
         match (ask, pane) {
             (Ask::Open, old) => {
                 // A second `!` brings the pane down to where people are reading.
-                let (scrollback, folder) = old.clone().map(|old| (old.scrollback, old.folder)).unwrap_or_default();
-                let mut pane = Pane { display: display()?, scrollback, folder, used_at: backstage.now() };
+                let kept = old.clone().map(|old| (old.scrollback, old.typists, old.folder));
+                let (scrollback, typists, folder) = kept.unwrap_or_default();
+                let mut pane = Pane { display: display()?, scrollback, typists, folder, used_at: backstage.now() };
                 pane.display.show(backstage, pane.at_rest(), None).await.map_err(|error| error.to_string())?;
                 self.keep(&pane).await;
                 if let Some(mut old) = old {
@@ -72,6 +73,8 @@ impl Shell {
 
     async fn run_in_pane(&self, order: &Order, ask: &Ask, spec: &ShellSpec, mut pane: Pane) -> Result<(), String> {
         let mut display = pane.display.clone();
+        pane.typists.insert(order.message.author.id());
+        self.state.lock().panes.insert(display.channel, pane.clone());
         pane.append(&format!(
             "{}{}",
             pane.prompt(),
@@ -81,6 +84,10 @@ impl Shell {
         pane.append(output.kept().0);
         if !ending.is_success() {
             pane.append(&format!("[{}]", ending.words()));
+        }
+        // Only `forget`, or a restore, changes these meanwhile.
+        if self.state.lock().panes.get(&display.channel).is_none_or(|now| now.typists != pane.typists) {
+            pane.wipe();
         }
         (pane.folder, pane.used_at) = (folder.or(pane.folder), self.backstage.now());
         pane.display = display.clone();
@@ -110,9 +117,8 @@ impl Shell {
         let mut shown = picture();
         display.show(backstage, shown.clone(), Some(message.id)).await.map_err(|error| error.to_string())?;
 
-        let mut begun = Begun::of(message, Some(ask));
-        begun.running_in = Some(display.clone());
-        self.state.lock().begun.insert(message.id, begun.clone());
+        let begun = Begun::of(message, Some(ask));
+        self.state.lock().begun.entry(message.id).or_insert_with(|| begun.clone()).running_in = Some(display.clone());
         let (began, ended) = (Instant::now(), CancellationToken::new());
         let running = async {
             let _ended = ended.clone().drop_guard();

@@ -153,7 +153,8 @@ impl Feature for Shell {
     }
 
     async fn forget(&self, person: UserId) -> Result<u64, ApiError> {
-        let count = self.state.lock().begun.values_mut().filter_map(|it| it.user.take_if(|it| *it == person)).count();
+        self.cancel(|message| message.author.id() == person);
+        let count = self.state.lock().forget(person);
         if count > 0 {
             self.save().await?;
         }

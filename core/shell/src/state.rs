@@ -1,6 +1,6 @@
 //! The shell's one record: the messages that it has had, and its panes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use greenroom_domain::{
     ChannelId, Message, MessageId, UnixMs, UserId,
@@ -44,6 +44,9 @@ pub struct Pane {
     pub display: Display,
     /// Masked, and no more than shows.
     pub scrollback: String,
+    /// Whose commands may be in it.
+    #[serde(default)]
+    pub typists: BTreeSet<UserId>,
     /// Absent: `shell.cwd`.
     pub folder: Option<String>,
     pub used_at: UnixMs,
@@ -53,6 +56,13 @@ impl State {
     pub fn begin(&mut self, message: MessageId, begun: Begun, now: UnixMs) {
         self.begun.retain(|id, begun| begun.running_in.is_some() || now - id.created_at() < REMEMBERED_FOR);
         self.begun.insert(message, begun);
+    }
+
+    /// Returns how many commands and panes held something of them.
+    pub fn forget(&mut self, person: UserId) -> usize {
+        let commands = self.begun.values_mut().filter_map(|it| it.user.take_if(|it| *it == person)).count();
+        let panes = self.panes.values_mut().filter(|pane| pane.typists.contains(&person));
+        commands + panes.map(Pane::wipe).count()
     }
 }
 
@@ -85,6 +95,10 @@ impl Begun {
 impl Pane {
     pub fn expires_at(&self) -> UnixMs {
         self.used_at + PANE_IDLES_FOR
+    }
+
+    pub fn wipe(&mut self) {
+        (self.scrollback, self.typists) = Default::default();
     }
 
     /// As whole lines.

@@ -58,3 +58,14 @@ async fn stop_cancels_the_turn_and_its_question_and_leaves_no_process() {
     rig.posted(LOBBY, |post| post.id == card && post.buttons.is_empty()).await;
     assert_eq!(rig.ask("Ada, go on").await, ["ada: Turn 2."]);
 }
+
+#[tokio::test]
+async fn a_deny_that_comes_while_the_card_is_open_beats_its_approval() {
+    let mut rig = agent_fleet(json!({})).await;
+    rig.say("Ada, do ask");
+    let card = card(&rig).await.id;
+    rig.reconfigure(json!({ "tool_rules": [{ "effect": "deny", "tools": ["agent.execute"] }] })).await;
+    rig.stage.tap(card, OPERATOR, "Allow once").await.unwrap();
+    rig.posted(LOBBY, |post| post.text.ends_with("The answer was no.")).await;
+    assert_eq!(audit(&rig), ["blocked agent.execute"]);
+}

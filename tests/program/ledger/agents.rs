@@ -89,3 +89,27 @@ async fn an_agent_wakes_a_bot_and_is_woken_by_the_outcome() {
     until("the webhook is called", async || !calls.lock().is_empty()).await;
     assert!(as_builder(&rig, &["ledger", "show", "1"]).await.contains("Proof: systemctl says active"));
 }
+
+#[tokio::test]
+async fn a_rehearsal_wakes_no_agent_and_leaves_the_audit_and_the_data_alone() {
+    let (mut rig, calls) = with_builder(&[204]).await;
+    let (rules, audit) = (json!([{ "effect": "allow", "tools": ["*"] }]), json!({ "file": "audit.jsonl" }));
+    let defaults = json!({ "tools": ["ledger", "workspace.write_file"] });
+    rig.reconfigure(json!({ "defaults": defaults, "tool_rules": rules, "audit": audit })).await;
+    // The second turn reads the task until its wake is over, which is when it has an expiry.
+    rig.model.script(|request| match (prompt(request).contains("again"), request.tool_results().last()) {
+        (false, None) => vec![
+            call("write_file", json!({ "path": "note", "content": "x" })),
+            call("handoff", json!({ "to": "builder", "task": "Build" })),
+        ],
+        (true, last) if last.is_none_or(|task| task.contains(r#""expires":null"#)) => {
+            vec![call("tasks", json!({ "id": 1 }))]
+        }
+        _ => vec![text("So.")],
+    });
+    let (code, _, errors) = rig.program.output(&["rehearse", "--say", "Ada, go", "--say", "Ada, again"]).await;
+    assert_eq!(code, 0, "{errors}");
+    assert!(rig.model.requests()[1].tool_results()[0].contains("Wrote 1 bytes"));
+    assert!(rig.model.last_request().tool_results().last().unwrap().contains(r#""owner":"builder""#));
+    assert!(calls.lock().is_empty() && !rig.path("audit.jsonl").exists() && !rig.path("data/workspaces").exists());
+}

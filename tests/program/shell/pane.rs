@@ -66,3 +66,21 @@ async fn a_pane_closes_when_the_shell_is_turned_off() {
     rig.reconfigure(json!({ "shell": null })).await;
     shows(&rig, opened, "no longer on").await;
 }
+
+#[tokio::test]
+async fn forget_ends_an_operator_s_command_and_leaves_nothing_that_they_typed() {
+    let rig = fleet(with_shell(json!({ "timeout": "10m" }))).await;
+    let opened = rig.say("!");
+    rig.say("!echo heron");
+    rig.say("!echo egret; sleep 600");
+    shows(&rig, opened, "\negret").await;
+    let holds_them = async || {
+        let archive = printed(&rig, &["export"]).await;
+        let state = archive.lines().find(|line| line.contains("shell/state")).unwrap().to_owned();
+        [&OPERATOR.to_string(), "heron", "egret"].map(|trace| state.contains(trace))
+    };
+    assert_eq!(holds_them().await[..2], [true; 2]);
+    printed(&rig, &["forget", &OPERATOR.to_string(), "--yes"]).await;
+    shows(&rig, opened, "```\n$ ▏").await;
+    assert_eq!(holds_them().await, [false; 3]);
+}

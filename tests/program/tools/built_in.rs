@@ -53,6 +53,9 @@ async fn a_secret_in_a_file_reaches_neither_a_page_nor_the_channel() {
         &results(&rig, calls).await,
         &["[reda\n[page 1 of 2]", "cted].\n[page 2", "Attached", "holds a secret"],
     );
+    rig.save("notes/wide.txt", secret.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    let calls = [on("read_file", "wide.txt"), on("attach_file", "wide.txt")];
+    assert_hold(&results(&rig, calls).await, &["not UTF-8 text", "holds a secret"]);
     let files: Vec<_> = rig.stage.messages(LOBBY).into_iter().flat_map(|post| post.attachments).collect();
     assert_eq!((files.len(), files[0].filename.as_str()), (1, "keys.txt"));
     assert_eq!(files[0].bytes, format!("{filler}[redacted]."));

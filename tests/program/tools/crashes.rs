@@ -83,3 +83,17 @@ async fn a_turn_that_never_resumes_leaves_an_audit_and_no_journal() {
     until("the journal is gone", async || !is_journaled(&rig).await).await;
     assert_eq!(audited(&rig), ["allowed discord.open_thread", "failed discord.open_thread"]);
 }
+
+#[tokio::test]
+async fn forget_removes_a_person_s_calls_and_no_other_s() {
+    let mut rig = equipped(json!(["workspace"]), allow_all()).await;
+    plan(&rig, [write("a", "b"), Piece::Gate("never")]);
+    rig.stage.say(LOBBY, MEMBER, "Ada, go").unwrap();
+    rig.model.asked(2).await;
+    // Stopped, so that the sweep at a turn's end cannot be what removes them.
+    rig.crash().await;
+    for (person, is_kept) in [(OPERATOR, true), (MEMBER, false)] {
+        printed(&rig, &["forget", &person.to_string(), "--yes"]).await;
+        assert_eq!(is_journaled(&rig).await, is_kept);
+    }
+}

@@ -72,9 +72,9 @@ pub async fn rehearse(path: &Path, Script { say, speak, record }: Script) -> any
         let admin = Admin { token, spool: scratch.path().into() };
         Ok(Premises { listener, store: data_dir::open_store(scratch.path())?, admin, edges: Vec::new() })
     };
-    let staged = set.clone();
+    let (staged, folder) = (set.clone(), scratch.path().to_owned());
     let runtime = tokio::select! {
-        started = launch(path, Needs::ModelKeys, None, move |fleet| staged.admit(fleet), claim, terminal::report) => started?,
+        started = launch(path, Needs::ModelKeys, None, move |fleet| staged.admit(fleet, &folder), claim, terminal::report) => started?,
         () = signals.stop() => return Ok(ExitCode::SUCCESS),
     };
 

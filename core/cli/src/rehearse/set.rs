@@ -1,6 +1,6 @@
 //! Builds the fleet's world on the stage, and keeps it in step with the file.
 
-use std::sync::Arc;
+use std::{path::Path, sync::Arc};
 
 use greenroom_domain::{BotKey, Secret, UserId, spec::Fleet};
 use greenroom_stage::{Bot, Stage, StageError};
@@ -50,10 +50,11 @@ impl Set {
         self.cast.lock().clone().unwrap_or_default()
     }
 
-    /// Points the fleet at the stage, with invented tokens. Nothing in the file can make it reach Discord, and its
-    /// conversations stay out of SillyTavern's folder.
-    pub fn admit(&self, fleet: &mut Fleet) {
-        fleet.api_url = self.stage.api_url();
+    /// Points the fleet at the stage, with invented tokens. Nothing in the file can make it reach Discord or an agent
+    /// of the ledger, and it stays out of `data_dir`, the audit and SillyTavern's folder.
+    pub fn admit(&self, fleet: &mut Fleet, scratch: &Path) {
+        (fleet.api_url, fleet.data_dir, fleet.tools.audit.file) = (self.stage.api_url(), scratch.into(), None);
+        fleet.ledger.agents.values_mut().for_each(|agent| (agent.token, agent.webhook) = (None, None));
         fleet.sillytavern.iter_mut().for_each(|sillytavern| sillytavern.mirror = false);
         if let Err(error) = self.build(fleet) {
             crate::terminal::complain(format_args!("the stage cannot hold this fleet: {error}"));

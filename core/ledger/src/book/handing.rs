@@ -1,13 +1,14 @@
 //! Who may hand work to whom, and how often. An exchange's caps bound the turns of bots, but an agent elsewhere takes
 //! no turn and can begin new work, so the handoffs themselves are counted too.
 
+use greenroom_conversation::Access;
 use greenroom_domain::{UnixMs, ports::ApiError, spec::Fleet};
 
 use super::{Book, HOUR};
 use crate::{
     order::invalid,
     party::{Party, Role},
-    task::{Kind, Task},
+    task::{AskingBot, Kind, Task},
 };
 
 pub const MOST_HANDOFFS: u32 = 12;
@@ -24,12 +25,22 @@ impl Book {
     ) -> Result<(), ApiError> {
         let to = target(party, to, fleet)?;
         let in_exchange = self.tasks.values().filter(|it| it.chain.exchange == task.chain.exchange);
-        let in_exchange = in_exchange.filter(|it| it.chain.exchange.is_some()).map(|it| it.chain.handoffs).max();
-        let mut handoffs = task.chain.handoffs.max(in_exchange.unwrap_or(0));
+        let in_exchange: Vec<_> = in_exchange.map(|it| &it.chain).filter(|it| it.exchange.is_some()).collect();
+        let mut handoffs = in_exchange.iter().map(|it| it.handoffs).fold(task.chain.handoffs, u32::max);
+        if task.chain.person.is_none() && task.chain.asking_bot.is_none() {
+            task.chain.asking_bot = in_exchange.iter().find_map(|it| it.asking_bot.clone());
+        }
         match party.role {
-            Role::Operator => (task.chain.exchange, handoffs) = (None, 0),
+            Role::Operator => (task.chain.exchange, task.chain.asking_bot, handoffs) = (None, None, 0),
             Role::Outsider => handoffs = handoffs.max(self.behind(&party.name, now)?),
             Role::Bot(_) => {}
+        }
+        // A summons with nobody's rights passes every `allow`, so a bot must not gain one by asking another.
+        if let (Some(AskingBot { author, from_fleet }), Some(place)) = (&task.chain.asking_bot, &task.chain.place)
+            && let Some(bot) = fleet.bot(&to.as_str().into())
+            && (Access { place, author, from_fleet: *from_fleet, on_behalf_of: None }).check(fleet, bot).is_err()
+        {
+            return Err(ApiError::Conflict(format!("the bot that asked for this may not use {to} here")));
         }
         if handoffs >= MOST_HANDOFFS {
             let why = format!("this work has been handed on {MOST_HANDOFFS} times; a person must take it up");

@@ -29,6 +29,8 @@ pub struct Book {
     pub tasks: BTreeMap<u64, Task>,
     /// No id is given twice, even after its task is pruned.
     pub last_id: u64,
+    /// Counts its readings from the store. After a restore, the same ids may mean other tasks.
+    pub edition: u64,
 }
 
 #[derive(Default)]
@@ -121,7 +123,9 @@ impl Book {
     /// One batch: the tasks that a person began, and their entries in others.
     pub fn without(&self, person: UserId) -> Changes {
         let (is_theirs, mut changes) = (|entry: &Entry| entry.person == Some(person), Changes::default());
-        let is_for_them = |task: &Task| task.chain.person.as_ref().is_some_and(|author| author.id() == person);
+        let is_for_them = |Task { chain, .. }: &Task| {
+            chain.person.iter().chain(chain.asking_bot.as_ref().map(|it| &it.author)).any(|it| it.id() == person)
+        };
         let holds_theirs = |duty: &Duty| match duty {
             Duty::Wake => false,
             Duty::Announce(it) | Duty::Report(it) | Duty::Ask(it) | Duty::Withdraw(it) => is_theirs(it),

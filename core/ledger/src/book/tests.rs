@@ -8,7 +8,7 @@ use greenroom_output::Redactor;
 use super::{handing::*, writing::*, *};
 use crate::{
     party::{OPERATOR, Role, Setting},
-    task::{Chain, MOST_ENTRIES},
+    task::{AskingBot, Chain, MOST_ENTRIES},
     verbs::VERBS,
 };
 
@@ -215,4 +215,40 @@ fn the_book_is_bounded_and_read_in_pages() {
     (0..50).for_each(|n| drop(world.does(&sam, "status", json!({ "id": id, "text": n.to_string() }))));
     let entries = &world.book.tasks[&id].entries;
     assert_eq!((entries.len(), entries[0].kind, &*entries[MOST_ENTRIES - 1].text), (MOST_ENTRIES, Kind::Claim, "49"));
+}
+
+#[test]
+fn outcomes_that_wait_to_be_posted_are_bounded() {
+    let (mut world, sam, claim) = (world(), outsider("sam"), json!({ "task": "x", "scope": "repo" }));
+    world.does(&sam, "claim", claim.clone());
+    world.does(&sam, "abandon", json!({ "id": 1, "text": "x" }));
+    let closed = world.book.tasks[&1].clone();
+    world.book.adopt(Changes::saving((2..=MOST_UNTOLD as u64).map(|id| Task { id, ..closed.clone() })));
+    world.refuses(&sam, "claim", claim.clone(), "yet to be posted");
+    world.does(&outsider("kim"), "claim", json!({ "task": "x", "scope": "docs" }));
+    world.run_errands();
+    world.does(&sam, "claim", claim);
+}
+
+#[test]
+fn an_outside_bot_reaches_no_bot_through_a_handoff_that_it_could_not_ask_itself() {
+    let (mut world, mut ada) = (world(), bot("ada", LOBBY, 1, 0));
+    let Role::Bot(setting) = &mut ada.role else { unreachable!() };
+    let place = Place { channel: ChannelId(10), parent: None, server: Some(ServerId(1)), thread_owner: None };
+    (setting.chain.person, setting.chain.place) = (None, Some(place));
+    // As the turn in which she tells of an outcome is, or a schedule's.
+    let summoned = ada.clone();
+    let Role::Bot(setting) = &mut ada.role else { unreachable!() };
+    let author = Author { person: Person { id: UserId(5), name: "ci".into(), kind: AccountKind::Bot }, roles: vec![] };
+    setting.chain.asking_bot = Some(AskingBot { author, from_fleet: false });
+
+    let to_bram = json!({ "to": "bram", "task": "deploy" });
+    world.does(&summoned, "handoff", to_bram.clone());
+    world.refuses(&ada, "handoff", to_bram.clone(), "may not use bram");
+    world.does(&ada, "handoff", json!({ "to": "builder", "task": "deploy" }));
+    world.refuses(&summoned, "handoff", to_bram.clone(), "may not use bram");
+    world.refuses(&outsider("builder"), "handoff", json!({ "id": 2, "to": "ada" }), "may not use ada");
+    world.does(&bot("ada", LOBBY, 1, 7), "handoff", to_bram.clone());
+    Arc::make_mut(&mut world.fleet.bots[1]).allow.bots = AllowBots::All;
+    world.does(&ada, "handoff", to_bram);
 }

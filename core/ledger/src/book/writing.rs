@@ -12,6 +12,8 @@ use crate::{
 
 pub const MOST_ACTIVE: usize = 2000;
 pub const MOST_ACTIVE_EACH: usize = 200;
+/// Of one owner. They cannot be pruned, and may be closed faster than Discord takes their outcomes.
+pub const MOST_UNTOLD: usize = 2000;
 const MOST_ERRANDS: usize = 16;
 
 impl Book {
@@ -147,6 +149,7 @@ impl Book {
         task.ttl = order.ttl.unwrap_or(task.ttl);
 
         let others = || self.tasks.values().filter(|other| other.state.is_active() && other.id != task.id);
+        let is_untold = |it: &&Task| !it.state.is_active() && !it.errands.is_empty() && it.owner == task.owner;
         let is_rival = |other: &&Task| {
             let overlaps = task.claim.as_ref().zip(other.claim.as_ref()).is_some_and(|(a, b)| a.conflicts_with(b));
             overlaps && !task.is_part_of(other.id) && !other.is_part_of(task.id)
@@ -161,6 +164,8 @@ impl Book {
             format!("the ledger has {MOST_ACTIVE} active tasks; close some")
         } else if others().filter(|other| other.owner == task.owner).count() >= MOST_ACTIVE_EACH {
             format!("{} has {MOST_ACTIVE_EACH} active tasks; close some", task.owner)
+        } else if self.tasks.values().filter(is_untold).count() >= MOST_UNTOLD {
+            format!("{} has {MOST_UNTOLD} outcomes that are yet to be posted; try again later", task.owner)
         } else {
             return Ok(());
         };

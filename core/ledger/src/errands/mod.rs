@@ -34,7 +34,7 @@ type Step<T = ()> = Result<T, ApiError>;
 
 pub struct Office {
     desk: Arc<Desk>,
-    approvals: Arc<dyn Approvals>,
+    pub approvals: Arc<dyn Approvals>,
     pub turn_ended: watch::Sender<()>,
     /// One at a time, so that outcomes show in order.
     posts: Semaphore,
@@ -47,6 +47,7 @@ struct Job<'a> {
     backstage: &'a dyn Backstage,
     task: Task,
     errand: Errand,
+    edition: u64,
 }
 
 impl Office {
@@ -64,9 +65,10 @@ impl Office {
                 let (book, mut stale) = (self.desk.book.read(), std::mem::take(&mut begun));
                 for (task, errand) in book.tasks.values().flat_map(|task| task.errands.iter().map(move |it| (task, it)))
                 {
-                    let key = (task.id, errand.serial);
+                    let key = (book.edition, task.id, errand.serial);
                     let handle = stale.remove(&key).unwrap_or_else(|| {
-                        let job = Job { office: self, backstage, task: task.clone(), errand: errand.clone() };
+                        let (task, errand) = (task.clone(), errand.clone());
+                        let job = Job { office: self, backstage, task, errand, edition: book.edition };
                         let (job, handle) = abortable(Box::pin(job.run()));
                         jobs.push(async move { (key, job.await) });
                         handle
@@ -97,7 +99,7 @@ impl Job<'_> {
             Duty::Report(outcome) => self.report(outcome).await,
             Duty::Ask(question) => self.ask(question).await,
             Duty::Withdraw(question) => {
-                self.office.approvals.withdraw(&self.key(question)).await;
+                self.office.approvals.withdraw(&self.task.key(question)).await;
                 self.finish(|_, _, _| {}).await
             }
         }
@@ -105,9 +107,9 @@ impl Job<'_> {
 
     /// Changes the task and gives it, unless the errand has been called off.
     async fn amend(&self, edit: impl FnOnce(&mut Task, &Book, UnixMs) + Send + 'static) -> Step<Option<Task>> {
-        let (id, serial) = (self.task.id, self.errand.serial);
+        let (id, serial, edition) = (self.task.id, self.errand.serial, self.edition);
         let amending = self.office.desk.change(move |book, now| {
-            let mut task = owing(book, id, serial);
+            let mut task = owing(book, id, serial).filter(|_| book.edition == edition);
             if let Some(task) = &mut task {
                 edit(task, book, now);
             }

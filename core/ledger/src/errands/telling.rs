@@ -20,11 +20,6 @@ const SHOWN_CHARS: usize = 700;
 const SUBJECT: &str = "the ledger's outcomes";
 
 impl Job<'_> {
-    /// The time tells it from a task of the same number that a restore has replaced.
-    pub(super) fn key(&self, entry: &Entry) -> String {
-        format!("ledger/{}/{}/{}", self.task.id, entry.serial, entry.at)
-    }
-
     pub(super) async fn announce(&self, outcome: &Entry) -> Step {
         let _turn = self.office.posts.acquire().await;
         let (mut patience, task) = (self.patience(POST_WITHIN), &self.task);
@@ -34,7 +29,7 @@ impl Job<'_> {
                     let shown = self.shown(&bot, ops, outcome).replace('`', "'");
                     let head = format!("**{}** task {} of `{}`", outcome.kind.label(), task.id, task.owner);
                     let notice = Notice::new(ops, format!("{head}\n```\n{shown}\n```"));
-                    self.backstage.post(&bot, &self.key(outcome), notice).await.map(drop)
+                    self.backstage.post(&bot, &task.key(outcome), notice).await.map(drop)
                 }
                 None => Err(SendError::Unavailable("no bot can post there".into())),
             };
@@ -61,7 +56,7 @@ impl Job<'_> {
             }
         };
         let request = ApprovalRequest {
-            key: self.key(question),
+            key: task.key(question),
             title: format!("NEEDS-APPROVAL task {} of {}", task.id, task.owner),
             detail: self.shown(&bot, channel, question),
             bot,

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use greenroom_domain::{BotKey, MessageId, Outcome, Reason};
+use greenroom_domain::{BotKey, MessageId, Outcome, Reason, TurnKey};
 use tokio::time::timeout;
 
 use super::{Job, Step};
@@ -39,12 +39,22 @@ impl Job<'_> {
     pub(super) async fn outcome(&self, bot: &BotKey, cause: MessageId) -> Step<Outcome> {
         let mut ended = self.office.turn_ended.subscribe();
         loop {
-            let Some(account) = self.account(bot, cause).await? else { return Ok(Outcome::Silent(Reason::Expired)) };
-            if let Some(outcome) = account.outcome {
-                return Ok(outcome);
+            // A restore drops open turns, and leaves their records without an outcome.
+            let is_open = self.is_open(bot, cause).await?;
+            match self.account(bot, cause).await?.and_then(|account| account.outcome) {
+                Some(outcome) => return Ok(outcome),
+                None if !is_open => return Ok(Outcome::Silent(Reason::Expired)),
+                None => {}
             }
             let _ = timeout(LOOK_EVERY, ended.changed()).await;
         }
+    }
+
+    async fn is_open(&self, bot: &BotKey, cause: MessageId) -> Step<bool> {
+        let store = self.backstage.store();
+        let Some(about) = store.report(cause).await?.and_then(|report| report.about) else { return Ok(false) };
+        let turn = TurnKey { channel: about.place.channel, cause, bot: bot.clone() };
+        Ok(store.cancellation(turn).await? != Some(Reason::Expired))
     }
 
     async fn wake_outsider(&self) -> Step {

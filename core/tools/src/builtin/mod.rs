@@ -126,7 +126,9 @@ fn page(text: &str, size: usize, number: usize) -> Result<String, String> {
 }
 
 fn text_of(folder: &Folder, path: &str) -> Result<String, String> {
-    String::from_utf8(folder.read(path, LARGEST_TEXT)?).map_err(|_| format!("{path} is not UTF-8 text"))
+    // UTF-16 can pass for UTF-8, and its zeros would hide a secret from the mask.
+    let text = String::from_utf8(folder.read(path, LARGEST_TEXT)?).ok().filter(|text| !text.contains('\0'));
+    text.ok_or_else(|| format!("{path} is not UTF-8 text"))
 }
 
 #[cfg(test)]

@@ -5,11 +5,16 @@ use std::path::PathBuf;
 use greenroom_domain::ports::Upload;
 use greenroom_output::Redactor;
 use greenroom_turn::{FileEdit, Notice};
+use greenroom_workspace::Folder;
+use parking_lot::Mutex;
 
 use super::{Answer, BuiltIn, Call, Done, LARGEST_TEXT, MOST_ENTRIES, PAGE, Parameter, text_of};
 
 const LARGEST_UPLOAD: usize = 10 << 20;
 const PATH: Parameter = ("path", "string", "Within the workspace, such as notes/plan.md");
+
+/// Held across a change, or of two turns that edit one file at once, one would undo the other's work.
+static CHANGING: Mutex<()> = Mutex::new(());
 
 pub const TOOLS: &[BuiltIn] = &[
     BuiltIn {
@@ -74,6 +79,7 @@ async fn list(call: &Call<'_>) -> Answer {
 async fn write(call: &Call<'_>) -> Answer {
     let after = call.text("content").to_owned();
     call.in_folder(root(call), |folder, path| {
+        let _alone = CHANGING.lock();
         let before = text_of(folder, path).unwrap_or_default();
         folder.write(path, after.as_bytes(), true)?;
         Ok(changed(format!("Wrote {} bytes to {path}.", after.len()), path, before, after))
@@ -83,13 +89,15 @@ async fn write(call: &Call<'_>) -> Answer {
 
 async fn edit(call: &Call<'_>) -> Answer {
     let (old, new, redactor) = (call.text("old").to_owned(), call.text("new").to_owned(), call.brief.redactor.clone());
-    call.in_folder(root(call), move |folder, path| {
-        let before = text_of(folder, path)?;
-        let after = replaced(&before, &old, &new, &redactor)?;
-        folder.write(path, after.as_bytes(), true)?;
-        Ok(changed(format!("Edited {path}."), path, before, after))
-    })
-    .await
+    call.in_folder(root(call), move |folder, path| edit_in(folder, path, &old, &new, &redactor)).await
+}
+
+fn edit_in(folder: &Folder, path: &str, old: &str, new: &str, redactor: &Redactor) -> Answer {
+    let _alone = CHANGING.lock();
+    let before = text_of(folder, path)?;
+    let after = replaced(&before, old, new, redactor)?;
+    folder.write(path, after.as_bytes(), true)?;
+    Ok(changed(format!("Edited {path}."), path, before, after))
 }
 
 /// The model sees the text masked, and must neither damage a secret nor make it unrecognisable to the mask.
@@ -106,6 +114,7 @@ fn replaced(text: &str, old: &str, new: &str, redactor: &Redactor) -> Result<Str
 
 async fn delete(call: &Call<'_>) -> Answer {
     call.in_folder(root(call), |folder, path| {
+        let _alone = CHANGING.lock();
         let before = text_of(folder, path).unwrap_or_default();
         folder.remove(path)?;
         Ok(changed(format!("Deleted {path}."), path, before, String::new()))
@@ -121,9 +130,10 @@ async fn attach(call: &Call<'_>) -> Answer {
     let (brief, redactor) = (call.brief, call.brief.redactor.clone());
     let reading = call.in_folder(root(call), move |folder, path| {
         let bytes = match String::from_utf8(folder.read(path, LARGEST_UPLOAD)?).map_err(|error| error.into_bytes()) {
-            Ok(text) => redactor.mask(&text).into_bytes(),
+            Ok(text) if !text.contains('\0') => redactor.mask(&text).into_bytes(),
+            Ok(text) if is_clean(&text, &redactor) => text.into_bytes(),
             Err(bytes) if is_clean(&String::from_utf8_lossy(&bytes), &redactor) => bytes,
-            Err(_) => return Err(format!("{path} holds a secret, which cannot be masked in a file that is not text")),
+            _ => return Err(format!("{path} holds a secret, which cannot be masked in a file that is not text")),
         };
         Ok(Upload { name: path.rsplit('/').next().unwrap_or(path).into(), bytes: bytes.into() })
     });
@@ -134,8 +144,9 @@ async fn attach(call: &Call<'_>) -> Answer {
     Ok(text.into())
 }
 
+/// Without its zeros, UTF-16 reads as text.
 fn is_clean(text: &str, redactor: &Redactor) -> bool {
-    redactor.mask(text) == text
+    [text, &text.replace('\0', "")].into_iter().all(|text| redactor.mask(text) == text)
 }
 
 #[cfg(test)]
@@ -143,6 +154,18 @@ mod tests {
     use greenroom_domain::Secret;
 
     use super::*;
+
+    #[test]
+    fn edits_made_at_once_all_hold() {
+        let root = tempfile::tempdir().unwrap();
+        let folder = Folder::open(root.path()).unwrap();
+        folder.write("list", b"end", true).unwrap();
+        let append = || (0..50).all(|_| edit_in(&folder, "list", "end", "x end", &Redactor::default()).is_ok());
+        std::thread::scope(|threads| {
+            assert!([(); 4].map(|()| threads.spawn(append)).into_iter().all(|it| it.join().unwrap()))
+        });
+        assert_eq!(text_of(&folder, "list").unwrap().matches('x').count(), 200);
+    }
 
     #[test]
     fn an_edit_needs_one_match_and_leaves_secrets_alone() {
