@@ -172,3 +172,45 @@ async fn after_a_crash_a_members_side_effect_is_not_made_again() {
     assert_eq!(rig.process().api("/api/journal").await.to_string().matches("The critic was here").count(), 1);
     assert_eq!(rig.replies_after(LOBBY, message).iter().filter(|post| post.contains("the answer")).count(), 1);
 }
+
+#[tokio::test]
+async fn with_no_person_behind_the_work_only_a_schedule_may_use_a_bot_as_a_member() {
+    let mut rig = fleet(json!({
+        "defaults": { "allow": { "bots": "all" } },
+        "channels": { "lobby": { "watch": { "retry": true } } },
+        "members": { "scout": member("scout", &["bram"]) },
+        "bots": { "ada": { "team": { "members": ["scout"] } } },
+    }))
+    .await;
+    // An outside bot needs an exchange to join.
+    rig.ask("Ada, hi").await;
+    rig.model.always([Piece::Status(400)]);
+    rig.stage.say(LOBBY, OUTSIDE_BOT, "Ada, find out").unwrap();
+    let offer = rig.posted(LOBBY, |post| post.labels() == ["Retry"]).await;
+    lead(&rig, delegate(&["scout"], false), |request| match request.bot() {
+        "scout" if request.tool_results().is_empty() => vec![delegate(&["bram"], false)],
+        _ => reports(request),
+    });
+    rig.stage.tap(offer.id, OPERATOR, "Retry").await.unwrap();
+    rig.posted(LOBBY, |post| post.text == "Here is the answer.").await;
+    assert_eq!(rig.model.askers()[2..], ["ada", "scout", "scout", "ada"]);
+
+    let job = json!({ "bot": "ada", "channel": "study", "every": "1h", "prompt": "Find out." });
+    rig.reconfigure(json!({ "schedules": { "job": job } })).await;
+    assert_eq!(rig.program.output(&["schedule", "run", "job"]).await.0, 0);
+    rig.posted(STUDY, |post| post.text == "Here is the answer.").await;
+    assert_eq!(rig.model.askers()[6..], ["ada", "scout", "bram", "scout", "ada"]);
+}
+
+#[tokio::test]
+async fn only_the_leader_is_told_to_speak_briefly_in_a_voice_room() {
+    let (members, team) = (json!({ "critic": member("critic", &[]) }), json!({ "members": ["critic"] }));
+    let mut studio = Studio::prepare(BINARY, json!({ "members": members, "bots": { "ada": { "team": team } } })).await;
+    studio.start().await;
+    let operator = studio.enter(HALL, OPERATOR, 2).await;
+    lead(&studio, delegate(&["critic"], false), reports);
+    studio.utter(&operator, 500, "Ada, find out.").await;
+    studio.model.asked(3).await;
+    let is_told = |request: &Request| request.system().contains("This is a voice call");
+    assert_eq!(studio.model.requests().iter().map(is_told).collect::<Vec<_>>(), [true, false, true]);
+}

@@ -31,14 +31,16 @@ pub struct Board {
     cards: Mutex<BTreeMap<String, Card>>,
     pen: tokio::sync::Mutex<()>,
     pub changed: watch::Sender<()>,
+    /// It has a receiver for each turn that does nothing but wait at a card.
+    pub on_hold: watch::Sender<()>,
     /// Some card may have outlived its turn.
     pub has_doubts: AtomicBool,
 }
 
 impl Board {
     pub fn new(backstage: Arc<dyn Backstage>) -> Self {
-        let (cards, pen, changed, has_doubts) = Default::default();
-        Self { backstage, cards, pen, changed, has_doubts }
+        let (cards, pen, changed, on_hold, has_doubts) = Default::default();
+        Self { backstage, cards, pen, changed, on_hold, has_doubts }
     }
 
     pub async fn load(&self) -> StoreResult<()> {

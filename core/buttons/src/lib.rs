@@ -20,7 +20,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use greenroom_domain::{
-    BotKey, Outcome, Turn, UserId,
+    BotKey, Outcome, Turn, TurnKey, UserId,
     ports::{ApiError, ApiRequest, ApiResult, StoreResult, Tap, TapResponse},
 };
 use greenroom_turn::{Approval, ApprovalRequest, Approvals, Backstage, Feature, Tool};
@@ -58,6 +58,14 @@ impl Feature for Cards {
         if !self.0.select(|card| card.is_open() && card.turn.as_ref() == Some(&turn.key)).is_empty() {
             self.0.doubt();
         }
+    }
+
+    fn turns_on_hold(&self) -> usize {
+        self.0.on_hold.receiver_count()
+    }
+
+    fn has_detained(&self, turn: &TurnKey) -> bool {
+        self.0.has_detained(turn)
     }
 
     fn tools(self: Arc<Self>) -> Vec<Arc<dyn Tool>> {

@@ -194,6 +194,18 @@ async fn a_tap_that_comes_before_the_question_is_asked_again_is_its_answer() {
 }
 
 #[tokio::test]
+async fn a_turn_is_not_too_old_until_an_hour_after_its_card_has_ended() {
+    let mut bench = Bench::new().await;
+    let turn = |cause| TurnKey { channel: HERE, cause: MessageId(cause), bot: "ada".into() };
+    bench.ask(ApprovalRequest { turn: Some(turn(9)), ..request("a", "x") }).await.abort();
+    bench.restart().await;
+    for (minutes, is_detained) in [(74, true), (75, false)] {
+        bench.wings.now.store(minutes * MINUTE, SeqCst);
+        assert_eq!([9, 8].map(|cause| bench.cards.has_detained(&turn(cause))), [is_detained, false]);
+    }
+}
+
+#[tokio::test]
 async fn an_answer_holds_only_for_what_was_shown() {
     let bench = Bench::new().await;
     let first = bench.ask(request("a", "ls")).await;

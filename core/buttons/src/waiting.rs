@@ -19,6 +19,8 @@ use crate::{
 const LOOK_AT_THE_CLOCK_EVERY: Duration = Duration::from_secs(60);
 /// After this, the actor takes over the post.
 const SHOWN_WITHIN: Duration = Duration::from_secs(10);
+/// From a card's answer or expiry.
+const TAKEN_UP_WITHIN: Duration = Duration::from_secs(60 * 60);
 
 impl Board {
     /// For an approval or a choice. One that is up already is not posted again.
@@ -30,6 +32,7 @@ impl Board {
             self.put_up(&card, files).await?;
         }
         let mut changes = self.changed.subscribe();
+        let _on_hold = card.turn.as_ref().filter(|turn| self.works_alone(turn)).map(|_| self.on_hold.subscribe());
         loop {
             let mut card = self.get(&card.id).ok_or("the card was removed")?;
             let now = self.backstage.now();
@@ -46,6 +49,17 @@ impl Board {
             }
             let _ = timeout(self.time_until(card.until), changes.changed()).await;
         }
+    }
+
+    /// While one member waits, another may be at work. And a coding agent does not take up its work again.
+    fn works_alone(&self, turn: &TurnKey) -> bool {
+        let fleet = self.backstage.fleet();
+        fleet.bot(&turn.bot).is_some_and(|bot| bot.team.members.is_empty() && fleet.agent_of(bot).is_none())
+    }
+
+    pub fn has_detained(&self, turn: &TurnKey) -> bool {
+        let now = self.backstage.now();
+        !self.select(|card| card.turn.as_ref() == Some(turn) && now < after(card.until, TAKEN_UP_WITHIN)).is_empty()
     }
 
     /// For a list or a veto.

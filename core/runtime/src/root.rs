@@ -17,6 +17,7 @@ use crate::{
 };
 
 const STOP_WITHIN: Duration = Duration::from_secs(10);
+const COUNT_TURNS_EVERY: Duration = Duration::from_millis(100);
 
 pub struct Runtime {
     shared: Arc<Shared>,
@@ -87,6 +88,7 @@ impl Runtime {
         shared.live_turns.close();
         tokio::select! {
             () = shared.live_turns.wait() => {}
+            () = only_turns_on_hold(&shared) => {}
             () = patience => tracing::warn!(turns = shared.live_turns.len(), "leaving unfinished turns for the next start"),
         }
         if let Some(rooms) = shared.rooms() {
@@ -102,6 +104,13 @@ impl Runtime {
         // They hold `shared` in turn, which would keep the store from closing.
         shared.rooms.write().take();
         *shared.features.write() = Features::default();
+    }
+}
+
+async fn only_turns_on_hold(shared: &Shared) {
+    let on_hold = || shared.features.read().all.iter().map(|feature| feature.turns_on_hold()).sum();
+    while shared.live_turns.len() > on_hold() {
+        tokio::time::sleep(COUNT_TURNS_EVERY).await;
     }
 }
 

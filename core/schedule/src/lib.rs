@@ -109,7 +109,8 @@ impl Feature for Schedules {
     fn reviewer<'a>(&'a self, work: Work<'a>, _: &[Deed]) -> Option<Box<dyn Reviewer + 'a>> {
         let occasion = work.brief.turn.trigger.occasion.as_ref().filter(|it| it.reason == Reason::Schedule)?;
         let spec = work.brief.fleet.schedules.iter().find(|spec| spec.name == occasion.name)?;
-        matches!(spec.job, Job::Heartbeat(_)).then(|| Box::new(heartbeat::Hush::default()) as _)
+        (matches!(spec.job, Job::Heartbeat(_)) && work.brief.leaders.is_empty())
+            .then(|| Box::new(heartbeat::Hush::default()) as _)
     }
 
     async fn serve(&self, request: &ApiRequest) -> Option<ApiResult> {

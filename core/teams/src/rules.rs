@@ -34,8 +34,9 @@ pub fn may_delegate(
 /// A member is open to whoever may use its leader, but for its `deny`. A leader cannot lend a bot or a coding agent.
 fn admits(fleet: &Fleet, turn: &Turn, member: &BotSpec) -> bool {
     let has_own_gate = fleet.bot(&member.key).is_some() || fleet.agent_of(member).is_some();
-    // With no person behind it, only a schedule has an id of the fleet's own, and an operator wrote that.
-    let Some(author) = &turn.on_behalf_of else { return !has_own_gate || turn.key.cause == turn.key.cause.as_own() };
+    // An operator wrote a schedule. Other work with no person behind it may have come from an outsider.
+    let is_scheduled = turn.trigger.occasion.as_ref().is_some_and(|occasion| occasion.reason == Reason::Schedule);
+    let Some(author) = &turn.on_behalf_of else { return !has_own_gate || is_scheduled };
     let access = Access { place: &turn.trigger.place, author, from_fleet: false, on_behalf_of: None };
     match access.check(fleet, &BotSpec { channels: None, ..member.clone() }) {
         Err(Reason::Denied) => false,

@@ -110,7 +110,7 @@ impl Composer<'_> {
                 Generated::Reply(text) => return Ok(self.after_spoken(text)),
                 Generated::Calls(said, calls) => (said, calls),
             };
-            if self.is_aloud() {
+            if self.brief.is_aloud() {
                 let spoken = self.after_spoken(said.clone());
                 self.observer.drafted(&spoken);
                 self.spoken = spoken.as_str().into();
@@ -124,10 +124,6 @@ impl Composer<'_> {
             }
             self.observer.afford().await.map_err(Fault::Halted)?;
         }
-    }
-
-    pub fn is_aloud(&self) -> bool {
-        self.brief.turn.trigger.aloud && self.brief.leaders.is_empty()
     }
 
     pub fn after_spoken(&self, text: TextReply) -> TextReply {

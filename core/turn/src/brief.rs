@@ -62,6 +62,11 @@ impl Brief {
         self.turn.trigger.occasion.as_ref().is_some_and(|occasion| occasion.is_isolated)
     }
 
+    /// Whether the reply will be heard. A member's is only read, by its leader.
+    pub fn is_aloud(&self) -> bool {
+        self.turn.trigger.aloud && self.leaders.is_empty()
+    }
+
     pub fn lane(&self) -> Lane {
         let is_apart = self.fleet.keeps_apart(&self.bot.spec, &self.turn.setting());
         if is_apart { Lane::User(self.turn.lane_owner()) } else { Lane::Channel }

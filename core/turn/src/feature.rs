@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use greenroom_domain::{
-    BotKey, Deed, HistoryText, Outcome, Scopes, TextReply, Turn, UserId,
+    BotKey, Deed, HistoryText, Outcome, Scopes, TextReply, Turn, TurnKey, UserId,
     ports::{ApiError, ApiMethod, ApiReply, ApiRequest, ApiResult, Record, StoreResult, Tap, TapResponse},
     spec::BotSpec,
 };
@@ -85,6 +85,16 @@ pub trait Feature: Send + Sync {
 
     /// A turn has settled, in whatever way. It may not block, and a crash may come first.
     fn ended(&self, _turn: &Turn, _outcome: &Outcome) {}
+
+    /// How many turns do nothing but wait for a person, and will wait on after a restart. A shutdown leaves them.
+    fn turns_on_hold(&self) -> usize {
+        0
+    }
+
+    /// Whether the turn waits for a person or lately did, and so is taken up again however old its cause is.
+    fn has_detained(&self, _turn: &TurnKey) -> bool {
+        false
+    }
 
     /// Bots list them under the feature's name.
     fn tools(self: Arc<Self>) -> Vec<Arc<dyn Tool>> {

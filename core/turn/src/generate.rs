@@ -44,7 +44,7 @@ impl Composer<'_> {
         let mut meter = Meter { price, prompt: fitted.tokens as u64, events: 0, reported: None };
         let mut reply = Reply::new(Work { brief: self.brief, observer }, scene, settings);
         let (has_tools, is_closed) = (self.rounds.is_some(), fitted.request.tools.is_closed);
-        let held = if has_tools && !is_closed && !self.is_aloud() { LONGEST_NARRATION } else { 0 };
+        let held = if has_tools && !is_closed && !self.brief.is_aloud() { LONGEST_NARRATION } else { 0 };
         let (mut calls, mut call_bytes) = (Vec::new(), 0);
         observer.asking(&option.choice.model);
         observer.stepped(Step::Thinking);

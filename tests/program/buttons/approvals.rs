@@ -120,3 +120,19 @@ async fn a_dm_in_which_nobody_may_approve_has_its_card_in_ops() {
     tap(&rig, &card, OPERATOR, "Allow").await;
     rig.posted(DM, |post| post.text.starts_with("Result: Recorded")).await;
 }
+
+#[tokio::test]
+async fn a_shutdown_waits_for_a_turn_at_work_and_not_for_one_at_a_card() {
+    let mut rig = fleet(json!({})).await;
+    let card = approval(&rig).await;
+    rig.model.always([Piece::Gate("go"), text("Finished.")]);
+    rig.say("Bram, hi");
+    rig.model.asked(2).await;
+    rig.process().signal(Signal::TERM);
+    let mut process = rig.take_process();
+    process.logged(|line| line.to_string().contains("finishing the turns in progress")).await;
+    rig.model.open("go");
+    assert!(process.wait().await.success());
+    assert_eq!(rig.replies_after(LOBBY, card.id), ["bram: Finished."]);
+    assert!(!process.log().iter().any(|line| line.to_string().contains("leaving unfinished turns")));
+}

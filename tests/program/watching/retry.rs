@@ -75,3 +75,18 @@ async fn forgetting_the_asker_ends_the_offer() {
     assert_eq!(whisper(&rig, offer, MEMBER).await, "This button no longer works.");
     assert!(!rig.program.output(&["export"]).await.1.contains("what is the time"));
 }
+
+#[tokio::test]
+async fn a_heartbeat_that_is_retried_keeps_its_silence() {
+    let mut patch = watched(json!({ "retry": true }));
+    patch["bots"]["ada"]["heartbeat"] = json!({ "channel": "lobby" });
+    let rig = fleet(patch).await;
+    rig.model.always([Piece::Status(400)]);
+    rig.program.output(&["schedule", "run", "ada.heartbeat"]).await;
+    let offer = rig.posted(LOBBY, |post| post.labels() == ["Retry"]).await;
+    rig.model.always([text("I checked the queue. All is well. HEARTBEAT_OK")]);
+    rig.stage.tap(offer.id, OPERATOR, "Retry").await.unwrap();
+    rig.model.asked(2).await;
+    rig.rest().await;
+    assert_eq!(rig.replies_after(LOBBY, offer.id), NOTHING);
+}

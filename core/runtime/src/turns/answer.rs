@@ -45,9 +45,10 @@ pub async fn answer(
     if turn.attempts > 1 {
         indicator.assume_seen();
     }
+    let was_detained = || shared.features.read().all.iter().any(|feature| feature.has_detained(key));
     let outcome = if turn.attempts > MOST_ATTEMPTS || crashes >= MOST_CRASHES {
         Outcome::failed(Reason::Crashed, format!("its turn was cut short {} times", crashes.max(turn.attempts - 1)))
-    } else if key.cause < shared.answerable_from() {
+    } else if key.cause < shared.answerable_from() && !was_detained() {
         Outcome::Silent(Reason::Expired)
     } else if !has_account {
         Outcome::failed(Reason::SendFailed, "it has not connected to Discord")

@@ -40,7 +40,9 @@ pub fn understudy(shared: &Shared, leader: &Brief, member: &BotKey, call: &str, 
     let spec = generation.fleet.bot_or_member(member)?.clone();
     let persona = generation.bot(member).map(|bot| &bot.persona).or(generation.member_personas.get(member))?.clone();
     let (mut turn, name) = (leader.turn.clone(), &leader.bot.spec.name);
-    let occasion = Occasion { reason: Reason::Handoff, name: name.clone(), is_isolated: true, is_private: true };
+    // How the work began decides whom its members may delegate to.
+    let reason = turn.trigger.occasion.as_ref().map_or(Reason::Handoff, |occasion| occasion.reason);
+    let occasion = Occasion { reason, name: name.clone(), is_isolated: true, is_private: true };
     let row = HistoryRow::new(turn.key.cause, Author::from_elsewhere(name), leader.redactor.history_text(task));
     turn.trigger = Trigger { row, quoted: None, errand: None, occasion: Some(occasion), ..turn.trigger };
     Some(Brief {

@@ -53,6 +53,11 @@ impl Working {
     pub fn idle_for(&self, limit: Duration) -> Vec<TurnKey> {
         self.0.lock().iter().filter(|(_, since)| since.elapsed() >= limit).map(|(turn, _)| turn.clone()).collect()
     }
+
+    /// A turn that waits under a deadline of its own stays off the list, though its agent reports tokens.
+    fn renew(&self, turn: &TurnKey) {
+        self.0.lock().get_mut(turn).into_iter().for_each(|since| *since = Instant::now());
+    }
 }
 
 impl Progress {
@@ -126,9 +131,7 @@ impl TurnObserver for Progress {
 
     fn spent(&self, part: &str, usage: Usage) {
         self.tab.lock().record(part, usage);
-        if part.is_empty() {
-            self.stir();
-        }
+        self.shared.working.renew(&self.key);
     }
 
     /// The turn's own hold stays in place, and serves for the next request.
@@ -199,5 +202,24 @@ impl TurnObserver for Progress {
         self.stir();
         metrics::histogram!("greenroom_turn_stage_seconds", "bot" => self.key.bot.to_string(), "stage" => stage.label())
             .record(took);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spending_puts_no_waiting_turn_back_under_the_watchdog() {
+        let (working, turn) =
+            (Working::default(), TurnKey { channel: ChannelId(1), cause: MessageId(2), bot: "ada".into() });
+        working.renew(&turn);
+        assert_eq!(working.idle_for(Duration::ZERO), []);
+
+        let minute = Duration::from_secs(60);
+        working.0.lock().insert(turn.clone(), Instant::now() - minute);
+        assert_eq!(working.idle_for(minute).len(), 1);
+        working.renew(&turn);
+        assert_eq!(working.idle_for(minute), []);
     }
 }

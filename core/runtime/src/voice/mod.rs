@@ -78,7 +78,7 @@ pub(crate) struct SpeakingAloud;
 #[async_trait]
 impl ContextSource for SpeakingAloud {
     async fn contribute(&self, brief: &Brief, material: &mut Material) -> StoreResult<()> {
-        if brief.turn.trigger.aloud {
+        if brief.is_aloud() {
             material.system.push_str("\n\nThis is a voice call, so answer in one to three short spoken sentences.");
         }
         Ok(())

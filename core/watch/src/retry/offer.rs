@@ -25,7 +25,8 @@ pub enum State {
 impl Offer {
     pub fn summons(&self, id: MessageId) -> Summons {
         let Turn { key, trigger, on_behalf_of, reply_place, .. } = self.turn.clone();
-        let is_isolated = trigger.occasion.is_some_and(|occasion| occasion.is_isolated);
+        let is_isolated = trigger.occasion.as_ref().is_some_and(|occasion| occasion.is_isolated);
+        let retry = Occasion { reason: Reason::Button, name: "retry".into(), is_isolated, is_private: false };
         Summons {
             id,
             bot: key.bot,
@@ -33,7 +34,8 @@ impl Offer {
             text: trigger.row.text.as_str().into(),
             speaker: Some(trigger.row.author).filter(|author| author.id() != FROM_ELSEWHERE),
             attachments: trigger.attachments,
-            occasion: Occasion { reason: Reason::Button, name: "retry".into(), is_isolated, is_private: false },
+            // A schedule's run stays one, so that a heartbeat keeps its silence.
+            occasion: trigger.occasion.filter(|occasion| occasion.reason == Reason::Schedule).unwrap_or(retry),
             on_behalf_of,
             exchange: None,
             aloud: false,
