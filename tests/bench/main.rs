@@ -4,6 +4,7 @@
 mod arena;
 mod chats;
 mod claims;
+mod dashboard;
 mod honesty;
 mod idle;
 mod languages;
@@ -31,7 +32,7 @@ const BINARY: &str = env!("CARGO_BIN_EXE_greenroom");
 /// A name, the heading of the table that it adds to, and how to run it.
 type Part = (&'static str, &'static str, fn() -> LocalBoxFuture<'static, ()>);
 
-const PARTS: [Part; 18] = [
+const PARTS: [Part; 19] = [
     ("router", report::TIMES, || Box::pin(router::measure())),
     ("reload", report::TIMES, || Box::pin(reload::measure())),
     ("recovery", report::TIMES, || Box::pin(recovery::measure())),
@@ -46,6 +47,7 @@ const PARTS: [Part; 18] = [
     ("tools", report::TIMES, || Box::pin(tools::measure())),
     ("claims", report::TIMES, || Box::pin(claims::measure())),
     ("honesty", report::TIMES, || Box::pin(async { honesty::measure() })),
+    ("dashboard", report::TIMES, || Box::pin(dashboard::measure())),
     ("latency", report::SIDE_BY_SIDE, || Box::pin(latency::measure())),
     ("idle", report::SIDE_BY_SIDE, || Box::pin(idle::measure())),
     ("start", report::SIDE_BY_SIDE, || Box::pin(start::measure())),

@@ -2,7 +2,7 @@
 
 use super::*;
 
-const RULES: &[&str] = &["domain", "audio", "conversation", "output", "cards", "recall", "config"];
+const RULES: &[&str] = &["domain", "audio", "conversation", "output", "cards", "recall", "config", "why"];
 /// Each of these is known to one crate alone.
 const CONFINED: [(&str, &str); 8] = [
     ("ractor", "supervise"),
@@ -18,11 +18,12 @@ const CONFINED: [(&str, &str); 8] = [
 fn may_use(user: &str, used: &str) -> bool {
     match user {
         "domain" | "supervise" | "stage" => false,
-        "audio" | "conversation" | "output" | "cards" | "recall" | "web" => used == "domain",
+        "audio" | "conversation" | "output" | "cards" | "recall" | "why" => used == "domain",
+        "web" => used == "domain" || used == "why",
+        "setup" | "doctor" | "hermes" => RULES.contains(&used),
         "config" => used == "domain" || used == "cards",
-        "characters" | "memory" | "learning" | "buttons" | "guards" | "ledger" | "schedule" | "teams" | "watch" => {
-            RULES.contains(&used) || used == "turn"
-        }
+        "characters" | "memory" | "learning" | "buttons" | "guards" | "ledger" | "schedule" | "slash" | "teams"
+        | "watch" => RULES.contains(&used) || used == "turn",
         "tools" | "shell" => RULES.contains(&used) || ["turn", "workspace"].contains(&used),
         "agents" | "mcp" => RULES.contains(&used) || ["supervise", "turn", "workspace"].contains(&used),
         "workspace" => used == "domain",

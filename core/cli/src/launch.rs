@@ -1,13 +1,11 @@
 //! Wires the engine to its adapters and starts it, for `run` and `rehearse` alike.
 
 use std::{
-    net::TcpListener,
     path::{Path, PathBuf},
-    sync::{Arc, OnceLock, Weak},
+    sync::{Arc, OnceLock},
 };
 
 use anyhow::anyhow;
-use futures::FutureExt;
 use greenroom_config::{Diagnostic, History, Loaded, Needs};
 use greenroom_discord::Discord;
 use greenroom_domain::spec::Fleet;
@@ -16,17 +14,20 @@ use greenroom_policy::WasmHost;
 use greenroom_rooms::VoiceRooms;
 use greenroom_runtime::{Adapters, Edge, Loader, Prepared, Rooms, Runtime};
 use greenroom_store::SledStore;
-use greenroom_turn::Backstage;
 use greenroom_voice::Songbird;
-use greenroom_web::{Admin, LargestFile, LedgerAgents, Telemetry};
+use greenroom_web::Telemetry;
 
-use crate::{check::check_seeds, terminal, troupe::troupe};
+use crate::{
+    check::check_seeds,
+    site::{self, Site},
+    terminal,
+    troupe::troupe,
+};
 
 /// What a fleet takes for itself. It is claimed before any model is fetched, so that a clash shows at once.
 pub struct Premises {
-    pub listener: TcpListener,
     pub store: SledStore,
-    pub admin: Admin,
+    pub site: Site,
     /// Services to supervise besides the web.
     pub edges: Vec<Edge>,
 }
@@ -58,29 +59,13 @@ pub async fn launch(
     let Prepared { generation, diagnostics, sources } = loader.prepare(loaded, None).await;
     let diagnostics = [diagnostics, seed_warnings].concat();
     report(&diagnostics);
-    let Some((generation, Premises { listener, store, admin, mut edges })) = generation.zip(premises) else {
+    let Some((generation, Premises { store, site, mut edges })) = generation.zip(premises) else {
         let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
         return Err(anyhow!("{} has {}", path.display(), terminal::counted(errors, "error")));
     };
 
-    let (listener, backstage) = (Arc::new(listener), Arc::new(OnceLock::<Weak<dyn Backstage>>::new()));
-    let largest_file: LargestFile = {
-        let backstage = backstage.clone();
-        Arc::new(move || backstage.get().and_then(Weak::upgrade).map_or(0, |it| it.fleet().memory.max_file_bytes))
-    };
-    let agents: LedgerAgents = {
-        let backstage = backstage.clone();
-        Arc::new(move || {
-            backstage.get().and_then(Weak::upgrade).map(|it| it.fleet().ledger.clone()).unwrap_or_default()
-        })
-    };
-    let serve = move |control| {
-        let (listener, telemetry, admin, largest, agents) =
-            (listener.clone(), telemetry.clone(), admin.clone(), largest_file.clone(), agents.clone());
-        let served = async move { greenroom_web::serve(&listener, control, telemetry, admin, largest, agents).await };
-        served.map(|ended| ended.map_or_else(|error| error.to_string(), |()| "it stopped listening".into())).boxed()
-    };
-    edges.insert(0, Edge { kind: "web", serve: Arc::new(serve) });
+    let backstage = Arc::new(OnceLock::new());
+    edges.insert(0, site::edge(site, telemetry, backstage.clone()));
     let rooms = |host| Arc::new(VoiceRooms::new(host, Arc::new(Songbird::new()))) as Arc<dyn Rooms>;
     Ok(Runtime::start(loader, generation, sources, Arc::new(store), edges, rooms, |onstage| {
         backstage.get_or_init(|| Arc::downgrade(&onstage));

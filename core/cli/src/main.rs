@@ -6,8 +6,12 @@ mod check;
 mod client;
 mod context;
 mod control;
+mod dashboard;
 mod data_dir;
+mod doctor;
 mod hook;
+mod import;
+mod init;
 mod launch;
 mod logging;
 mod notes;
@@ -19,6 +23,7 @@ mod replace;
 mod replay;
 mod run;
 mod signals;
+mod site;
 mod status;
 mod terminal;
 mod troupe;
@@ -55,18 +60,27 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Write a first fleet.yaml, a persona and a private .env, or add a bot to them. It overwrites nothing
+    Init(init::Init),
+    /// Turn another program's settings into a fleet
+    #[command(subcommand)]
+    Import(import::Import),
     /// Run the fleet. SIGTERM drains it; SIGHUP, or a change to any of its files, reloads it
     Run,
     /// Run the fleet on a local stand-in for Discord, with no tokens, and chat with it
     Rehearse(rehearse::Script),
     /// Validate the file and its plugins, offline
     Check(Report),
+    /// Check tokens, permissions, models and all else that the fleet depends on, and say what to change
+    Doctor(doctor::Doctor),
+    /// Print a link that signs in to the dashboard
+    Dashboard(dashboard::Dashboard),
     /// Show the actor tree of the running fleet, and all that holds it back
     Status(Report),
     /// Explain what each bot did with a message, and what would change that
     Why {
         /// The message's link or id
-        #[arg(value_parser = why::parse_message)]
+        #[arg(value_parser = greenroom_why::parse_message)]
         message: MessageId,
         #[command(flatten)]
         report: Report,
@@ -178,6 +192,10 @@ fn execute(Cli { config, log_format, command }: Cli) -> anyhow::Result<ExitCode>
 
 async fn dispatch(config: &Path, command: Command) -> anyhow::Result<ExitCode> {
     match command {
+        Command::Init(options) => return init::run(config, options).await,
+        Command::Import(source) => return import::run(config, source).await,
+        Command::Doctor(options) => return doctor::run(config, options).await,
+        Command::Dashboard(options) => dashboard::run(config, options).await?,
         Command::Run => return run::run(config).await,
         Command::Rehearse(script) => return rehearse::rehearse(config, script).await,
         Command::Check(report) => return check::check(config, report.json).await,

@@ -12,6 +12,7 @@ use crate::{
     data_dir::{self, Presence},
     launch::{Premises, launch},
     signals::{Order, Signals},
+    site::Site,
     turn_log,
 };
 
@@ -44,7 +45,11 @@ fn claim(fleet: &Fleet, presence: &mut Option<Presence>) -> anyhow::Result<Premi
     *presence = Some(Presence::announce(&fleet.data_dir, listener.local_addr()?)?);
     tracing::info!(listen = %listener.local_addr()?, bots = fleet.bots.len(), "starting");
     let admin = Admin { token, spool: fleet.data_dir.clone() };
-    Ok(Premises { listener, store, admin, edges: fleet.turn_log.iter().map(|path| turn_log::edge(path)).collect() })
+    Ok(Premises {
+        store,
+        site: Site::new(listener, admin),
+        edges: fleet.turn_log.iter().map(|path| turn_log::edge(path)).collect(),
+    })
 }
 
 fn log(diagnostics: &[Diagnostic]) {

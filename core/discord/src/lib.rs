@@ -13,6 +13,7 @@ mod link;
 mod memo;
 mod rest;
 mod sending;
+mod survey;
 mod token;
 mod transport;
 mod voice;

@@ -27,6 +27,7 @@ use crate::{
     admin_token, data_dir,
     launch::{Premises, launch},
     signals::Signals,
+    site::Site,
     terminal,
     voice::read_audio,
 };
@@ -70,7 +71,11 @@ pub async fn rehearse(path: &Path, Script { say, speak, record }: Script) -> any
             None => admin_token::read_or_create(&admin_token::path_in(scratch.path()))?,
         };
         let admin = Admin { token, spool: scratch.path().into() };
-        Ok(Premises { listener, store: data_dir::open_store(scratch.path())?, admin, edges: Vec::new() })
+        Ok(Premises {
+            store: data_dir::open_store(scratch.path())?,
+            site: Site::new(listener, admin),
+            edges: Vec::new(),
+        })
     };
     let (staged, folder) = (set.clone(), scratch.path().to_owned());
     let runtime = tokio::select! {

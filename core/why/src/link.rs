@@ -1,7 +1,7 @@
 //! Finds a message's id in whatever Discord lets a person copy.
 
 use greenroom_domain::MessageId;
-use reqwest::Url;
+use url::Url;
 
 const WANTED: &str = "give a message's link or id; in Discord, right-click the message and choose Copy Message Link";
 

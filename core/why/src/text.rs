@@ -1,43 +1,12 @@
-//! `greenroom why`: `account` says what happened, `remedy` what would change it, and this gathers and prints.
+//! An account as plain text.
 
-mod account;
-mod link;
-mod remedy;
-#[cfg(test)]
-mod tests;
+use std::fmt::Write;
 
-use std::{fmt::Write, path::Path};
+use greenroom_domain::{AccountKind, MessageId, ports::About, spec::Fleet};
 
-use greenroom_domain::{
-    AccountKind, MessageId,
-    ports::{About, Store},
-    spec::Fleet,
-};
-use jiff::Timestamp;
-pub use link::parse_message;
+use crate::Account;
 
-use self::account::{Account, Evidence};
-use crate::{
-    reach::{Home, Reach},
-    terminal::answer,
-};
-
-pub async fn why(path: &Path, message: MessageId, json: bool) -> anyhow::Result<()> {
-    let home = Home::of(path)?;
-    let (report, holds, status) = match home.for_reading()? {
-        Reach::Running(client) => {
-            let status = client.status().await?;
-            (client.report(message).await?, status.holds.clone(), Some(status))
-        }
-        Reach::Stopped(store) => (store.report(message).await?, store.holds().await?, None),
-    };
-    let (fleet, now) = (home.fleet(), Timestamp::now().as_millisecond());
-    let account = Evidence { message, report, holds, status, fleet: fleet.as_ref(), now }.account();
-    answer(json, serde_json::to_value(&account)?, render(&account, fleet.as_ref()).trim_end());
-    Ok(())
-}
-
-fn render(account: &Account, fleet: Option<&Fleet>) -> String {
+pub fn render(account: &Account, fleet: Option<&Fleet>) -> String {
     let mut out = format!("Message {}: {}\n", account.message, account.state.words());
     if let Some(about) = &account.about {
         let _ = writeln!(out, "  {}", whereabouts(about, fleet));

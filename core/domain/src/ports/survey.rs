@@ -1,0 +1,1 @@
+//! What Discord says of a bot over REST alone.

@@ -1,0 +1,1 @@
+//! Turns Hermes profiles into a fleet.
