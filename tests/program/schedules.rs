@@ -199,3 +199,20 @@ async fn a_stopped_fleet_lists_its_schedules_and_runs_none() {
         assert!(code == 1 && error.contains(words), "{error}");
     }
 }
+
+#[tokio::test]
+async fn a_run_that_a_budget_has_room_for_again_ends_its_alert() {
+    let mut file = job(json!({}));
+    file["models"] =
+        json!({ "mock": { "context_tokens": 4000, "max_tokens": 1000, "price": { "input": 100, "output": 100 } } });
+    file["budget"] = json!({ "cost_per_day": 0.5 });
+    let mut rig = fleet(file).await;
+    rig.model.always([text("Dear."), Piece::Usage(3000, 1000)]);
+    run(&rig, "job").await;
+    rig.program.output(&["schedule", "run", "job"]).await;
+    alert(&rig, "`budget.cost_per_day` has no room").await;
+
+    rig.reconfigure(json!({ "budget": { "cost_per_day": 2 } })).await;
+    run(&rig, "job").await;
+    alert(&rig, "has room again").await;
+}

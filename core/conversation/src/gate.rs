@@ -11,6 +11,17 @@ pub fn serves(bot: &BotSpec, place: &Place) -> bool {
     place.is_dm() || channels.contains(&place.channel) || channels.contains(&place.governing_channel())
 }
 
+/// Whether `author` may use the bot there in their own right.
+pub fn may_use(fleet: &Fleet, bot: &BotSpec, place: &Place, author: &Author) -> bool {
+    Access { place, author, from_fleet: false, on_behalf_of: None }.check(fleet, bot).is_ok()
+}
+
+/// Whether the bot may be shown what `author` said there. Someone who may not use it must not be able to steer it by
+/// talking nearby.
+pub fn may_overhear(fleet: &Fleet, bot: &BotSpec, place: &Place, author: &Author) -> bool {
+    bot.history.bystanders || may_use(fleet, bot, place, author)
+}
+
 /// A request to use a bot.
 #[derive(Clone, Copy, Debug)]
 pub struct Access<'a> {

@@ -18,6 +18,6 @@ pub use command::Addressee;
 pub use copies::{Freshness, Revision};
 pub use errand::{SceneCommand, scene_command};
 pub use exchange::{Exchange, Membership, StopMarks, membership};
-pub use gate::{Access, serves};
+pub use gate::{Access, may_overhear, may_use, serves};
 pub use repost::{Holding, Originals, Service, Tie, Trace, may_be_reposted};
 pub use stop::stop_targets;

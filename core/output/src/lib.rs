@@ -16,4 +16,4 @@ pub use code::CodeReader;
 pub use question::asks_question;
 pub use redact::{Redactor, StreamMask};
 pub use split::split;
-pub use text::sentence_ends;
+pub use text::{cut, sentence_ends, units};

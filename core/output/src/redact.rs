@@ -75,6 +75,18 @@ impl Redactor {
         if once == text { once } else { self.mask_once(&once) }
     }
 
+    /// A file that may be posted. Text is masked. Anything else would be damaged by that, so it is absent if it holds a
+    /// secret.
+    pub fn mask_file(&self, bytes: Vec<u8>) -> Option<Vec<u8>> {
+        if let Some(text) = str::from_utf8(&bytes).ok().filter(|text| !text.contains('\0')) {
+            return Some(self.mask(text).into_bytes());
+        }
+        // Zeros may be all that parts a token from the word before it. And without them, UTF-16 reads as text.
+        let text = String::from_utf8_lossy(&bytes);
+        let is_clean = [&*text, &text.replace('\0', "")].into_iter().all(|text| self.mask(text) == text);
+        is_clean.then_some(bytes)
+    }
+
     fn mask_once(&self, text: &str) -> String {
         let mut masked = String::with_capacity(text.len());
         let mut at = 0;

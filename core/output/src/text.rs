@@ -59,3 +59,21 @@ fn takes_a_dot(before: &str) -> bool {
         _ => ABBREVIATIONS.iter().any(|known| known.eq_ignore_ascii_case(word)),
     }
 }
+
+/// At most `most` [`units`], with an ellipsis if it was longer. Mask it first, since half a secret cannot be found.
+pub fn cut(masked: &str, most: usize) -> String {
+    if units(masked) <= most {
+        return masked.into();
+    }
+    let mut used = 0;
+    let fits = |c: &char| {
+        used += c.len_utf16();
+        used < most
+    };
+    masked.chars().take_while(fits).chain(['…']).collect()
+}
+
+/// Its length in UTF-16, which is how Discord counts at worst.
+pub fn units(text: &str) -> usize {
+    text.encode_utf16().count()
+}

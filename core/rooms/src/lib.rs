@@ -9,6 +9,7 @@
 
 mod actors;
 mod adult;
+mod commands;
 mod floor;
 mod obey;
 mod performance;

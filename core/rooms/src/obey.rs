@@ -10,90 +10,15 @@ use greenroom_domain::{
 use greenroom_runtime::Halted;
 use tokio::time::timeout;
 
-use crate::{
-    VoiceRooms,
-    room::Room,
-    rules::{
-        command::{self, Command, Vocabulary},
-        orders::Placement,
-    },
-};
+use crate::{VoiceRooms, room::Room, rules::orders::Placement};
 
-/// An older command was read back after an outage, and the room has moved on.
-const OBEY_WITHIN_MS: i64 = 60_000;
 const MOVE_WITHIN: Duration = Duration::from_secs(45);
 const SAY_WITHIN: Duration = Duration::from_secs(240);
 
 /// What was done, or why it was not.
-type Done = Result<String, String>;
+pub type Done = Result<String, String>;
 
 impl VoiceRooms {
-    /// Does not wait for the effect, since the channel's other messages would wait too.
-    pub(crate) async fn obey_message(&self, message: &Message, addressed: &[BotKey]) -> Option<Verdict> {
-        let fleet = self.host.fleet();
-        let bots = addressed.iter().filter_map(|key| fleet.bot(key)).filter(|bot| bot.voice.is_some());
-        let bots: Vec<&BotSpec> = bots.map(|bot| &**bot).collect();
-        let command = command::parse(&message.text, &vocabulary(&fleet, &bots, message))?;
-        let here = self.room(message.place.channel);
-        let is_anyones = matches!(command, Command::OptOut | Command::OptIn);
-        let needs_no_bot = is_anyones || (matches!(command, Command::Listen(_)) && here.is_some());
-        if bots.is_empty() && !needs_no_bot {
-            return None;
-        } else if !is_anyones && self.host.now() - message.id.created_at() > OBEY_WITHIN_MS {
-            return Some(Verdict::silent(Reason::Expired));
-        }
-        let done = match is_anyones || fleet.is_operator(&message.author) {
-            true => Some(self.carry_out(command.clone(), message, &bots).await),
-            false => None,
-        };
-        let is_done = matches!(done, Some(Ok(_)));
-        if let Some(room) = here.filter(|_| message.medium.cue().is_some()) {
-            let is_its_own_answer = is_done && matches!(command, Command::Say(_) | Command::Join(_) | Command::Leave);
-            let spokesman = addressed.first().cloned().or_else(|| self.speakers(&room).into_iter().next());
-            if let Some(bot) = spokesman.filter(|_| !is_its_own_answer) {
-                room.say(&bot, acknowledgement(&done));
-            }
-        } else {
-            let is_there = |bot: &&BotKey| self.host.link(bot).is_some_and(|link| link.can_see(&message.place));
-            let serving = fleet.bots.iter().filter(|bot| serves(bot, &message.place)).map(|bot| &bot.key);
-            if let Some(bot) = addressed.first().or(serving.into_iter().find(is_there)) {
-                self.host.acknowledge(bot, message, is_done);
-            }
-        }
-        Some(match done {
-            None => Verdict::silent(Reason::OperatorsOnly),
-            Some(Ok(what) | Err(what)) => Verdict::silent(Reason::VoiceCommand).with_detail(what),
-        })
-    }
-
-    async fn carry_out(&self, command: Command, message: &Message, bots: &[&BotSpec]) -> Done {
-        let speaker = message.author.id();
-        let theirs = self.all_rooms().into_iter().find(|room| room.state.lock().occupant(speaker).is_some());
-        let mut done = Vec::new();
-        match command {
-            Command::OptOut | Command::OptIn => return self.opt(speaker, command == Command::OptOut).await,
-            Command::Listen(mode) => {
-                let of_bot = || self.room_of(&bots.first()?.key).ok();
-                let room = self.room(message.place.channel).or(theirs).or_else(of_bot);
-                return self.listen(&*room.ok_or("neither the speaker nor the bot is in a voice room")?, mode).await;
-            }
-            _ => {}
-        }
-        for bot in bots {
-            done.push(match &command {
-                Command::Join(Some(name)) => self.join(bot, &*self.room_named(name)?).await?,
-                Command::Join(None) => self.join(bot, &*theirs.clone().map_or_else(|| self.home_of(bot), Ok)?).await?,
-                Command::Use(name) => self.choose(bot, name.as_deref()).await?,
-                Command::Say(text) => {
-                    self.room_of(&bot.key)?.say(&bot.key, text);
-                    format!("{} says it", bot.key)
-                }
-                _ => self.leave(bot, message.place.server).await?,
-            });
-        }
-        Ok(done.join("; "))
-    }
-
     /// Waits for the effect.
     pub(crate) async fn obey_order(&self, order: VoiceOrder) -> Done {
         let fleet = self.host.fleet();
@@ -134,7 +59,7 @@ impl VoiceRooms {
         }
     }
 
-    async fn join(&self, bot: &BotSpec, room: &Room) -> Done {
+    pub(crate) async fn join(&self, bot: &BotSpec, room: &Room) -> Done {
         let (key, name) = (&bot.key, room.name());
         if self.host.holds().out {
             return Err("the fleet is out; lift that with `greenroom out --lift`".into());
@@ -159,14 +84,14 @@ impl VoiceRooms {
     }
 
     /// With no server, every one that has a room.
-    async fn leave(&self, bot: &BotSpec, server: Option<ServerId>) -> Done {
+    pub(crate) async fn leave(&self, bot: &BotSpec, server: Option<ServerId>) -> Done {
         let servers = self.all_rooms().into_iter().filter_map(|room| room.state.lock().place?.server);
         let servers: Vec<_> = servers.filter(|known| server.is_none_or(|server| server == *known)).collect();
         self.store(|orders| servers.iter().for_each(|server| orders.place(&bot.key, *server, Placement::Away))).await?;
         Ok(format!("{} stays out of calls until it is told to join", bot.key))
     }
 
-    async fn listen(&self, room: &Room, mode: Option<Listening>) -> Done {
+    pub(crate) async fn listen(&self, room: &Room, mode: Option<Listening>) -> Done {
         let settings = room.state.lock().settings.clone();
         let mode = mode.unwrap_or(settings.listen);
         if settings.private && mode == Listening::Group {
@@ -177,7 +102,7 @@ impl VoiceRooms {
         Ok(format!("{} is in {} mode", room.name(), mode.label()))
     }
 
-    async fn choose(&self, bot: &BotSpec, name: Option<&str>) -> Done {
+    pub(crate) async fn choose(&self, bot: &BotSpec, name: Option<&str>) -> Done {
         let (fleet, key) = (self.host.fleet(), &bot.key);
         let model = bot.all_models().map(|choice| &choice.model).find(|model| Some(model.as_str()) == name);
         match (name, model) {
@@ -193,7 +118,7 @@ impl VoiceRooms {
         Ok(format!("{key} speaks with {}", name.unwrap_or("what the file says")))
     }
 
-    async fn opt(&self, person: UserId, is_out: bool) -> Done {
+    pub(crate) async fn opt(&self, person: UserId, is_out: bool) -> Done {
         let change = |orders: &mut crate::Orders| {
             orders.opted_out.remove(&person);
             orders.opted_out.extend(is_out.then_some(person));
@@ -210,7 +135,7 @@ impl VoiceRooms {
         let _ = timeout(MOVE_WITHIN, self.seating.subscribe().wait_for(|()| holds())).await;
     }
 
-    fn room_named(&self, name: &str) -> Result<Arc<Room>, String> {
+    pub(crate) fn room_named(&self, name: &str) -> Result<Arc<Room>, String> {
         let rooms = self.all_rooms();
         rooms.iter().find(|room| room.name() == name.trim_start_matches('#')).cloned().ok_or_else(|| {
             let names: Vec<_> = rooms.iter().map(|room| room.name()).collect();
@@ -218,12 +143,12 @@ impl VoiceRooms {
         })
     }
 
-    fn home_of(&self, bot: &BotSpec) -> Result<Arc<Room>, String> {
+    pub(crate) fn home_of(&self, bot: &BotSpec) -> Result<Arc<Room>, String> {
         let home = bot.voice.as_ref().and_then(|voice| self.room(voice.room?));
         home.ok_or_else(|| format!("name a room, since `bots.{}.voice.room` is not set", bot.key))
     }
 
-    fn room_of(&self, bot: &BotKey) -> Result<Arc<Room>, String> {
+    pub(crate) fn room_of(&self, bot: &BotKey) -> Result<Arc<Room>, String> {
         let room = self.all_rooms().into_iter().find(|room| room.state.lock().has_speaker(bot));
         let home = || self.home_of(self.host.fleet().bot(bot)?).ok();
         room.ok_or_else(|| match home().map(|home| self.check_age(bot, &home)) {
@@ -233,28 +158,10 @@ impl VoiceRooms {
     }
 }
 
-fn vocabulary<'a>(fleet: &'a Fleet, bots: &[&'a BotSpec], message: &Message) -> Vocabulary<'a> {
-    let names = bots.iter().flat_map(|bot| bot.names.iter().chain(bot.voice.iter().flat_map(|voice| &voice.wake)));
-    Vocabulary {
-        names: names.chain(&fleet.summons).map(String::as_str).collect(),
-        rooms: fleet.rooms().map(|(room, _)| room.name.as_str()).collect(),
-        backends: backends(fleet, bots),
-        may_garble_name: !message.medium.is_typed() && !bots.is_empty(),
-    }
-}
-
-fn backends<'a>(fleet: &'a Fleet, bots: &[&'a BotSpec]) -> Vec<&'a str> {
+pub fn backends<'a>(fleet: &'a Fleet, bots: &[&'a BotSpec]) -> Vec<&'a str> {
     let models = bots.iter().flat_map(|bot| bot.all_models()).map(|choice| choice.model.as_str());
     let mut all: Vec<&str> = models.chain(fleet.speech.tts.keys().map(String::as_str)).collect();
     all.sort_unstable();
     all.dedup();
     all
-}
-
-fn acknowledgement(done: &Option<Done>) -> &'static str {
-    match done {
-        Some(Ok(_)) => "All right.",
-        Some(Err(_)) => "I cannot do that just now.",
-        None => "Only an operator can ask for that.",
-    }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use greenroom_conversation::Access;
+use greenroom_conversation::may_overhear;
 use greenroom_domain::{
     Errand, FROM_ELSEWHERE, HistoryRow, MessageId, Place,
     ports::{Store, StoreResult},
@@ -42,13 +42,13 @@ pub fn in_scene(
     mut rows: Vec<HistoryRow>,
 ) -> (Option<MessageId>, Vec<HistoryRow>) {
     let scene = rows.iter().rfind(|row| row.opens_scene.contains(&bot.key)).map(|row| row.id);
-    // Someone who may not use a bot must not be able to steer it by talking nearby.
     rows.retain(|row| {
-        let access = Access { place, author: &row.author, from_fleet: false, on_behalf_of: None };
-        let is_trusted = bot.history.bystanders || row.answer.is_some() || row.author.id() == FROM_ELSEWHERE;
+        let is_trusted = row.answer.is_some() || row.author.id() == FROM_ELSEWHERE;
         // An answer that came late belongs to the scene of its question.
         let asked = row.answer.as_ref().map_or(row.id, |answer| answer.cause);
-        Some(asked.as_own()) >= scene && row.opens_scene.is_empty() && (is_trusted || access.check(fleet, bot).is_ok())
+        Some(asked.as_own()) >= scene
+            && row.opens_scene.is_empty()
+            && (is_trusted || may_overhear(fleet, bot, place, &row.author))
     });
     (scene, rows)
 }

@@ -6,7 +6,7 @@ use greenroom_domain::{
     ports::{Line, ModelEvent, Prompt, Role},
     spec::ModelSettings,
 };
-use greenroom_output::{Cleaner, Ending, Redactor, Release};
+use greenroom_output::{Cleaner, Ending, Redactor};
 use tokio::time::timeout;
 
 use crate::{
@@ -57,7 +57,7 @@ async fn ask(
     while let Some(event) = events.next().await {
         meter.events += 1;
         match event.map_err(|error| error.to_string())? {
-            ModelEvent::Text(output) => append(&mut text, cleaner.push(&output)),
+            ModelEvent::Text(output) => cleaner.push(&output).into_iter().for_each(|it| it.apply_to(&mut text)),
             ModelEvent::Working | ModelEvent::ToolCall(_) => {}
             ModelEvent::Usage { prompt_tokens, reply_tokens } => meter.reported = Some((prompt_tokens, reply_tokens)),
         }
@@ -67,19 +67,10 @@ async fn ask(
         }
     }
     let finish = cleaner.finish();
-    append(&mut text, finish.releases);
+    finish.releases.into_iter().for_each(|it| it.apply_to(&mut text));
     match finish.ending {
         Ending::Reply => Ok(text),
         Ending::ChoseSilence => Ok(String::new()),
         Ending::Empty => Err("its reply was empty".into()),
-    }
-}
-
-fn append(text: &mut String, releases: Vec<Release>) {
-    for release in releases {
-        match release {
-            Release::Restart => text.clear(),
-            Release::Segment(segment) => text.push_str(&segment),
-        }
     }
 }

@@ -1,6 +1,6 @@
 //! A list that grows without end, on a bounded number of messages. The first ones keep its start, and the last scrolls.
 
-use crate::text::units;
+use greenroom_output::units;
 
 pub const MOST_PAGES: usize = 3;
 /// What a message leaves besides its heading and fence.

@@ -3,9 +3,10 @@
 use std::{collections::VecDeque, time::Duration};
 
 use greenroom_domain::{ChannelId, UserId};
+use greenroom_output::units;
 use greenroom_turn::Subagent;
 
-use crate::{crew::Crew, floor::Run, text::units};
+use crate::{crew::Crew, floor::Run};
 
 const MOST_RUNS: usize = 64;
 const LISTED_FOR: Duration = Duration::from_secs(60 * 60);

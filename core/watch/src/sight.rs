@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use greenroom_domain::spec::{Narration, Trace, WatchSettings};
-use greenroom_output::Redactor;
+use greenroom_output::{Redactor, units};
 use greenroom_turn::{FileEdit, Step, StepState, Subagent, ToolStep};
 use similar::{ChangeTag, TextDiff};
 
-use crate::text::{inert, line, masked, printable, units};
+use crate::text::{inert, line, masked, printable};
 
 /// In bytes, before or after the edit. A larger file is not compared.
 pub const LARGEST_COMPARED: usize = 256 << 10;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use greenroom_output::Redactor;
+use greenroom_output::{Redactor, cut};
 
 /// Only the start of a long text is ever shown, so only this many bytes are searched for secrets.
 const WINDOW: usize = 64 << 10;
@@ -54,23 +54,6 @@ pub fn inert(masked: &str, most: usize) -> String {
         parted.push(c);
     }
     cut(&parted, most)
-}
-
-pub fn cut(masked: &str, most: usize) -> String {
-    if units(masked) <= most {
-        return masked.into();
-    }
-    let mut used = 0;
-    let fits = |c: &char| {
-        used += c.len_utf16();
-        used < most
-    };
-    masked.chars().take_while(fits).chain(['…']).collect()
-}
-
-/// As Discord counts at worst.
-pub fn units(text: &str) -> usize {
-    text.encode_utf16().count()
 }
 
 pub fn elapsed(time: Duration) -> String {

@@ -54,6 +54,16 @@ pub enum Ending {
     Empty,
 }
 
+impl Release {
+    /// Brings `text`, which is the reply so far, up to date.
+    pub fn apply_to(self, text: &mut String) {
+        match self {
+            Self::Segment(segment) => text.push_str(&segment),
+            Self::Restart => text.clear(),
+        }
+    }
+}
+
 impl Cleaner {
     /// With `starts_in_reasoning`, nothing is released before a closing tag.
     pub fn new(starts_in_reasoning: bool) -> Self {

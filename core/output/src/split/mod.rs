@@ -11,7 +11,7 @@ use greenroom_domain::{TextReply, ports::Content};
 use self::{cut::best_cut, pings::Pings};
 use crate::{
     code::{Fence, Layout},
-    text::is_blank,
+    text::{is_blank, units},
 };
 
 /// In UTF-16 units, which are never fewer than the code points that Discord documents.
@@ -84,8 +84,4 @@ fn after_cut(rest: &str, in_block: bool) -> &str {
     }
     let gap = rest.len() - rest.trim_start().len();
     &rest[rest[..gap].rfind('\n').map_or(gap, |at| at + 1)..]
-}
-
-fn units(text: &str) -> usize {
-    text.encode_utf16().count()
 }

@@ -127,3 +127,16 @@ fn a_history_row_notes_what_is_not_text() {
     let row = redactor().history_row(&with_extras("look"));
     assert_eq!((row.id, row.text.as_str(), row.answer), (MessageId(3), format!("look\n{notes}").as_str(), None));
 }
+
+#[test]
+fn a_file_is_masked_if_it_is_text_and_otherwise_withheld_if_it_holds_a_secret() {
+    let redactor = greenroom_output::Redactor::new(&[greenroom_domain::Secret::new("hunter22")]);
+    let mask = |bytes: &[u8]| redactor.mask_file(bytes.into());
+    assert_eq!(mask(b"key=hunter22").unwrap(), b"key=[redacted]");
+    assert_eq!(mask(b"\xff\0plain").unwrap(), b"\xff\0plain");
+    let wide: Vec<u8> = "hunter22".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let after_a_zero = format!("name\0hf_{}\0", "a".repeat(34));
+    for bytes in [b"\xffhunter22".as_slice(), &wide, after_a_zero.as_bytes()] {
+        assert_eq!(mask(bytes), None, "{bytes:?}");
+    }
+}

@@ -1,19 +1,13 @@
-//! One message, from the inbox to recorded verdicts: host gate, then routers, then the store's reservation.
+//! One message, from the inbox to recorded verdicts: host gate, routers, commands, then the store's reservation.
 
 use std::sync::Arc;
 
-use greenroom_conversation::allowances;
 use greenroom_domain::{ports::*, *};
 use greenroom_routing::{Hearing, Listener, Ruling, Standing};
-use greenroom_turn::{Claim, Heard};
+use greenroom_turn::Claim;
 
-use super::recording;
-use crate::{
-    Generation,
-    generation::Bot,
-    plugin_state::Deferred,
-    shared::{Shared, now},
-};
+use super::{commands, recording, reserving};
+use crate::{Generation, generation::Bot, plugin_state::Deferred, shared::Shared};
 
 /// Each time that a decision is made again, another channel's has got through.
 const MOST_REDECISIONS: usize = 100;
@@ -95,28 +89,21 @@ impl<'a> Case<'a> {
         };
         let state = Arc::new(Deferred::new(shared.store.clone()));
         let call = self.generation.call(state.clone());
-        let Ruling { mut verdicts, admitting, errand } = hearing.rule(&call).await;
-
-        if let Some(verdict) = self.obey(shared, &bots, &verdicts).await {
-            return self.set_aside(shared, verdict).await.map(|()| Some(Vec::new()));
+        let ruling = hearing.rule(&call).await;
+        let mut claim = None;
+        if self.decided.is_empty() {
+            claim = commands::claim(shared, &hearing, &ruling).await;
         }
-
-        let mut is_command = false;
-        if errand.is_none() && self.may_be_command() {
-            // Boxed, so that its state is no part of every message's.
-            match Box::pin(self.claim(shared, &bots, &verdicts, &admitting)).await {
-                Some(Claim::Obeyed(verdict)) => {
-                    return self.set_aside(shared, verdict).await.map(|()| Some(Vec::new()));
+        let (Ruling { mut verdicts, admitting, errand }, is_command) = (ruling, claim.is_some());
+        match claim {
+            Some(Claim::Obeyed(verdict)) => return self.set_aside(shared, verdict).await.map(|()| Some(Vec::new())),
+            Some(Claim::AnsweredBy(chosen)) => {
+                for &index in &admitting {
+                    let answer = chosen.contains(bots[index].key());
+                    verdicts[index] = Some(Verdict { answer, ..Verdict::silent(Reason::Command) });
                 }
-                Some(Claim::AnsweredBy(chosen)) => {
-                    is_command = true;
-                    for &index in &admitting {
-                        let answer = chosen.contains(bots[index].key());
-                        verdicts[index] = Some(Verdict { answer, ..Verdict::silent(Reason::Command) });
-                    }
-                }
-                None => {}
             }
+            None => {}
         }
 
         let mut traffic = None;
@@ -131,41 +118,6 @@ impl<'a> Case<'a> {
             (reservation.trigger.errand, reservation.reply_place) = (errand, *place);
         }
         self.reserve(shared, Reservation { spaces: state.take(), traffic, ..reservation }).await
-    }
-
-    /// The routers have said whom it is for, so a command finds its bot however the name was heard.
-    async fn obey(&self, shared: &Shared, bots: &[&Bot], verdicts: &[Option<Verdict>]) -> Option<Verdict> {
-        let may_be_command = self.message.author.is_human() && !self.generation.fleet.speech.stt.is_empty();
-        let rooms = (may_be_command && self.decided.is_empty()).then(|| shared.rooms())??;
-        rooms.obey(&self.message, &addressed(bots, verdicts)).await
-    }
-
-    fn may_be_command(&self) -> bool {
-        let Message { author, text, system, .. } = &*self.message;
-        let is_marked = || text.split_whitespace().any(|word| word.starts_with(['!', '/']));
-        author.is_human() && !system && self.decided.is_empty() && is_marked()
-    }
-
-    async fn claim(
-        &self,
-        shared: &Shared,
-        bots: &[&Bot],
-        verdicts: &[Option<Verdict>],
-        admitting: &[usize],
-    ) -> Option<Claim> {
-        let heard = Heard {
-            message: &self.message,
-            addressed: &addressed(bots, verdicts),
-            admitting: &admitting.iter().map(|&index| bots[index].key().clone()).collect::<Vec<_>>(),
-            is_fresh: shared.arrivals.is_fresh(&self.message, now()),
-        };
-        let features = shared.features.read().all.clone();
-        for feature in features.iter() {
-            if let Some(claim) = feature.command(&heard).await {
-                return Some(claim);
-            }
-        }
-        None
     }
 
     async fn set_aside(&self, shared: &Shared, verdict: Verdict) -> StoreResult<()> {
@@ -224,48 +176,21 @@ impl<'a> Case<'a> {
     }
 
     fn reservation(&self, origin: Origin, verdicts: Vec<(&Bot, Verdict)>) -> Reservation {
-        let (Message { id, place, .. }, generation) = (&*self.message, self.generation);
-        let settings = generation.fleet.settings_at(place);
-        let opens_thread = settings.auto_thread && place.parent.is_none() && self.message.author.is_human();
-        let cue = self.message.medium.cue();
-        let echo = cue.and_then(|_| generation.fleet.channel_at(place)?.room()?.echo);
+        let mut request = reserving::request(self.generation, self.trigger(), self.receipts.clone(), origin, verdicts);
         // The point of a group conversation is that bots take several turns each.
-        let replies_per_bot =
-            if cue.is_some_and(|cue| cue.in_group) { settings.max_bot_turns } else { settings.replies_per_bot };
-        let now = generation.now();
-        let (payer, day) = (self.on_behalf_of().unwrap_or(&self.message.author).id(), now.date().to_string());
-        let proposal = |(bot, verdict): (&Bot, Verdict)| Proposal {
-            allowances: if verdict.answer { allowances(&generation.fleet, &bot.spec, payer, &day) } else { Vec::new() },
-            rate_limit: bot.spec.rate_limit,
-            decision: Decision { bot: bot.key().clone(), verdict },
-        };
-        Reservation {
-            trigger: self.trigger(),
-            receipts: self.receipts.clone(),
-            origin,
-            proposals: verdicts.into_iter().map(proposal).collect(),
-            caps: Caps { max_bot_turns: settings.max_bot_turns, replies_per_bot },
-            reply_place: match echo {
-                Some(channel) => Place { channel, ..*place },
-                None if opens_thread => place.thread_from(*id),
-                None => *place,
-            },
-            keep: generation.keep(place),
-            spaces: Vec::new(),
-            traffic: None,
-            is_transcript: self.message.medium == Medium::Recorded && self.message.attachments.is_empty(),
-            now: now.timestamp().as_millisecond(),
+        if self.message.medium.cue().is_some_and(|cue| cue.in_group) {
+            request.caps.replies_per_bot = request.caps.max_bot_turns;
         }
+        request.is_transcript = self.message.medium == Medium::Recorded && self.message.attachments.is_empty();
+        request
     }
 
     async fn reserve(&self, shared: &Shared, request: Reservation) -> StoreResult<Option<Vec<Turn>>> {
-        let Reserved { decisions, turns, is_outdated } = shared.store.reserve(shared.epoch, request).await?;
-        turns.iter().flat_map(|turn| &turn.held).for_each(|held| shared.observe_budget(&held.key, false));
+        let reserved = shared.store.reserve(shared.epoch, request).await?;
         if let Some(rooms) = self.message.medium.cue().and_then(|_| shared.rooms()) {
-            rooms.decided(&self.message, &decisions);
+            rooms.decided(&self.message, &reserved.decisions);
         }
-        shared.announce(self.message.id, decisions);
-        Ok((!is_outdated).then_some(turns))
+        Ok((!reserved.is_outdated).then(|| reserving::announce(shared, self.message.id, reserved)))
     }
 
     fn trigger(&self) -> Trigger {
@@ -291,9 +216,4 @@ impl<'a> Case<'a> {
             occasion: None,
         }
     }
-}
-
-fn addressed(bots: &[&Bot], verdicts: &[Option<Verdict>]) -> Vec<BotKey> {
-    let answering = bots.iter().zip(verdicts).filter(|(_, verdict)| verdict.as_ref().is_some_and(|it| it.answer));
-    answering.map(|(bot, _)| bot.key().clone()).collect()
 }

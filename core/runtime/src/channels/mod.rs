@@ -1,9 +1,11 @@
 //! The `channels` supervisor, which starts an actor for each channel in the directory.
 
 mod channel;
+mod commands;
 mod decide;
 mod directory;
 mod recording;
+mod reserving;
 mod summons;
 mod voice_messages;
 

@@ -1,9 +1,10 @@
 //! A turn that no message causes, from a feature's summons to its stored row.
 
-use greenroom_conversation::{Access, allowances, serves};
+use greenroom_conversation::{may_use, serves};
 use greenroom_domain::{ports::*, *};
 use greenroom_turn::Summons;
 
+use super::reserving;
 use crate::{Generation, generation::Bot, shared::Shared};
 
 /// The verdict is absent if this summons has been made before.
@@ -19,36 +20,18 @@ pub async fn reserve(shared: &Shared, summons: Summons, has_room: bool) -> Store
     };
     let Summons { id, place, speaker, text, attachments, occasion, on_behalf_of, exchange, aloud, .. } = summons;
     let author = speaker.unwrap_or_else(|| Author::from_elsewhere(&occasion.name));
-    let (now, settings) = (generation.now(), generation.fleet.settings_at(&place));
-    let payer = on_behalf_of.as_ref().unwrap_or(&author).id();
-    let proposal = Proposal {
-        allowances: allowances(&generation.fleet, &bot.spec, payer, &now.date().to_string()),
-        rate_limit: bot.spec.rate_limit.filter(|_| author.id() != FROM_ELSEWHERE),
-        decision: Decision { bot: bot.key().clone(), verdict },
-    };
     let row = HistoryRow::new(id, author, generation.redactor.history_text(&text));
-    let echo = generation.fleet.channel_at(&place).and_then(|channel| channel.room()?.echo).filter(|_| aloud);
     let occasion = Some(occasion);
-    let request = Reservation {
-        trigger: Trigger { place, row, parts: vec![id], quoted: None, attachments, aloud, errand: None, occasion },
-        receipts: vec![Receipt { message: id, fingerprint: 0, serial: 0 }],
-        origin: match exchange {
-            Some(exchange) => Origin::Handoff { exchange, on_behalf_of },
-            None => Origin::Occasion { on_behalf_of },
-        },
-        proposals: vec![proposal],
-        caps: Caps { max_bot_turns: settings.max_bot_turns, replies_per_bot: settings.replies_per_bot },
-        reply_place: echo.map_or(place, |channel| Place { channel, ..place }),
-        keep: generation.keep(&place),
-        spaces: Vec::new(),
-        traffic: None,
-        is_transcript: false,
-        now: now.timestamp().as_millisecond(),
+    let trigger = Trigger { place, row, parts: vec![id], quoted: None, attachments, aloud, errand: None, occasion };
+    let origin = match exchange {
+        Some(exchange) => Origin::Handoff { exchange, on_behalf_of },
+        None => Origin::Occasion { on_behalf_of },
     };
-    let Reserved { decisions, turns, .. } = shared.store.reserve(shared.epoch, request).await?;
-    let verdict = decisions.first().map(|decision| decision.verdict.clone());
-    shared.announce(id, decisions);
-    Ok((verdict, turns))
+    let receipts = vec![Receipt { message: id, fingerprint: 0, serial: 0 }];
+    let request = reserving::request(&generation, trigger, receipts, origin, vec![(bot, verdict)]);
+    let reserved = shared.store.reserve(shared.epoch, request).await?;
+    let verdict = reserved.decisions.first().map(|decision| decision.verdict.clone());
+    Ok((verdict, reserving::announce(shared, id, reserved)))
 }
 
 fn gate(shared: &Shared, generation: &Generation, bot: &Bot, summons: &Summons) -> Result<(), Reason> {
@@ -58,9 +41,7 @@ fn gate(shared: &Shared, generation: &Generation, bot: &Bot, summons: &Summons) 
         _ if holds.paused.contains(bot.key()) => Err(Reason::Paused),
         _ if !serves(&bot.spec, place) => Err(Reason::OtherChannel),
         _ if bot.is_too_adult_for(place) => Err(Reason::AdultOnly),
-        Some(author) => Access { place, author, from_fleet: false, on_behalf_of: None }
-            .check(&generation.fleet, &bot.spec)
-            .map_err(|_| Reason::OpenerNotAllowed),
-        None => Ok(()),
+        Some(person) if !may_use(&generation.fleet, &bot.spec, place, person) => Err(Reason::OpenerNotAllowed),
+        _ => Ok(()),
     }
 }

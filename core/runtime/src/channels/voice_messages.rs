@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use greenroom_conversation::Access;
+use greenroom_conversation::may_use;
 use greenroom_domain::{ports::Inbound, *};
 use tokio::time::timeout;
 
@@ -20,12 +20,11 @@ pub async fn transcribe(shared: &Shared, inbound: &mut Inbound) -> Result<(), Ve
     if *medium != Medium::Recorded || generation.fleet.speech.stt.is_empty() || !author.is_human() {
         return Ok(());
     }
-    let (access, holds) =
-        (Access { place, author, from_fleet: false, on_behalf_of: None }, shared.holds.borrow().clone());
+    let holds = shared.holds.borrow().clone();
     let may_hear = |bot: &&Bot| {
         inbound.seen_by.contains(bot.key())
             && !holds.paused.contains(bot.key())
-            && access.check(&generation.fleet, &bot.spec).is_ok()
+            && may_use(&generation.fleet, &bot.spec, place, author)
     };
     let hearers: Vec<&Bot> = generation.bots.iter().filter(may_hear).collect();
     if hearers.is_empty() {

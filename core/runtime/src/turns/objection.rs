@@ -1,6 +1,6 @@
 //! Why a turn may not go on. This is asked of the newest generation, whichever one the turn began with.
 
-use greenroom_conversation::{Access, serves};
+use greenroom_conversation::{Access, may_use, serves};
 use greenroom_domain::{Outcome, Reason, Turn, ports::StoreResult};
 
 use crate::shared::Shared;
@@ -40,9 +40,7 @@ pub fn revoked(shared: &Shared, turn: &Turn) -> Option<Outcome> {
         return Some(Outcome::Silent(Reason::AdultOnly));
     }
     if turn.trigger.occasion.is_some() {
-        let admits = |author| {
-            Access { place, author, from_fleet: false, on_behalf_of: None }.check(&generation.fleet, &bot.spec).is_ok()
-        };
+        let admits = |author| may_use(&generation.fleet, &bot.spec, place, author);
         let may_go_on = serves(&bot.spec, place) && turn.on_behalf_of.as_ref().is_none_or(admits);
         return (!may_go_on).then_some(Outcome::Silent(Reason::AccessRevoked));
     }

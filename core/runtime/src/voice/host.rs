@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use greenroom_conversation::Access;
+use greenroom_conversation::may_use;
 use greenroom_domain::{
     ports::*,
     spec::{Fleet, VoiceStyle},
@@ -74,8 +74,8 @@ impl Host {
 
     pub fn admits(&self, bot: &BotKey, place: &Place, person: &Author) -> bool {
         let generation = self.0.generation();
-        let access = Access { place, author: person, from_fleet: false, on_behalf_of: None };
-        person.is_human() && generation.bot(bot).is_some_and(|bot| access.check(&generation.fleet, &bot.spec).is_ok())
+
+        person.is_human() && generation.bot(bot).is_some_and(|bot| may_use(&generation.fleet, &bot.spec, place, person))
     }
 
     /// The names of `bots` help with their spelling.

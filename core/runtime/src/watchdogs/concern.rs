@@ -5,94 +5,59 @@ use greenroom_domain::UserId;
 
 use crate::Generation;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Concern {
-    Connections,
-    Gateways,
-    Models,
-    Decisions,
-    Turns,
-    Stuck,
-    Budgets,
-    Files,
-    Plugins,
-    Restarts,
-    Mailboxes,
-    Store,
-    Speech,
-    Calls,
-    Deafness,
-    Decryption,
-    Wakes,
-    Playback,
-    Audits,
-    Features,
+macro_rules! concerns {
+    ($($variant:ident $name:literal $recovery:literal,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Concern {
+            $($variant,)*
+        }
+
+        impl Concern {
+            pub const ALL: [Self; [$($name,)*].len()] = [$(Self::$variant,)*];
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+
+            /// How its notice of recovery goes on after the subject.
+            pub fn recovery(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $recovery,)*
+                }
+            }
+        }
+    };
+}
+
+concerns! {
+    Connections "connections" "is connected again",
+    Gateways "gateways" "hears again",
+    Models "models" "is serving again",
+    Decisions "decisions" "considers messages again",
+    Turns "turns" "answers again",
+    Stuck "stuck" "has no stuck turn any more",
+    Budgets "budgets" "has room again",
+    Files "files" "has been reloaded",
+    Plugins "plugins" "is out of quarantine",
+    Restarts "restarts" "is steady again",
+    Mailboxes "mailboxes" "has caught up",
+    Store "store" "works again",
+    Speech "speech" "is serving again",
+    Calls "calls" "is in its call again",
+    Deafness "ears" "hears its room again",
+    Decryption "decryption" "decrypts speech again",
+    Wakes "wakes" "has woken a bot again",
+    Playback "playback" "is heard again",
+    Audits "audits" "is understood again",
+    Features "features" "works again",
 }
 
 impl Concern {
-    pub const ALL: [Self; 20] = {
-        use Concern::*;
-        [
-            Connections,
-            Gateways,
-            Models,
-            Decisions,
-            Turns,
-            Stuck,
-            Budgets,
-            Files,
-            Plugins,
-            Restarts,
-            Mailboxes,
-            Store,
-            Speech,
-            Calls,
-            Deafness,
-            Decryption,
-            Wakes,
-            Playback,
-            Audits,
-            Features,
-        ]
-    };
-
-    pub fn name(self) -> &'static str {
-        self.words().0
-    }
-
-    /// How its notice of recovery goes on after the subject.
-    pub fn recovery(self) -> &'static str {
-        self.words().1
-    }
-
     /// A spent budget or a quarantine outlasts a restart, and so must the memory of having said so.
     pub fn memo(self) -> Option<String> {
         matches!(self, Self::Budgets | Self::Plugins).then(|| format!("alarms/{}", self.name()))
-    }
-
-    fn words(self) -> (&'static str, &'static str) {
-        match self {
-            Self::Connections => ("connections", "is connected again"),
-            Self::Gateways => ("gateways", "hears again"),
-            Self::Models => ("models", "is serving again"),
-            Self::Decisions => ("decisions", "considers messages again"),
-            Self::Turns => ("turns", "answers again"),
-            Self::Stuck => ("stuck", "has no stuck turn any more"),
-            Self::Budgets => ("budgets", "has room again"),
-            Self::Files => ("files", "has been reloaded"),
-            Self::Plugins => ("plugins", "is out of quarantine"),
-            Self::Restarts => ("restarts", "is steady again"),
-            Self::Mailboxes => ("mailboxes", "has caught up"),
-            Self::Store => ("store", "works again"),
-            Self::Speech => ("speech", "is serving again"),
-            Self::Calls => ("calls", "is in its call again"),
-            Self::Deafness => ("ears", "hears its room again"),
-            Self::Audits => ("audits", "is understood again"),
-            Self::Decryption => ("decryption", "decrypts speech again"),
-            Self::Wakes => ("wakes", "has woken a bot again"),
-            Self::Features => ("features", "works again"),
-            Self::Playback => ("playback", "is heard again"),
-        }
     }
 
     /// A subject that has left the file will never recover, so its alarm is forgotten.

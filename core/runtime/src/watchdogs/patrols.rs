@@ -6,7 +6,7 @@ use std::{
 };
 
 use futures::future::join_all;
-use greenroom_domain::{BotKey, ModelKey};
+use greenroom_domain::BotKey;
 use greenroom_supervise::Health;
 use tokio::time::{Instant, sleep};
 
@@ -98,36 +98,39 @@ pub async fn mailboxes(shared: &Shared) {
     }
 }
 
-/// One failed probe may be a blip, so it takes two.
 pub async fn models(shared: &Shared) {
-    let mut failed_last_time: Vec<ModelKey> = Vec::new();
+    let mut suspects = Vec::new();
     loop {
         shared.until_next_probe().await;
         let generation = shared.generation();
         let probes = join_all(generation.models.values().map(|model| model.chat.probe())).await;
-        let failed_before = std::mem::take(&mut failed_last_time);
-        for (key, probe) in generation.models.keys().zip(probes) {
-            let trouble = probe.err().map(|error| format!("model {key} is not serving: {error}"));
-            failed_last_time.extend(trouble.is_some().then(|| key.clone()));
-            if failed_before.contains(key) {
-                shared.watchdogs.observe(Concern::Models, key.as_str(), trouble);
-            }
-        }
+        let faults = probes.into_iter().map(|probe| probe.err().map(|error| error.to_string()));
+        let findings = generation.models.keys().map(ToString::to_string).zip(faults).collect();
+        suspects = confirm(shared, Concern::Models, "model ", &suspects, findings);
     }
 }
 
-/// As with models, it takes two failed probes.
 pub async fn speech(shared: &Shared) {
-    let mut failed_last_time: Vec<String> = Vec::new();
+    let mut suspects = Vec::new();
     loop {
         shared.until_next_probe().await;
-        let (generation, failed_before) = (shared.generation(), std::mem::take(&mut failed_last_time));
-        for (service, failure) in generation.speech.probe(&generation.fleet).await {
-            failed_last_time.extend(failure.is_some().then(|| service.clone()));
-            if failed_before.contains(&service) {
-                let trouble = failure.map(|cause| format!("{service} is not serving: {cause}"));
-                shared.watchdogs.observe(Concern::Speech, &service, trouble);
-            }
-        }
+        let generation = shared.generation();
+        let findings = generation.speech.probe(&generation.fleet).await;
+        suspects = confirm(shared, Concern::Speech, "", &suspects, findings);
     }
+}
+
+/// One failed probe may be a blip, so only `suspects`, which failed the last one, are reported. Returns the next ones.
+fn confirm(
+    shared: &Shared,
+    concern: Concern,
+    title: &str,
+    suspects: &[String],
+    findings: Vec<(String, Option<String>)>,
+) -> Vec<String> {
+    for (subject, fault) in findings.iter().filter(|(subject, _)| suspects.contains(subject)) {
+        let trouble = fault.as_ref().map(|fault| format!("{title}{subject} is not serving: {fault}"));
+        shared.watchdogs.observe(concern, subject, trouble);
+    }
+    findings.into_iter().filter_map(|(subject, fault)| fault.and(Some(subject))).collect()
 }

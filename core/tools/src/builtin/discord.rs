@@ -1,7 +1,8 @@
 //! What a bot may do in Discord besides answering.
 
-use greenroom_conversation::Access;
+use greenroom_conversation::may_overhear;
 use greenroom_domain::{HistoryRow, Lane, MessageId, Place};
+use greenroom_output::units;
 use greenroom_turn::Notice;
 
 use super::{
@@ -80,9 +81,7 @@ async fn read(call: &Call<'_>) -> Answer {
     let lane = if fleet.keeps_apart(bot, &place) { Lane::User(brief.turn.lane_owner()) } else { Lane::Channel };
     let rows = call.backstage.store().history(place, lane, limit).await.map_err(|error| error.to_string())?;
     let is_shown = |row: &&HistoryRow| {
-        let access = Access { place: &place, author: &row.author, from_fleet: false, on_behalf_of: None };
-        row.opens_scene.is_empty()
-            && (bot.history.bystanders || row.answer.is_some() || access.check(fleet, bot).is_ok())
+        row.opens_scene.is_empty() && (row.answer.is_some() || may_overhear(fleet, bot, &place, &row.author))
     };
     // Quoted, so that no text can pass for another's message. The newest are kept where not all fit.
     let (mut room, longest) = (result_bytes(brief), result_bytes(brief) / 3);
@@ -135,6 +134,6 @@ async fn message(call: &Call<'_>) -> Result<(Place, MessageId), String> {
 
 fn sized<'a>(call: &'a Call, name: &str, longest: usize) -> Result<&'a str, String> {
     let text = call.text(name).trim();
-    let fits = (1..=longest).contains(&text.encode_utf16().count());
+    let fits = (1..=longest).contains(&units(text));
     fits.then_some(text).ok_or_else(|| format!("`{name}` must have from 1 to {longest} characters"))
 }

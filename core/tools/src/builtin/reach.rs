@@ -1,6 +1,6 @@
 //! Which channels a call may read and act in.
 
-use greenroom_conversation::Access;
+use greenroom_conversation::may_use;
 use greenroom_domain::{ChannelId, Place, Scope, Scopes};
 
 use super::Call;
@@ -55,5 +55,5 @@ pub async fn reaches(call: &Call<'_>, place: &Place, purpose: Purpose) -> bool {
         let Ok(Some(member)) = link.member(server, person.id()).await else { return false };
         author.roles = member.roles;
     }
-    Access { place, author: &author, from_fleet: false, on_behalf_of: None }.check(&fleet, bot).is_ok()
+    may_use(&fleet, bot, place, &author)
 }

@@ -129,12 +129,9 @@ fn changed(text: String, path: &str, before: String, after: String) -> Done {
 async fn attach(call: &Call<'_>) -> Answer {
     let (brief, redactor) = (call.brief, call.brief.redactor.clone());
     let reading = call.in_folder(root(call), move |folder, path| {
-        let bytes = match String::from_utf8(folder.read(path, LARGEST_UPLOAD)?).map_err(|error| error.into_bytes()) {
-            Ok(text) if !text.contains('\0') => redactor.mask(&text).into_bytes(),
-            Ok(text) if is_clean(&text, &redactor) => text.into_bytes(),
-            Err(bytes) if is_clean(&String::from_utf8_lossy(&bytes), &redactor) => bytes,
-            _ => return Err(format!("{path} holds a secret, which cannot be masked in a file that is not text")),
-        };
+        let bytes = redactor.mask_file(folder.read(path, LARGEST_UPLOAD)?);
+        let bytes =
+            bytes.ok_or_else(|| format!("{path} holds a secret, which cannot be masked in a file that is not text"))?;
         Ok(Upload { name: path.rsplit('/').next().unwrap_or(path).into(), bytes: bytes.into() })
     });
     let file = reading.await?;
@@ -142,11 +139,6 @@ async fn attach(call: &Call<'_>) -> Answer {
     let notice = Notice { files: vec![file], ..Notice::new(brief.venue().await, "📎") };
     call.backstage.post(&brief.turn.key.bot, call.id, notice).await.map_err(|error| error.to_string())?;
     Ok(text.into())
-}
-
-/// Without its zeros, UTF-16 reads as text.
-fn is_clean(text: &str, redactor: &Redactor) -> bool {
-    [text, &text.replace('\0', "")].into_iter().all(|text| redactor.mask(text) == text)
 }
 
 #[cfg(test)]

@@ -11,14 +11,13 @@ use greenroom_domain::{
     ports::SendError,
     spec::{Narration, Trace, WatchSettings},
 };
-use greenroom_output::Redactor;
+use greenroom_output::{Redactor, units};
 use greenroom_turn::{FileEdit, Step, StepState, Subagent, ToolStep};
 
 use crate::{
     floor::{Floor, Job, Run},
     show::{Act, Footprint, Show},
     sight::Sight,
-    text::units,
 };
 
 const SECRET: &str = "hunter2-very-secret";
