@@ -14,6 +14,8 @@ WITH_GUESTS = tools=$$(scripts/plugin-toolchains.sh) && rust=$$(scripts/build-pl
 WITH_PIPER = piper=$$(scripts/speech-tools.sh) && export PATH="$$piper:$$PATH" &&
 WITH_PEERS = files=$$(scripts/mcp-filesystem.sh) && client=$$(scripts/mcp-client.sh) && hermes=$$(scripts/hermes-agent.sh) && \
 	export GREENROOM_MCP_FILESYSTEM="$$files" GREENROOM_MCP_PYTHON="$$client/python" GREENROOM_HERMES_ACP="$$hermes/hermes-acp" &&
+WITH_BROWSER = browser=$$(scripts/browser.sh) && export GREENROOM_BROWSER_TOOLS="$$browser" &&
+WITH_PROMETHEUS = prometheus=$$(scripts/prometheus.sh) && export GREENROOM_PROMETHEUS="$$prometheus" &&
 FETCH := "$(TARGET)/release/examples/fetch"
 EMBEDDINGS := sentence-transformers/all-MiniLM-L6-v2
 # Real models, and the compiling of large plugins, are too slow unoptimised.
@@ -27,11 +29,15 @@ KILLS ?= 200
 # The model with which `make bench` hears.
 export WHISPER ?= openai/whisper-base
 
-.PHONY: build demo demo-voice test test-interop test-claude-code test-plugins-fresh chaos chaos-mutants lint bench plugins toolchain venv guests speech
+.PHONY: build dist demo demo-voice test test-interop test-claude-code test-plugins-fresh chaos chaos-mutants lint bench plugins toolchain venv guests speech
 .NOTPARALLEL:
 
 build: toolchain
 	cargo build --locked --release
+
+dist: build
+	@scripts/need.sh python
+	@scripts/dist.sh "$(GREENROOM)" dist
 
 demo: build
 	@scripts/demo.sh "$(GREENROOM)"
@@ -44,11 +50,13 @@ test: toolchain
 	@scripts/need.sh python git ps
 	cargo test --locked --workspace
 	$(IN_PLUGINS) cargo test --locked $(PLUGINS)
+	python3 -B -m unittest discover --quiet --start-directory scripts/licences
 
 # Third-party programs and real models. They are fetched first, and then run with no network.
 test-interop: toolchain venv guests speech
-	@scripts/need.sh namespaces espeak ps
+	@scripts/need.sh namespaces espeak ps chromium systemd
 	scripts/llama-server.sh install
+	python3 -B scripts/licences/main.py
 	cargo test --locked --workspace --test stage --test store --test calls --no-run
 	$(REAL_MODEL_TESTS) --no-run
 	$(FETCH) HuggingFaceTB/SmolLM2-135M-Instruct
@@ -56,7 +64,8 @@ test-interop: toolchain venv guests speech
 	$(FETCH) --embeddings $(EMBEDDINGS)
 	GREENROOM_PYTHON="$(VENV)/bin/python" scripts/loopback-only.sh cargo test --locked --workspace --test stage --test store --test calls -- --ignored
 	tavern=$$(scripts/sillytavern.sh) && export GREENROOM_SILLYTAVERN="$$tavern" && \
-		$(WITH_PEERS) $(WITH_PIPER) $(WITH_GUESTS) GREENROOM_PYTHON="$(VENV)/bin/python" \
+		$(WITH_PEERS) $(WITH_BROWSER) $(WITH_PROMETHEUS) $(WITH_PIPER) \
+		$(WITH_GUESTS) GREENROOM_PYTHON="$(VENV)/bin/python" \
 		scripts/loopback-only.sh $(REAL_MODEL_TESTS) -- --ignored --test-threads 1 --skip hooks::claude_code::
 
 # Apart from the others, since it installs a proprietary program of 330 MB.
@@ -84,20 +93,22 @@ lint: toolchain venv guests
 	cargo fmt --all --check --manifest-path fuzz/Cargo.toml
 	cargo fmt --check --manifest-path plugins/fixtures/wasi-probe/Cargo.toml
 	scripts/build-plugins.sh --check
+	python3 -B scripts/licences/main.py
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	$(IN_PLUGINS) cargo clippy --locked $(PLUGINS) --all-targets -- -D warnings
 	"$(VENV)/bin/ruff" check --no-cache .
 	"$(VENV)/bin/mypy" --strict --cache-dir /dev/null scripts tests/bench tests/peers
 	PATH="$(VENV)/bin:$$PATH" scripts/lint-guests.sh
+	scripts/browser-lint.sh
 
 # ONLY=latency,load picks parts. The baseline is third-party code, so the run has no network.
 bench: toolchain venv guests speech
-	@scripts/need.sh namespaces
+	@scripts/need.sh namespaces chromium
 	$(FETCH) HuggingFaceTB/SmolLM2-360M-Instruct
 	$(FETCH) --whisper $(WHISPER)
 	$(FETCH) --embeddings $(EMBEDDINGS)
 	$(BENCH) --no-run
-	ulimit -n "$$(ulimit -Hn)" && $(WITH_PIPER) $(WITH_GUESTS) GREENROOM_PYTHON="$(VENV)/bin/python" \
+	ulimit -n "$$(ulimit -Hn)" && $(WITH_BROWSER) $(WITH_PIPER) $(WITH_GUESTS) GREENROOM_PYTHON="$(VENV)/bin/python" \
 		scripts/loopback-only.sh $(BENCH) -- $(ONLY)
 
 plugins: toolchain

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the system packages that a task lacks, saying so first.
-# usage: scripts/need.sh build|python|git|ps|node|espeak|namespaces...
+# usage: scripts/need.sh build|python|git|ps|node|espeak|chromium|systemd|namespaces...
 set -eu
 
 have() { command -v "$1" >/dev/null 2>&1; }
@@ -30,13 +30,15 @@ for need in "$@"; do
         ps) have ps || lack procps procps ;;
         node) { have node && have npm; } || lack npm node ;;
         espeak) have espeak-ng || lack espeak-ng espeak-ng ;;
+        chromium) have chromium || have chromium-browser || have google-chrome || lack chromium chromium ;;
+        systemd) [ "$(uname)" != Linux ] || have systemd-analyze || lack systemd systemd ;;
         namespaces)
             if [ "$(uname)" = Linux ]; then
                 have unshare || lack util-linux util-linux
                 have ip || lack iproute2 iproute2
             fi
             ;;
-        *) fail "usage: $0 build|python|git|ps|node|espeak|namespaces..." ;;
+        *) fail "usage: $0 build|python|git|ps|node|espeak|chromium|systemd|namespaces..." ;;
     esac
 done
 [ -n "$apt" ] || exit 0
