@@ -4,7 +4,7 @@ use std::{convert::Infallible, time::Duration};
 
 use greenroom_domain::{
     UnixMs,
-    ports::{Record, SendError, StoreResult},
+    ports::{SendError, StoreResult},
     spec::BotSpec,
 };
 use serde::{Deserialize, Serialize};
@@ -84,7 +84,7 @@ async fn set(log: &Log, bot: &BotSpec) -> StoreResult<Option<Failure>> {
             Avatar { shown, failure: Some(Failure { picture: digest, times, cause: error.to_string(), retry_at }) }
         }
     };
-    backstage.store().shelve(backstage.epoch(), vec![(key, Some(Record::of(&avatar)?))]).await?;
+    backstage.shelf().put(&key, &avatar).await?;
     if avatar.failure.is_none() {
         tracing::info!(bot = %bot.key, "set the avatar");
     }

@@ -41,6 +41,8 @@ pub struct RoomStatus {
     pub paused: Option<String>,
     /// Nobody is speaking, being transcribed or being spoken to.
     pub is_quiet: bool,
+    #[serde(default)]
+    pub floor: crate::FloorStatus,
     pub sessions: Vec<SessionStatus>,
 }
 

@@ -11,9 +11,6 @@ use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use tokio::sync::Notify;
 
-/// The records that are read or removed in one step.
-const PAGE: usize = 200;
-
 pub trait Expiring: DeserializeOwned {
     fn expires_at(&self) -> UnixMs;
 }
@@ -36,19 +33,9 @@ impl<T: Expiring> Shelf<T> {
     }
 
     pub async fn load(&self, backstage: &dyn Backstage) -> StoreResult<()> {
-        let (_writing, mut records, mut after) = (self.writing.lock().await, BTreeMap::new(), None);
-        loop {
-            let page = backstage.store().browse(self.prefix.into(), after, PAGE).await?;
-            after = page.last().map(|(key, _)| key.clone());
-            if after.is_none() {
-                break;
-            }
-            for (key, record) in page {
-                let value = record.read(&key)?;
-                records.insert(key, value);
-            }
-        }
-        *self.records.lock() = records;
+        let _writing = self.writing.lock().await;
+        let records = backstage.shelf().all(self.prefix).await?;
+        *self.records.lock() = records.into_iter().collect();
         self.changed.notify_one();
         Ok(())
     }
@@ -61,10 +48,9 @@ impl<T: Expiring> Shelf<T> {
 
     /// For a caller that holds `writing`.
     pub async fn remove(&self, backstage: &dyn Backstage, keys: &[String]) -> StoreResult<()> {
-        for keys in keys.chunks(PAGE) {
-            backstage.store().shelve(backstage.epoch(), keys.iter().map(|key| (key.clone(), None)).collect()).await?;
-            self.records.lock().retain(|key, _| !keys.contains(key));
-        }
+        backstage.shelf().remove(keys).await?;
+        let mut records = self.records.lock();
+        keys.iter().for_each(|key| drop(records.remove(key)));
         Ok(())
     }
 

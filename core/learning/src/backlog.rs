@@ -13,7 +13,6 @@ use serde::{Deserialize, Serialize};
 use crate::{Learning, queue::Task};
 
 const PREFIX: &str = "learning/lesson/";
-const PAGE: usize = 100;
 
 #[derive(Serialize, Deserialize)]
 struct Pending {
@@ -59,24 +58,18 @@ impl Learning {
     }
 
     pub(crate) async fn strike_lessons(&self, keys: Vec<String>) -> StoreResult<()> {
-        for keys in keys.chunks(PAGE) {
-            let changes = keys.iter().map(|key| (key.clone(), None)).collect();
-            self.backstage.store().shelve(self.backstage.epoch(), changes).await?;
-        }
-        Ok(())
+        self.backstage.shelf().remove(&keys).await
     }
 
     /// Returns how many it removed. A damaged one goes too, since nobody can tell who is in it.
     async fn sift_lessons(&self, keeps: impl Fn(Pending) -> bool) -> StoreResult<u64> {
-        let (mut after, mut removed) = (None, 0);
-        loop {
-            let page = self.backstage.store().browse(PREFIX.into(), after, PAGE).await?;
-            let Some((last, _)) = page.last() else { return Ok(removed) };
-            after = Some(last.clone());
+        let (mut pages, mut removed) = (self.backstage.shelf().pages(PREFIX), 0);
+        while let Some(page) = pages.next().await? {
             let unwanted = page.into_iter().filter(|(key, record)| !record.read(key).is_ok_and(&keeps));
             let keys: Vec<_> = unwanted.map(|(key, _)| key).collect();
             removed += keys.len() as u64;
             self.strike_lessons(keys).await?;
         }
+        Ok(removed)
     }
 }

@@ -1,6 +1,6 @@
 //! Brings a conversation's summary up to date.
 
-use greenroom_domain::{Lane, MessageId, Turn, UnixMs, ports::Record, spec::BotSpec};
+use greenroom_domain::{Lane, MessageId, Turn, UnixMs, spec::BotSpec};
 use greenroom_turn::{Pondering, in_scene};
 
 use crate::{
@@ -67,7 +67,7 @@ impl Learning {
             }
             summary.take_in(&rows[..size], text);
             let Some(_writing) = self.unless_withdrawn(job).await else { return Ok(false) };
-            stage.store().shelve(stage.epoch(), vec![(key.into(), Some(Record::of(&summary)?))]).await?;
+            stage.shelf().put(key, &summary).await?;
             (rows, lines) = (&rows[size..], &lines[size..]);
         }
         Ok(true)

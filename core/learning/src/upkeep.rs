@@ -14,7 +14,6 @@ use crate::{
     summary::{PREFIX, Summary, horizon},
 };
 
-const PAGE: usize = 100;
 const SHORTEST_PAUSE: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(3600);
 
@@ -65,17 +64,14 @@ impl Learning {
 
     /// How many were removed, and how many stay. A damaged one goes too, since nobody can tell who is in it.
     async fn remove(&self, is_unwanted: impl Fn(&Summary) -> bool) -> StoreResult<(u64, u64)> {
-        let (store, mut after, mut removed, mut seen) = (self.backstage.store(), None, 0, 0);
-        loop {
-            let page = store.browse(PREFIX.into(), after, PAGE).await?;
-            let Some((last, _)) = page.last() else { return Ok((removed, seen - removed)) };
-            after = Some(last.clone());
+        let shelf = self.backstage.shelf();
+        let (mut pages, mut removed, mut seen) = (shelf.pages(PREFIX), 0, 0);
+        while let Some(page) = pages.next().await? {
             let unwanted = page.iter().filter(|(key, record)| record.read(key).map_or(true, |it| is_unwanted(&it)));
-            let changes: Vec<_> = unwanted.map(|(key, _)| (key.clone(), None)).collect();
-            (removed, seen) = (removed + changes.len() as u64, seen + page.len() as u64);
-            if !changes.is_empty() {
-                store.shelve(self.backstage.epoch(), changes).await?;
-            }
+            let keys: Vec<_> = unwanted.map(|(key, _)| key.clone()).collect();
+            (removed, seen) = (removed + keys.len() as u64, seen + page.len() as u64);
+            shelf.remove(&keys).await?;
         }
+        Ok((removed, seen - removed))
     }
 }

@@ -34,10 +34,6 @@ impl Setting {
 
 #[async_trait]
 impl PersonaChain for Personas {
-    fn needs_whole_reply(&self) -> bool {
-        self.0.iter().any(|plugin| plugin.whole_reply)
-    }
-
     async fn shape_prompt(&self, call: Call, scene: Arc<Scene>, prompt: Prompt) -> Result<Prompt, PluginFailure> {
         let (occasion, setting) = (occasion(call, &scene), Arc::new(Setting::of(scene)));
         let mut prompt = Arc::new(lower_prompt(prompt));

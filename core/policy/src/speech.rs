@@ -18,10 +18,6 @@ use crate::{
 pub(crate) struct Speakers(pub(crate) Arc<[Plugin<SpeechPre<Context>>]>);
 
 impl SpeechChain for Speakers {
-    fn needs_whole_reply(&self) -> bool {
-        self.0.iter().any(|plugin| plugin.whole_reply)
-    }
-
     fn begin_speech(&self, call: Call, bot: BotKey) -> Box<dyn Shaper> {
         Box::new(Reply::new(self.0.clone(), Occasion::new(call, vec![bot]), ()))
     }

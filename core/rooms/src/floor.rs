@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, time::Duration};
 
-use greenroom_domain::UserId;
+use greenroom_domain::{BotKey, UserId};
 use tokio::{
     sync::{Mutex, MutexGuard, watch},
     time::{Instant, sleep_until, timeout},
@@ -24,7 +24,7 @@ pub struct State {
     pub speaking: BTreeSet<UserId>,
     /// Utterances that have ended, and may yet turn out to replace what a bot is about to answer.
     pub unread: usize,
-    pub is_held: bool,
+    pub holder: Option<BotKey>,
     /// The holder must stop.
     pub is_interrupted: bool,
     /// A private room has a third party in it.
@@ -48,7 +48,7 @@ impl Default for Floor {
 
 impl Floor {
     /// The caller sets the deadline.
-    pub async fn take(&self) -> Hold<'_> {
+    pub async fn take(&self, bot: BotKey) -> Hold<'_> {
         let given_up = self.turn.lock().await;
         if given_up.elapsed() < GAP {
             sleep_until(*given_up + GAP).await;
@@ -56,7 +56,7 @@ impl Floor {
         let _ =
             timeout(WAIT_FOR_SILENCE, self.follow().wait_for(|state| state.speaking.is_empty() && state.unread == 0))
                 .await;
-        self.state.send_modify(|state| (state.is_held, state.is_interrupted) = (true, false));
+        self.state.send_modify(|state| (state.holder, state.is_interrupted) = (Some(bot), false));
         Hold { floor: self, given_up }
     }
 
@@ -87,7 +87,8 @@ impl Floor {
 
     /// Returns whether there was a bot to interrupt.
     pub fn interrupt(&self) -> bool {
-        self.state.send_if_modified(|state| state.is_held && !std::mem::replace(&mut state.is_interrupted, true))
+        self.state
+            .send_if_modified(|state| state.holder.is_some() && !std::mem::replace(&mut state.is_interrupted, true))
     }
 
     pub fn close(&self, is_closed: bool) {
@@ -104,7 +105,7 @@ impl Drop for Unread {
 impl Drop for Hold<'_> {
     fn drop(&mut self) {
         *self.given_up = Instant::now();
-        self.floor.state.send_modify(|state| state.is_held = false);
+        self.floor.state.send_modify(|state| state.holder = None);
     }
 }
 
@@ -116,13 +117,14 @@ mod tests {
     async fn a_bot_waits_for_the_one_before_it_and_for_people_but_not_for_ever() {
         let (floor, start) = (Floor::default(), Instant::now());
         assert!(!floor.interrupt());
-        let first = floor.take().await;
-        assert!(timeout(Duration::from_secs(60), floor.take()).await.is_err());
+        let first = floor.take("ada".into()).await;
+        assert!(timeout(Duration::from_secs(60), floor.take("bram".into())).await.is_err());
         assert_eq!([floor.interrupt(), floor.interrupt()], [true, false]);
         drop(first);
         floor.began(UserId(1));
-        let _second = floor.take().await;
+        let _second = floor.take("bram".into()).await;
         assert_eq!(start.elapsed(), Duration::from_secs(60) + GAP + WAIT_FOR_SILENCE);
         assert!(!floor.state().is_interrupted);
+        assert_eq!(floor.state().holder, Some("bram".into()));
     }
 }

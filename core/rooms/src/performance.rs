@@ -132,7 +132,7 @@ impl Recital {
             }
             Halted::Failed(cause)
         };
-        let hold = timeout(FLOOR_WITHIN, self.room.floor.take()).await;
+        let hold = timeout(FLOOR_WITHIN, self.room.floor.take(self.bot.clone())).await;
         let _hold = hold.map_err(|_| fail(format!("the floor was not free within {FLOOR_WITHIN:?}")))?;
         if self.room.floor.state().is_closed {
             return Err(Halted::Interrupted);

@@ -126,12 +126,18 @@ impl Rooms for VoiceRooms {
                 links: Links::default(),
                 trouble: Some(too_adult(bot, &state.name)),
             });
+            let people = || state.occupants.iter().filter(|occupant| occupant.is_human());
+            let names = |is_speaking: bool| {
+                let those = people().filter(|person| floor.speaking.contains(&person.id()) == is_speaking);
+                those.map(|it| it.person.name.clone()).collect()
+            };
             RoomStatus {
                 name: state.name.clone(),
                 listen,
-                people: state.occupants.iter().filter(|occupant| occupant.is_human()).count(),
+                people: people().count(),
                 paused: (floor.is_closed && !state.seats.is_empty()).then(|| "a third party is in it".into()),
-                is_quiet: state.chores == 0 && floor.speaking.is_empty() && !floor.is_held,
+                is_quiet: state.chores == 0 && floor.speaking.is_empty() && floor.holder.is_none(),
+                floor: FloorStatus { holder: floor.holder.clone(), speaking: names(true), silent: names(false) },
                 sessions: state.seats.iter().map(session).chain(barred).collect(),
             }
         };

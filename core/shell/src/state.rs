@@ -125,8 +125,7 @@ impl Pane {
 
 impl Shell {
     pub(crate) async fn reload(&self) -> StoreResult<()> {
-        let record = self.backstage.store().shelved(KEY.into()).await?;
-        let mut stored: State = record.map(|record| record.read(KEY)).transpose()?.unwrap_or_default();
+        let mut stored: State = self.backstage.shelf().get(KEY).await?.unwrap_or_default();
         let mut state = self.state.lock();
         // A restore must not make a message new again.
         stored.begun.append(&mut state.begun);
@@ -137,7 +136,7 @@ impl Shell {
     pub(crate) async fn save(&self) -> StoreResult<()> {
         let _turn = self.saving.lock().await;
         let record = Record::of(&*self.state.lock())?;
-        self.backstage.store().shelve(self.backstage.epoch(), vec![(KEY.into(), Some(record))]).await
+        self.backstage.shelf().change(vec![(KEY.into(), Some(record))]).await
     }
 
     /// For when nothing hangs on it.

@@ -35,8 +35,7 @@ pub fn may_delegate(
 fn admits(fleet: &Fleet, turn: &Turn, member: &BotSpec) -> bool {
     let has_own_gate = fleet.bot(&member.key).is_some() || fleet.agent_of(member).is_some();
     // An operator wrote a schedule. Other work with no person behind it may have come from an outsider.
-    let is_scheduled = turn.trigger.occasion.as_ref().is_some_and(|occasion| occasion.reason == Reason::Schedule);
-    let Some(author) = &turn.on_behalf_of else { return !has_own_gate || is_scheduled };
+    let Some(author) = &turn.on_behalf_of else { return !has_own_gate || turn.trigger.is_scheduled() };
     let access = Access { place: &turn.trigger.place, author, from_fleet: false, on_behalf_of: None };
     match access.check(fleet, &BotSpec { channels: None, ..member.clone() }) {
         Err(Reason::Denied) => false,

@@ -11,7 +11,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Tools, cut};
 
-const PAGE: usize = 128;
 /// Even with every byte escaped, this fits in a record.
 const LONGEST_RESULT: usize = 256 << 10;
 
@@ -140,7 +139,7 @@ impl Journal {
         };
         let changes = self.unsaved.iter().map(change).collect::<StoreResult<_>>()?;
         tools.journaled.lock().insert(brief.turn.key.clone());
-        tools.backstage.store().shelve(tools.backstage.epoch(), changes).await?;
+        tools.backstage.shelf().change(changes).await?;
         self.unsaved.clear();
         Ok(())
     }
@@ -162,16 +161,5 @@ impl Journal {
 
 /// With their keys, the entries of the work whose id begins with `prefix`.
 pub async fn read(backstage: &dyn Backstage, prefix: &str) -> StoreResult<Vec<(String, Entry)>> {
-    let mut entries: Vec<(String, Entry)> = Vec::new();
-    loop {
-        let after = entries.last().map(|(key, _)| key.clone());
-        let page = backstage.store().browse(format!("tools/{prefix}"), after, PAGE).await?;
-        if page.is_empty() {
-            return Ok(entries);
-        }
-        for (key, record) in page {
-            let entry = record.read(&key)?;
-            entries.push((key, entry));
-        }
-    }
+    backstage.shelf().all(&format!("tools/{prefix}")).await
 }

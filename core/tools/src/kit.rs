@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, pin::pin, sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use greenroom_domain::{
-    Author, Deed, FROM_ELSEWHERE, HistoryText, Outcome, Reason,
+    Author, Deed, FROM_ELSEWHERE, HistoryText, Outcome, Reason, UserId,
     ports::{StoreError, ToolCall, ToolDescription, ToolRound},
 };
 use greenroom_turn::{AuditEntry, Brief, FileEdit, Step, StepState, ToolStep, Toolkit, Work};
@@ -171,7 +171,7 @@ impl<'a> Kit<'a> {
         };
         observer.stepped(Step::Tool(ToolStep { edits, output: text.as_str().into(), ..step(entry, state) }));
         let mut note = format!("{}: {}", entry.tool.as_deref().unwrap_or("a tool"), audit::label(ending.event()));
-        note.extend(entry.approved_by.map(|user| format!(", approved by user {user}")));
+        note.extend(entry.approved_by.map(|user| format!(", approved by {}", decider(user))));
         note.extend((!grounds.is_empty()).then(|| format!(" ({grounds})")));
         observer.noted(note);
         if let Some(deed) = self.deed(entry) {
@@ -196,6 +196,11 @@ pub fn step(entry: &Entry, state: StepState) -> ToolStep {
 /// The human whose rights the work has.
 pub fn person(brief: &Brief) -> Option<&Author> {
     brief.turn.on_behalf_of.as_ref().filter(|author| author.is_human() && author.id() != FROM_ELSEWHERE)
+}
+
+/// Who answered a card. In the dashboard that is no Discord account.
+pub fn decider(user: UserId) -> String {
+    if user == FROM_ELSEWHERE { "an operator".into() } else { format!("user {user}") }
 }
 
 pub fn result_bytes(brief: &Brief) -> usize {

@@ -13,7 +13,7 @@ use crate::{
     builtin::{Call, Done},
     catalog::{Body, Listed},
     journal::{Ending, State},
-    kit::{Kit, Report, person, step, unkept},
+    kit::{Kit, Report, decider, person, step, unkept},
 };
 
 const BUILT_IN_WITHIN: Duration = Duration::from_secs(120);
@@ -81,7 +81,7 @@ impl Kit<'_> {
         let request = ApprovalRequest { key, bot, channel, turn, requester, title, detail, options };
         match self.tools.approvals.ask(request).await {
             Approval::Chosen { option, by } if option.allows => self.journal.change(position).approved_by = Some(by),
-            Approval::Chosen { by, .. } => return Ok(Err(blocked(format!("refused by user {by}")))),
+            Approval::Chosen { by, .. } => return Ok(Err(blocked(format!("refused by {}", decider(by))))),
             Approval::Expired => return Ok(Err(blocked("its approval expired unanswered".into()))),
             Approval::Failed(cause) => return Ok(Err(blocked(format!("approval could not be asked: {cause}")))),
         }

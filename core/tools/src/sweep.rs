@@ -8,8 +8,6 @@ use crate::{
     journal::{self, Entry, State},
 };
 
-const REMOVED_AT_ONCE: usize = 256;
-
 impl Tools {
     /// It looks at every journal, so one whose turn's end was never heard goes too.
     pub(crate) async fn sweep(&self) -> StoreResult<()> {
@@ -45,10 +43,7 @@ impl Tools {
             };
             let _ = self.audit.record(entry.audited(event, reason)).await;
         }
-        for batch in entries.chunks(REMOVED_AT_ONCE) {
-            let removals = batch.iter().map(|(key, _)| (key.clone(), None)).collect();
-            self.backstage.store().shelve(self.backstage.epoch(), removals).await?;
-        }
-        Ok(())
+        let keys: Vec<_> = entries.iter().map(|(key, _)| key.clone()).collect();
+        self.backstage.shelf().remove(&keys).await
     }
 }

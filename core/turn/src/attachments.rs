@@ -1,14 +1,10 @@
 //! The files on the message being answered, as a source of context. A file that cannot be used is named with the
 //! reason, so that the model does not make up its contents.
 
-use async_trait::async_trait;
 use futures::future::join_all;
-use greenroom_domain::{
-    Attachment,
-    ports::{Image, StoreResult},
-};
+use greenroom_domain::{Attachment, ports::Image};
 
-use crate::{Brief, ContextSource, Material};
+use crate::{Brief, Material};
 
 const MOST_FILES: usize = 10;
 const MOST_IMAGES: usize = 4;
@@ -17,36 +13,30 @@ const TEXT_BYTES: usize = 256 << 10;
 /// More than any tokenizer gets into a token, so that cutting here loses nothing that would have fitted.
 const CHARS_PER_TOKEN: usize = 8;
 
-pub struct AttachmentSource;
-
 #[derive(Debug, PartialEq)]
 enum Contents {
     Text(String),
     Image(Image),
 }
 
-#[async_trait]
-impl ContextSource for AttachmentSource {
-    async fn contribute(&self, brief: &Brief, material: &mut Material) -> StoreResult<()> {
-        let files = brief.turn.trigger.attachments.iter().filter(|file| file.url.is_some());
-        let files: Vec<&Attachment> = files.take(MOST_FILES).collect();
-        let context = brief.models.iter().map(|option| option.choice.settings.context_tokens).max().unwrap_or(0);
-        let (longest, takes_images) =
-            (context.saturating_mul(CHARS_PER_TOKEN) / files.len().max(1), material.images.is_some());
-        let fetches: Vec<_> = files.iter().map(|file| fetch(brief, file, takes_images)).collect();
-        for (Attachment { name, .. }, fetched) in files.into_iter().zip(join_all(fetches).await) {
-            let shown = match (fetched, material.images.as_mut().filter(|images| images.len() < MOST_IMAGES)) {
-                (Ok(Contents::Image(image)), Some(images)) => {
-                    images.push(image);
-                    continue;
-                }
-                (Ok(Contents::Image(_)), None) => format!("[{name} is not shown: there is no room for this image]"),
-                (Ok(Contents::Text(text)), _) => quote(name, &brief.redactor.mask(&text), longest),
-                (Err(why), _) => format!("[{name} is not shown: {why}]"),
-            };
-            material.files.push(brief.redactor.history_text(&shown));
-        }
-        Ok(())
+pub async fn contribute(brief: &Brief, material: &mut Material) {
+    let files = brief.turn.trigger.attachments.iter().filter(|file| file.url.is_some());
+    let files: Vec<&Attachment> = files.take(MOST_FILES).collect();
+    let context = brief.models.iter().map(|option| option.choice.settings.context_tokens).max().unwrap_or(0);
+    let (longest, takes_images) =
+        (context.saturating_mul(CHARS_PER_TOKEN) / files.len().max(1), material.images.is_some());
+    let fetches: Vec<_> = files.iter().map(|file| fetch(brief, file, takes_images)).collect();
+    for (Attachment { name, .. }, fetched) in files.into_iter().zip(join_all(fetches).await) {
+        let shown = match (fetched, material.images.as_mut().filter(|images| images.len() < MOST_IMAGES)) {
+            (Ok(Contents::Image(image)), Some(images)) => {
+                images.push(image);
+                continue;
+            }
+            (Ok(Contents::Image(_)), None) => format!("[{name} is not shown: there is no room for this image]"),
+            (Ok(Contents::Text(text)), _) => quote(name, &brief.redactor.mask(&text), longest),
+            (Err(why), _) => format!("[{name} is not shown: {why}]"),
+        };
+        material.files.push(brief.redactor.history_text(&shown));
     }
 }
 

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use greenroom_domain::{
     BotKey, ChannelId, Lane, Scopes, Turn, TurnKey,
-    ports::{Call, ChatModel, DiscordLink, Member, PersonaChain},
+    ports::{Call, ChatModel, DiscordLink, Member, PersonaChain, Store},
     spec::{Fleet, ModelChoice},
 };
 use greenroom_output::Redactor;
 
-use crate::{Breaker, ContextSource, Feature, Limiter, Toolbox};
+use crate::{Breaker, Feature, Limiter, Toolbox};
 
 pub struct Brief {
     pub turn: Turn,
@@ -19,7 +19,8 @@ pub struct Brief {
     pub others: Vec<Member>,
     /// For names and files. A turn sends nothing itself.
     pub link: Arc<dyn DiscordLink>,
-    pub sources: Vec<Arc<dyn ContextSource>>,
+    /// For the history.
+    pub store: Arc<dyn Store>,
     pub persona: Arc<dyn PersonaChain>,
     /// The model, then its fallbacks.
     pub models: Vec<ModelOption>,

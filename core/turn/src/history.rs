@@ -1,37 +1,29 @@
 //! The conversation so far, as a source of context.
 
-use std::sync::Arc;
-
-use async_trait::async_trait;
 use greenroom_conversation::may_overhear;
 use greenroom_domain::{
     Errand, FROM_ELSEWHERE, HistoryRow, MessageId, Place,
-    ports::{Store, StoreResult},
+    ports::StoreResult,
     spec::{BotSpec, Fleet},
 };
 
-use crate::{Brief, ContextSource, Material};
+use crate::{Brief, Material};
 
-pub struct HistorySource(pub Arc<dyn Store>);
-
-#[async_trait]
-impl ContextSource for HistorySource {
-    async fn contribute(&self, brief: &Brief, material: &mut Material) -> StoreResult<()> {
-        if brief.is_isolated() {
-            return Ok(());
-        }
-        let Brief { turn, fleet, bot, .. } = brief;
-        let limit = bot.spec.history.messages;
-        let rows = self.0.history(turn.setting(), brief.lane(), limit).await?;
-        let is_full = rows.len() >= limit;
-        let (scene, mut rows) = in_scene(fleet, &bot.spec, &turn.trigger.place, rows);
-        (material.scene, material.is_continued) = (scene, is_full && scene.is_none());
-        if turn.trigger.errand == Some(Errand::Regenerate) {
-            rows.retain(|row| turn.sent.iter().all(|chunk| chunk.id != row.id));
-        }
-        arrange(rows, &turn.trigger.parts, material);
-        Ok(())
+pub async fn contribute(brief: &Brief, material: &mut Material) -> StoreResult<()> {
+    if brief.is_isolated() {
+        return Ok(());
     }
+    let Brief { turn, fleet, bot, .. } = brief;
+    let limit = bot.spec.history.messages;
+    let rows = brief.store.history(turn.setting(), brief.lane(), limit).await?;
+    let is_full = rows.len() >= limit;
+    let (scene, mut rows) = in_scene(fleet, &bot.spec, &turn.trigger.place, rows);
+    (material.scene, material.is_continued) = (scene, is_full && scene.is_none());
+    if turn.trigger.errand == Some(Errand::Regenerate) {
+        rows.retain(|row| turn.sent.iter().all(|chunk| chunk.id != row.id));
+    }
+    arrange(rows, &turn.trigger.parts, material);
+    Ok(())
 }
 
 /// What a bot may read of a history, and the row that opened its latest scene if that is among them.

@@ -7,7 +7,9 @@ use greenroom_domain::{
     ports::{Image, Prompt, Scene, StoreResult},
 };
 
-use crate::{Brief, Material, ModelOption, attempt::Fault, portrayal::portray, prompt::draft};
+use crate::{Brief, Material, ModelOption, attachments, attempt::Fault, history, portrayal::portray, prompt::draft};
+
+const ALOUD: &str = "\n\nThis is a voice call, so answer in one to three short spoken sentences.";
 
 #[derive(Clone)]
 pub struct Prepared {
@@ -28,7 +30,7 @@ pub async fn prepare(brief: &Brief, option: &ModelOption) -> Result<Prepared, Fa
     Ok(Prepared { scene, essential: draft.essential_in(&prompt), prompt, images })
 }
 
-/// The persona, and all that the sources add.
+/// The persona, the history, what the features add, and the files.
 pub async fn gather(brief: &Brief, takes_images: bool) -> StoreResult<Material> {
     let mut system = brief.bot.spec.persona.clone();
     for file in &brief.bot.spec.context_files {
@@ -36,8 +38,16 @@ pub async fn gather(brief: &Brief, takes_images: bool) -> StoreResult<Material> 
     }
     let mut material = Material::new(brief.redactor.mask(&system), brief.turn.trigger.row.clone(), takes_images);
     material.quoted.clone_from(&brief.turn.trigger.quoted);
-    for source in &brief.sources {
-        source.contribute(brief, &mut material).await?;
+    for feature in brief.features.iter() {
+        feature.prepare(brief).await?;
+    }
+    history::contribute(brief, &mut material).await?;
+    for feature in brief.features.iter() {
+        feature.contribute(brief, &mut material).await?;
+    }
+    attachments::contribute(brief, &mut material).await;
+    if brief.is_aloud() {
+        material.system.push_str(ALOUD);
     }
     Ok(material)
 }

@@ -4,17 +4,10 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use greenroom_domain::{
-    ChannelId, Deed, HistoryRow, HistoryText, MessageId, ModelKey, Outcome, TextReply, Usage,
-    ports::{Image, StoreResult},
+    ChannelId, Deed, HistoryRow, HistoryText, MessageId, ModelKey, Outcome, TextReply, Usage, ports::Image,
 };
 
 use crate::{Brief, Step};
-
-/// Adds to what the model is told. Sources run in order, each on the result of the one before.
-#[async_trait]
-pub trait ContextSource: Send + Sync {
-    async fn contribute(&self, brief: &Brief, material: &mut Material) -> StoreResult<()>;
-}
 
 /// What a prompt is made from.
 #[derive(Clone, Debug, PartialEq, Eq)]

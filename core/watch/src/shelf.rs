@@ -8,22 +8,10 @@ pub const SHOWS: &str = "watch/show/";
 pub const RETRIES: &str = "watch/retry/";
 pub const CARDS: &str = "watch/card/";
 
-/// By their keys, without the prefix. One that is unreadable must not keep the fleet from starting.
+/// By their keys, without the prefix.
 pub async fn read<T: DeserializeOwned>(backstage: &dyn Backstage, prefix: &str) -> StoreResult<Vec<(String, T)>> {
-    let (mut all, mut after) = (Vec::new(), None);
-    loop {
-        let page = backstage.store().browse(prefix.into(), after.take(), 256).await?;
-        for (key, record) in page {
-            match record.read(&key) {
-                Ok(value) => all.push((key[prefix.len()..].to_owned(), value)),
-                Err(error) => tracing::warn!(%error, "a record is passed over"),
-            }
-            after = Some(key);
-        }
-        if after.is_none() {
-            return Ok(all);
-        }
-    }
+    let records = backstage.shelf().readable(prefix).await?;
+    Ok(records.into_iter().map(|(key, value)| (key[prefix.len()..].to_owned(), value)).collect())
 }
 
 /// No value removes the record.
@@ -34,5 +22,5 @@ pub async fn write<T: Serialize + Sync>(
     value: Option<&T>,
 ) -> StoreResult<()> {
     let record = value.map(Record::of).transpose()?;
-    backstage.store().shelve(backstage.epoch(), vec![(format!("{prefix}{key}"), record)]).await
+    backstage.shelf().change(vec![(format!("{prefix}{key}"), record)]).await
 }

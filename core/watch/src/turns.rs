@@ -19,8 +19,8 @@ use crate::{
 
 /// Absent for a turn of which nothing may be shown, even on `!agents`.
 pub fn settings(fleet: &Fleet, turn: &Turn) -> Option<WatchSettings> {
-    let is_private = turn.trigger.occasion.as_ref().is_some_and(|occasion| occasion.is_private);
-    (!is_private && !fleet.is_private_room(&turn.trigger.place)).then(|| fleet.settings_at(&turn.reply_place).watch)
+    let is_private = turn.trigger.is_private() || fleet.is_private_room(&turn.trigger.place);
+    (!is_private).then(|| fleet.settings_at(&turn.reply_place).watch)
 }
 
 pub fn follow(gallery: &Arc<Gallery>, brief: &Brief) -> Option<Box<dyn Watcher>> {

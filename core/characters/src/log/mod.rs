@@ -88,13 +88,13 @@ impl Log {
     }
 
     pub async fn read<T: DeserializeOwned>(&self, key: &str) -> StoreResult<Option<T>> {
-        self.backstage.store().shelved(key.into()).await?.map(|record| record.read(key)).transpose()
+        self.backstage.shelf().get(key).await
     }
 
     async fn read_known(&self) -> StoreResult<Known> {
-        let (mut known, mut forgotten, mut after) = (Known::default(), Forgotten::default(), None);
-        loop {
-            let page = self.backstage.store().browse(keys::KNOWN.into(), after, PAGE).await?;
+        let (mut known, mut forgotten) = (Known::default(), Forgotten::default());
+        let mut pages = self.backstage.shelf().pages(keys::KNOWN);
+        while let Some(page) = pages.next().await? {
             for (key, record) in &page {
                 if let Some(person) = key.strip_prefix(keys::FORGOTTEN) {
                     forgotten.0.insert(person.into(), record.read(key)?);
@@ -108,10 +108,7 @@ impl Log {
                     known.conversations.insert(conversation.key.clone(), Arc::new(conversation));
                 }
             }
-            after = page.into_iter().next_back().map(|(key, _)| key);
-            if after.is_none() {
-                return Ok(Known { forgotten: Arc::new(forgotten), ..known });
-            }
         }
+        Ok(Known { forgotten: Arc::new(forgotten), ..known })
     }
 }

@@ -126,7 +126,7 @@ impl Feature for HonestyCheck {
             let kept = Recent(all.iter().filter(|done| done.person != person).cloned().collect());
             removed += (all.len() - kept.0.len()) as u64;
             let record = (!kept.0.is_empty()).then(|| Record::of(&kept)).transpose()?;
-            self.backstage.store().shelve(self.backstage.epoch(), vec![(key.clone(), record)]).await?;
+            self.backstage.shelf().change(vec![(key.clone(), record)]).await?;
             self.recent.hold(key, kept);
         }
         Ok(removed)

@@ -154,7 +154,7 @@ impl Probes {
         let posted = alert.clone().filter(|_| ops.is_some() && !tally.reads_ops);
         let mut changes = vec![(key.clone(), Some(Record::of(&tally)?))];
         changes.extend(posted.as_ref().map(Record::of).transpose()?.map(|it| (alert::key(row.id), Some(it))));
-        self.backstage.store().shelve(self.backstage.epoch(), changes).await?;
+        self.backstage.shelf().change(changes).await?;
         self.tallies.hold(key, tally);
         alert.iter().for_each(Alert::announce);
         if let Some(alert) = posted {
@@ -167,8 +167,7 @@ impl Probes {
     /// It takes the way of a real one, past the threshold and the cooldown.
     async fn force_alert(&self, id: MessageId, person: Option<UserId>) -> StoreResult<()> {
         let alert = Alert { person, probes: 1, is_test: true, at: self.backstage.now() };
-        let change = (alert::key(id), Some(Record::of(&alert)?));
-        self.backstage.store().shelve(self.backstage.epoch(), vec![change]).await?;
+        self.backstage.shelf().put(&alert::key(id), &alert).await?;
         alert.announce();
         self.alerts.hold(alert::key(id), alert);
         self.alerted.notify_one();

@@ -73,8 +73,10 @@ async fn a_chain_needs_the_whole_reply_if_any_plugin_does() {
     let host = host();
     for whole in [false, true] {
         let chain = |world| [fixture(world, "a", json!({})), fixture(world, "b", json!({"whole_reply": whole}))];
-        assert_eq!(host.persona(&chain("persona")).await.unwrap().needs_whole_reply(), whole);
-        assert_eq!(host.speech(&chain("speech")).await.unwrap().needs_whole_reply(), whole);
+        for world in ["persona", "speech"] {
+            let first = shaper(&host, world, &chain(world)).await.shape("a".into(), false).await.unwrap();
+            assert_eq!(first.text, if whole { "" } else { "a" }, "{world}");
+        }
     }
 }
 

@@ -55,7 +55,7 @@ pub async fn listen(rooms: Arc<VoiceRooms>, room: Arc<Room>, mut expected: mpsc:
             },
             Some((bot, text)) = expected.recv() => add(&mut accounts.entry(bot).or_default().meant, &text),
             () = settled, if speaking.is_empty() && !accounts.is_empty() => {
-                if !room.floor.state().is_held {
+                if room.floor.state().holder.is_none() {
                     std::mem::take(&mut accounts).into_iter().for_each(|(bot, account)| judge(&rooms, &room, bot, account));
                 }
             }

@@ -45,7 +45,7 @@ async fn follow(rooms: &VoiceRooms, room: &Arc<Room>, queue: mpsc::Sender<Waitin
         let (speaker, utterance) = match room.ears.next().await {
             Heard::Began(speaker) => {
                 room.floor.began(speaker);
-                over_a_bot.extend(room.floor.state().is_held.then_some(speaker));
+                over_a_bot.extend(room.floor.state().holder.and(Some(speaker)));
                 let moment = rooms.moment(room);
                 room.state.lock().attention.person_began(speaker, &moment);
                 continue;

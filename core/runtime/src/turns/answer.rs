@@ -57,9 +57,7 @@ pub async fn answer(
     } else if let Some(brief) = brief(shared, turn) {
         progress.begin(&brief);
         match brief.turn.trigger.aloud {
-            _ if brief.turn.trigger.occasion.as_ref().is_some_and(|occasion| occasion.is_private) => {
-                conclude(progress, Box::pin(compose(&brief, progress)).await?)
-            }
+            _ if brief.turn.trigger.is_private() => conclude(progress, Box::pin(compose(&brief, progress)).await?),
             // Boxed, so that its state is no part of every typed turn's.
             true => Box::pin(compose_and_speak(shared, &brief, progress)).await?,
             false => compose_and_send(shared, &brief, progress).await?,

@@ -9,7 +9,6 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use greenroom_domain::{ports::StoreResult, *};
 use greenroom_supervise::ChildSpec;
-use greenroom_turn::{Brief, ContextSource, Material};
 pub use host::{Changes, Host};
 pub(crate) use services::Services;
 pub use services::Voice;
@@ -70,17 +69,4 @@ pub trait Performance: Send + Sync {
 pub enum Halted {
     Interrupted,
     Failed(String),
-}
-
-/// Tells the model that it will be heard and not read.
-pub(crate) struct SpeakingAloud;
-
-#[async_trait]
-impl ContextSource for SpeakingAloud {
-    async fn contribute(&self, brief: &Brief, material: &mut Material) -> StoreResult<()> {
-        if brief.is_aloud() {
-            material.system.push_str("\n\nThis is a voice call, so answer in one to three short spoken sentences.");
-        }
-        Ok(())
-    }
 }
