@@ -47,7 +47,7 @@ impl Dotenv {
         self.variables.values().any(|variable| variable.value == value)
     }
 
-    fn parse(report: &Report, path: &Path, text: &str) -> Self {
+    pub fn parse(report: &Report, path: &Path, text: &str) -> Self {
         let mut dotenv = Self::default();
         let mut lines = text.lines().zip(1..);
         while let Some((text, line)) = lines.next() {

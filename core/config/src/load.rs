@@ -1,6 +1,10 @@
 //! The way in: load a fleet's files, and get the fleet or what is wrong with it.
 
-use std::{collections::HashMap, fmt, path::Path};
+use std::{
+    collections::HashMap,
+    fmt,
+    path::{Path, PathBuf},
+};
 
 use greenroom_domain::{
     BotKey, ModelKey,
@@ -20,6 +24,16 @@ use crate::{
 /// Reads the fleet at `path` and every file that it names. Blocks. `env` looks up an environment variable.
 pub fn load(path: &Path, env: &dyn Fn(&str) -> Option<String>, needs: Needs) -> Loaded {
     load_from(Files::on_disk(path), path, env, needs)
+}
+
+/// Like [`load`], as if `drafts` had been saved.
+pub fn load_drafts(
+    path: &Path,
+    drafts: &[(PathBuf, Vec<u8>)],
+    env: &dyn Fn(&str) -> Option<String>,
+    needs: Needs,
+) -> Loaded {
+    load_from(Files::drafted(path, drafts), path, env, needs)
 }
 
 pub(crate) fn load_from(files: Files, path: &Path, env: &dyn Fn(&str) -> Option<String>, needs: Needs) -> Loaded {

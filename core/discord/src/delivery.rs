@@ -67,7 +67,7 @@ impl<'a> Delivery<'a> {
             }
             Event::Interaction(interaction) => {
                 let place = self.place(interaction.channel_id, interaction.guild_id).await;
-                interaction.to_domain(place).map(|tap| DiscordEvent::Tapped(Box::new(tap)))
+                interaction.to_domain(place)
             }
             _ => {
                 let changes_a_room = self.link.directory.read().changes_age_of_room(event);

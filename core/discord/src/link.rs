@@ -15,8 +15,10 @@ use futures::FutureExt;
 use greenroom_domain::{
     Author, ChannelId, Message, MessageId, Openness, Person, Place, RoleId, ServerId, UnixMs, UserId,
     ports::{
-        Content, DiscordLink, EventSink, Image, Latest, Login, Post, Refusal, SendError, Tap, TapResponse, VoiceTicket,
+        CommandResponse, Content, DiscordLink, EventSink, Image, Invocation, Latest, Login, Post, Refusal, SendError,
+        SlashCommand, Tap, TapResponse, VoiceTicket,
     },
+    spec::Presence,
 };
 use parking_lot::{Mutex, RwLock};
 use rustls::ClientConfig;
@@ -53,6 +55,7 @@ pub struct Link {
     pub voice: Mutex<Voice>,
     /// Also when `is_connected` has changed.
     pub voice_changed: Notify,
+    /// The gateway has a seat or a presence to ask for.
     pub seat_asked: Notify,
     pub backlog_changed: Notify,
     pub event_taken: Notify,
@@ -277,6 +280,20 @@ impl DiscordLink for Link {
 
     async fn respond(&self, tap: &Tap, response: TapResponse) -> Result<(), SendError> {
         self.rest.respond(tap, &response).await
+    }
+
+    async fn respond_to_command(&self, to: &Invocation, response: CommandResponse) -> Result<(), SendError> {
+        self.rest.respond_to_command(to, &response).await
+    }
+
+    async fn replace_commands(&self, old: &[String], new: &[SlashCommand]) -> Result<(), SendError> {
+        self.rest.replace_commands(old, new).await
+    }
+
+    fn set_presence(&self, presence: Presence) {
+        if self.gateway.lock().presence.want(presence) {
+            self.seat_asked.notify_one();
+        }
     }
 
     async fn delete(&self, channel: ChannelId, message: MessageId) -> Result<(), SendError> {

@@ -12,6 +12,7 @@ use tokio::{sync::oneshot, time::timeout};
 
 use crate::{
     Concern, channels,
+    control::FleetControl,
     outbox::notice,
     shared::{Shared, now},
     turns,
@@ -81,6 +82,14 @@ impl Backstage for Onstage {
         self.0.generation().redactor.clone()
     }
 
+    fn link_even_if_parked(&self, bot: &BotKey) -> Option<Arc<dyn DiscordLink>> {
+        self.0.generation().bot(bot).map(|bot| bot.seat.link.clone())
+    }
+
+    fn control(&self) -> Option<Arc<dyn Control>> {
+        Some(Arc::new(FleetControl(self.0.clone())))
+    }
+
     fn mint(&self) -> MessageId {
         self.0.mint()
     }
@@ -112,6 +121,18 @@ impl Backstage for Onstage {
 
     async fn serve(&self, request: ApiRequest) -> ApiResult {
         let features = self.0.features.read().all.clone();
-        greenroom_turn::serve(self, &features, &request).await
+        let forgotten = match (request.method, &request.path[..]) {
+            (ApiMethod::Post, [route, person]) if route == "forget" => person.parse().ok().map(UserId),
+            _ => None,
+        };
+        if let Some(person) = forgotten {
+            crate::bots::forget(&self.0, person);
+        }
+        let served = greenroom_turn::serve(self, &features, &request).await;
+        if forgotten.is_some() {
+            // A turn for them ends here.
+            self.0.rechecks.send_replace(());
+        }
+        served
     }
 }

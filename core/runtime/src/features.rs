@@ -2,17 +2,13 @@
 
 use std::sync::Arc;
 
-use async_trait::async_trait;
 use greenroom_domain::ports::*;
 use greenroom_supervise::{ChildSpec, Failure, Intensity};
-use greenroom_turn::{Aftermath, AttachmentSource, Brief, ContextSource, Feature, HistorySource, Material, Toolbox};
-
-use crate::{shared::Shared, voice::SpeakingAloud};
+use greenroom_turn::{Aftermath, Feature, Toolbox};
 
 #[derive(Clone, Default)]
 pub struct Features {
     pub all: Arc<[Arc<dyn Feature>]>,
-    pub sources: Vec<Arc<dyn ContextSource>>,
     /// Absent in the moments of starting and stopping.
     pub toolbox: Option<Arc<dyn Toolbox>>,
     services: Arc<[Service]>,
@@ -29,10 +25,8 @@ pub struct Troupe {
 pub type Service = Box<dyn Fn() -> ChildSpec + Send + Sync>;
 
 impl Features {
-    pub fn new(shared: &Shared, Troupe { features, toolbox, services }: Troupe) -> Self {
-        let history = HistoryAmid { history: HistorySource(shared.store.clone()), features: features.clone() };
-        let sources = vec![Arc::new(history) as _, Arc::new(AttachmentSource) as _, Arc::new(SpeakingAloud) as _];
-        Self { all: features.into(), sources, toolbox: Some(toolbox), services: services.into() }
+    pub fn new(Troupe { features, toolbox, services }: Troupe) -> Self {
+        Self { all: features.into(), toolbox: Some(toolbox), services: services.into() }
     }
 
     pub async fn load(&self) -> StoreResult<()> {
@@ -58,24 +52,5 @@ impl Features {
         });
         let services = self.services.iter().map(|service| service());
         services.chain(features).map(|spec| spec.intensity(|| Intensity::UNLIMITED))
-    }
-}
-
-struct HistoryAmid {
-    history: HistorySource,
-    features: Vec<Arc<dyn Feature>>,
-}
-
-#[async_trait]
-impl ContextSource for HistoryAmid {
-    async fn contribute(&self, brief: &Brief, material: &mut Material) -> StoreResult<()> {
-        for feature in &self.features {
-            feature.prepare(brief).await?;
-        }
-        self.history.contribute(brief, material).await?;
-        for feature in &self.features {
-            feature.contribute(brief, material).await?;
-        }
-        Ok(())
     }
 }

@@ -64,7 +64,7 @@ impl Runtime {
         let rooms = rooms(Host(shared.clone()));
         rooms.recall().await?;
         *shared.rooms.write() = Some(rooms);
-        let features = Features::new(&shared, features(Arc::new(Onstage(shared.clone()))));
+        let features = Features::new(features(Arc::new(Onstage(shared.clone()))));
         features.load().await?;
         *shared.features.write() = features;
         shared.reloads.keep(sources).await;

@@ -21,6 +21,7 @@ from pathlib import Path
 
 import discord
 import yarl
+from discord import app_commands
 from discord.gateway import DiscordWebSocket
 from discord.http import Route
 
@@ -71,6 +72,8 @@ class Reporter(discord.Client):
             report("replied", text=(await reply.edit(content="final")).content)
         elif message.content == "!tour":
             await tour(message)
+        elif message.content == "!sync":
+            await sync_commands(self)
         elif message.content == "!card":
             file = discord.File(io.BytesIO(b"\0\xff\r\n--"), "plan.bin")
             card = await message.channel.send("Go on?", view=Card(), file=file)
@@ -119,6 +122,49 @@ class Reason(discord.ui.Modal, title="Your reason"):
         again = await refusal(tap.response.send_modal(Reason()))
         await tap.response.edit_message(content=f"{self.short}: {self.full}", view=None)
         report("submitted", again=again)
+
+
+async def teas(_: discord.Interaction, typed: str) -> list[app_commands.Choice[str]]:
+    kinds = [kind for kind in ("oolong", "rooibos", "sencha") if typed in kind]
+    return [app_commands.Choice(name=kind.title(), value=kind) for kind in kinds]
+
+
+tea = app_commands.Group(name="tea", description="Tea")
+
+
+@tea.command(description="Pour some")
+@app_commands.autocomplete(kind=teas)
+async def pour(
+    use: discord.Interaction,
+    kind: str,
+    guest: discord.Member,
+    room: discord.TextChannel,
+    cups: app_commands.Range[int, 1, 5] = 1,
+) -> None:
+    await use.response.defer(ephemeral=True)
+    too_long = await refusal(use.edit_original_response(content="a" * 2001))
+    await use.edit_original_response(content=f"{cups} {kind} for {guest} in {room}")
+    await use.followup.send("More?", ephemeral=True)
+    report("poured", too_long=too_long)
+
+
+@app_commands.context_menu(name="Quote")
+async def quote(use: discord.Interaction, message: discord.Message) -> None:
+    await use.response.send_message(f"> {message.content}")
+
+
+async def sync_commands(client: discord.Client) -> None:
+    tree = app_commands.CommandTree(client)
+    tree.add_command(tea)
+    tree.add_command(quote)
+    await tree.sync()
+    # The library checks a description only as it is given.
+    tea.description = "a" * 101
+    refused = await refusal(tree.sync())
+    names = sorted(command.name for command in await tree.fetch_commands())
+    activity = discord.CustomActivity("Brewing")
+    await client.change_presence(status=discord.Status.idle, activity=activity)
+    report("synced", names=names, refusal=refused)
 
 
 async def tour(message: discord.Message) -> None:

@@ -8,7 +8,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::rest::Buckets;
 use crate::world::AccountKind;
-use crate::{Failure, Route};
+use crate::{Failure, Presence, Route};
 
 pub(crate) const DAILY_SESSION_STARTS: u32 = 1000;
 const DAY: Duration = Duration::from_secs(24 * 3600);
@@ -60,6 +60,10 @@ pub(crate) struct BotState {
     pub stats: BotStats,
     pub avatar: Option<Vec<u8>>,
     pub avatar_changes: u32,
+    pub presence: Presence,
+    /// As Discord lists them.
+    pub commands: Vec<serde_json::Value>,
+    pub commands_created: usize,
     pub requests: HashMap<Route, usize>,
     pub nonces: VecDeque<UsedNonce>,
     pub buckets: Buckets,

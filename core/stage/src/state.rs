@@ -12,6 +12,7 @@ use crate::activity::Log;
 use crate::bot::BotState;
 use crate::error::{Result, unknown};
 use crate::gateway::Gateway;
+use crate::slash::Uses;
 use crate::taps::Taps;
 use crate::voice::Voice;
 use crate::world::World;
@@ -39,6 +40,7 @@ pub struct State {
     pub gateway: Gateway,
     pub voice: Voice,
     pub taps: Taps,
+    pub uses: Uses,
     pub log: Log,
     pub rate_limit: Option<RateLimit>,
 }
@@ -52,6 +54,7 @@ impl State {
             gateway: Gateway::new(format!("ws://{address}")),
             voice: Voice::default(),
             taps: Taps::default(),
+            uses: Uses::default(),
             log: Log::default(),
             rate_limit: None,
         }

@@ -80,36 +80,44 @@ impl Taps {
 }
 
 impl State {
-    /// Tells the message's author, whatever its intents, and no other bot.
+    /// Tells the message's author.
     pub fn interact(&mut self, message: u64, person: u64, is_form: bool, data: &Value) -> Result<u64> {
-        let (id, token) = (self.world.ids.next(), format!("aW50ZXJhY3Rpb246{:032x}", rand::random::<u128>()));
         let shown = self.world.message(message)?;
-        let (bot, channel) = (shown.author, self.world.channel(shown.channel)?);
+        let (bot, channel) = (shown.author, shown.channel);
+        let shown = View { world: &self.world, bot, reads_content: true }.message(shown);
+        let fields = json!({ "type": if is_form { 5 } else { 3 }, "data": data, "message": shown });
+        let (id, token) = self.send_interaction(bot, channel, person, fields)?;
+        self.log.record(Activity::Tapped { channel, message, by: person });
+        let expires = Instant::now() + self.taps.deadline;
+        let tap = Tap { id, token, bot, person, message, is_form, expires, response: None };
+        push_bounded(&mut self.taps.all, tap, TAP_LIMIT);
+        Ok(id)
+    }
+
+    /// Tells one bot, whatever its intents. `fields` are those of this kind of interaction. Returns its id and token.
+    pub fn send_interaction(&mut self, bot: u64, channel: u64, person: u64, fields: Value) -> Result<(u64, String)> {
+        let (id, token) = (self.world.ids.next(), format!("aW50ZXJhY3Rpb246{:032x}", rand::random::<u128>()));
+        let channel = self.world.channel(channel)?;
         let can = self.world.account(person)?.kind == AccountKind::Human
             && self.world.may(person, channel.id, Permission::View);
         ensure(can, || format!("account {person} is no person who can see channel {}", channel.id))?;
         let view = View { world: &self.world, bot, reads_content: true };
         let granted = |account| self.world.permissions(account, channel.id).unwrap_or(0).to_string();
         let event = json!({
-            "id": id.to_string(), "application_id": bot.to_string(), "type": if is_form { 5 } else { 3 },
-            "token": token, "version": 1, "data": data, "message": view.message(shown), "locale": "en-US",
+            "id": id.to_string(), "application_id": bot.to_string(), "token": token, "version": 1, "locale": "en-US",
             "channel_id": channel.id.to_string(), "channel": view.channel(channel), "app_permissions": granted(bot),
             "entitlements": [], "attachment_size_limit": FILE_LIMIT, "context": u8::from(channel.server.is_none()),
             "authorizing_integration_owners": { "0": channel.server.unwrap_or(0).to_string() },
         });
-        let mut event = view.placed(event, channel.id, Some(person));
+        let mut event = view.placed(with(event, fields), channel.id, Some(person));
         match event.get_mut("member") {
             Some(member) => member["permissions"] = granted(person).into(),
             None => event = with(event, json!({ "user": view.user(person) })),
         }
-        self.log.record(Activity::Tapped { channel: channel.id, message, by: person });
-        let expires = Instant::now() + self.taps.deadline;
-        let tap = Tap { id, token, bot, person, message, is_form, expires, response: None };
-        push_bounded(&mut self.taps.all, tap, TAP_LIMIT);
         let sessions = self.gateway.sessions.iter().filter(|session| session.bot == bot);
         for session in sessions.map(|session| session.id.clone()).collect::<Vec<_>>() {
             self.tell_session(&session, "INTERACTION_CREATE", &event);
         }
-        Ok(id)
+        Ok((id, token))
     }
 }

@@ -6,12 +6,12 @@ use async_trait::async_trait;
 use futures::{StreamExt, stream::BoxStream};
 use greenroom_domain::{
     BotKey, ChannelId, HistoryText, MessageId, UnixMs, UserId, Verdict,
-    ports::{ApiError, ApiRequest, ApiResult, DiscordLink, Epoch, SendError, Storage},
+    ports::{ApiError, ApiRequest, ApiResult, Control, DiscordLink, Epoch, SendError, Storage},
     spec::Fleet,
 };
 use greenroom_output::Redactor;
 
-use crate::{Brief, Notice, Summons};
+use crate::{Brief, Notice, Shelf, Summons};
 
 const NOT_RUNNING: &str = "the fleet is not running";
 
@@ -42,8 +42,22 @@ pub trait Backstage: Send + Sync {
     /// cleaned and masked, and is empty if the model chose silence.
     async fn ponder(&self, question: Pondering) -> Result<HistoryText, String>;
 
+    fn shelf(&self) -> Shelf {
+        Shelf::new(self.store().clone(), self.epoch())
+    }
+
     fn redactor(&self) -> Redactor {
         Redactor::new(&self.fleet().secrets)
+    }
+
+    /// A parked bot has no gateway, but may still make requests.
+    fn link_even_if_parked(&self, bot: &BotKey) -> Option<Arc<dyn DiscordLink>> {
+        self.link(bot)
+    }
+
+    /// For a feature through which operators run the fleet.
+    fn control(&self) -> Option<Arc<dyn Control>> {
+        None
     }
 
     /// An id for a summons. Each is higher than the last.

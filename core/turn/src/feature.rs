@@ -5,7 +5,10 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use greenroom_domain::{
     BotKey, Deed, HistoryText, Outcome, Scopes, TextReply, Turn, TurnKey, UserId,
-    ports::{ApiError, ApiMethod, ApiReply, ApiRequest, ApiResult, Record, StoreResult, Tap, TapResponse},
+    ports::{
+        ApiError, ApiMethod, ApiReply, ApiRequest, ApiResult, DiscordLink, Invocation, Record, StoreResult, Tap,
+        TapResponse,
+    },
     spec::BotSpec,
 };
 use serde_json::json;
@@ -40,6 +43,10 @@ pub trait Feature: Send + Sync {
         None
     }
 
+    /// Someone has sent a slash command to the bot of `link`, or is typing one. It may not block, and a crash may bring
+    /// the same one again.
+    fn invoked(&self, _link: &Arc<dyn DiscordLink>, _invocation: &Invocation) {}
+
     /// Called as a turn begins work.
     fn watch(&self, _brief: &Brief) -> Option<Box<dyn Watcher>> {
         None
@@ -70,7 +77,7 @@ pub trait Feature: Send + Sync {
         Ok(())
     }
 
-    /// As [`crate::ContextSource`], once the history has been read.
+    /// Adds to what the model is told, once the history has been read. Each sees what those before it have added.
     async fn contribute(&self, _brief: &Brief, _material: &mut Material) -> StoreResult<()> {
         Ok(())
     }

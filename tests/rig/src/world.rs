@@ -37,6 +37,7 @@ pub async fn build_world() -> Stage {
     let stage = Stage::start().await.unwrap();
     // A loaded machine may take more than Discord's three seconds.
     stage.set_tap_deadline(std::time::Duration::from_secs(60));
+    stage.set_token_lifetime(crate::DEADLINE);
     stage.add_server(SERVER, "Home").unwrap();
     for (id, name) in [(LOBBY, "lobby"), (STUDY, "study"), (OPS, "ops"), (ATTIC, "attic")] {
         stage.add_text_channel(SERVER, id, name).unwrap();

@@ -7,6 +7,7 @@ mod table;
 use std::{path::Path, sync::Arc};
 
 pub use field::Field;
+pub use scalars::parse_size;
 pub use table::Table;
 
 use crate::{

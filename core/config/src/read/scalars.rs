@@ -15,6 +15,21 @@ use crate::{
     wording::{either, quoted, suggest},
 };
 
+/// In bytes, from 1KiB to 4GiB. `MB` is taken for `MiB`, as people mean it for memory.
+pub fn parse_size(text: &str) -> Option<usize> {
+    let text = text.trim().to_ascii_lowercase();
+    let (digits, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
+    let unit = match unit.trim() {
+        "" | "b" => Some(1),
+        "kb" | "kib" => Some(1 << 10),
+        "mb" | "mib" => Some(MIB),
+        "gb" | "gib" => Some(1 << 30),
+        _ => None,
+    };
+    let bytes = digits.parse::<u64>().ok().zip(unit).and_then(|(count, unit)| count.checked_mul(unit));
+    bytes.filter(|bytes| (1 << 10..=4 << 30).contains(bytes)).and_then(|it| it.try_into().ok())
+}
+
 impl<'a> Field<'a> {
     pub fn text(&self) -> Option<&'a str> {
         if self.is_null() {
@@ -163,20 +178,9 @@ impl<'a> Field<'a> {
         }
     }
 
-    /// In bytes. `MB` is taken for `MiB`, as people mean it for memory.
+    /// In bytes.
     pub fn size(&self) -> Option<usize> {
-        let text = self.word()?.to_ascii_lowercase();
-        let (digits, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
-        let unit = match unit.trim() {
-            "" | "b" => Some(1),
-            "kb" | "kib" => Some(1 << 10),
-            "mb" | "mib" => Some(MIB),
-            "gb" | "gib" => Some(1 << 30),
-            _ => None,
-        };
-        let bytes = digits.parse::<u64>().ok().zip(unit).and_then(|(count, unit)| count.checked_mul(unit));
-        let bytes = bytes.filter(|bytes| (1 << 10..=4 << 30).contains(bytes)).and_then(|it| it.try_into().ok());
-        bytes.or_else(|| {
+        parse_size(self.word()?).or_else(|| {
             self.refuse("must be a size from 1KiB to 4GiB", "write a whole number and a unit, as in `64MiB`")
         })
     }

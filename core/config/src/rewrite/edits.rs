@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::yaml::{Entry, Span, Value};
 
-const BREAKS: [char; 2] = ['\r', '\n'];
+pub const BREAKS: [char; 2] = ['\r', '\n'];
 
 /// Copies of `source` in which the map that has `keys` gets `persona`, the best first.
 pub fn propose(source: &str, keys: &[Entry], persona: &str) -> Vec<String> {
@@ -68,15 +68,7 @@ fn old_value<'a>(source: &'a str, entry: &Entry) -> Option<Old<'a>> {
         let end = after.map_or(colon, |after| source.len() - after.len());
         return Some(Old { range: colon..line_end(end), rest: &source[end..line_end(end)], is_block: false });
     };
-    let mut start = colon;
-    loop {
-        start = source.len() - source[start..].trim_start_matches([' ', '\t', '\r', '\n']).len();
-        match source[start..].chars().next()? {
-            '#' => start = line_end(start),
-            '&' => start += source[start..].find(char::is_whitespace)?,
-            _ => break,
-        }
-    }
+    let start = skip_to_value(source, colon)?;
     let value = &source[start..];
     let word = value.find(|c: char| c.is_whitespace() || ",]}".contains(c)).unwrap_or(value.len());
     let is_block = value.starts_with(['|', '>']);
@@ -90,13 +82,25 @@ fn old_value<'a>(source: &'a str, entry: &Entry) -> Option<Old<'a>> {
     Some(Old { range: start..end, rest: &source[start + length..head_end], is_block })
 }
 
+/// Past blanks, comments and an anchor.
+pub fn skip_to_value(source: &str, mut at: usize) -> Option<usize> {
+    loop {
+        at = source.len() - source[at..].trim_start_matches([' ', '\t', '\r', '\n']).len();
+        match source[at..].chars().next()? {
+            '#' => at += source[at..].find(BREAKS)?,
+            '&' => at += source[at..].find(char::is_whitespace)?,
+            _ => return Some(at),
+        }
+    }
+}
+
 /// Without quotes, a text and its spelling differ only in their blanks.
-fn length_holding(spelled: &str, text: &str) -> Option<usize> {
+pub fn length_holding(spelled: &str, text: &str) -> Option<usize> {
     let Some(last) = text.chars().filter(|c| !c.is_whitespace()).count().checked_sub(1) else { return Some(0) };
     spelled.char_indices().filter(|(_, c)| !c.is_whitespace()).nth(last).map(|(at, c)| at + c.len_utf8())
 }
 
-fn quoted_length(spelled: &str, quote: char) -> Option<usize> {
+pub fn quoted_length(spelled: &str, quote: char) -> Option<usize> {
     let mut letters = spelled.char_indices().skip(1).peekable();
     while let Some((at, c)) = letters.next() {
         let is_doubled = c == '\'' && letters.peek().is_some_and(|(_, next)| *next == c);
@@ -109,7 +113,7 @@ fn quoted_length(spelled: &str, quote: char) -> Option<usize> {
     None
 }
 
-fn offset(source: &str, Span { line, column, .. }: Span) -> Option<usize> {
+pub fn offset(source: &str, Span { line, column, .. }: Span) -> Option<usize> {
     let first = source.len() - source.trim_start_matches('\u{feff}').len();
     let breaks = source.match_indices(BREAKS).filter(|(at, _)| !source[*at..].starts_with("\r\n"));
     let start = [first].into_iter().chain(breaks.map(|(at, _)| at + 1)).nth(line.checked_sub(1)?)?;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE};
 
 use crate::{
-    limits,
+    limits, save,
     sources::{ReadError, read_file},
     yaml::{self, Node},
 };
@@ -35,9 +35,21 @@ impl Editable {
         };
         if bytes.len() as u64 > limits::YAML_BYTES {
             let (name, error) = (self.path.display(), ReadError::TooLarge { limit: limits::YAML_BYTES });
-            return Err(format!("with this persona {name} {error}; use `persona_file`"));
+            return Err(format!("with this change {name} {error}; move long personas to `persona_file`"));
         }
         Ok(bytes)
+    }
+
+    /// Refuses unless the file still holds `expected`. Its folder's rights alone would let a read-only one be replaced.
+    pub fn save(&self, expected: &str, text: &str) -> Result<(), String> {
+        let (path, name) = (&self.path, self.path.display());
+        if path.metadata().is_ok_and(|old| old.permissions().readonly()) {
+            return Err(format!("{name} is read-only"));
+        }
+        if read_file(path, limits::YAML_BYTES).ok().as_deref() != Some(&self.encode(expected)?[..]) {
+            return Err(format!("{name} was changed meanwhile; try again"));
+        }
+        save::replace(path, &self.encode(text)?).map_err(|error| format!("cannot write {name}: {error}"))
     }
 }
 

@@ -1,22 +1,36 @@
-//! Replaces a bot's inline `persona`, and nothing else in its file.
+//! Changes one thing in the operator's file, and nothing else: a bot's inline `persona`, a setting, or a new bot.
 //!
-//! YAML has many ways to spell a text. So `edits` proposes some, and only one is saved that parses to the old tree with
-//! the new persona.
+//! YAML has many ways to spell a value. So several edits are proposed, and only one is saved that parses to the old
+//! tree with that change.
 
+mod adding;
+mod admitting;
+mod draft;
 mod edits;
+mod extent;
 mod file;
+mod settings;
+mod splices;
 
 use std::path::Path;
 
+use parking_lot::Mutex;
 use serde_json::Value as Json;
 
 use self::file::Editable;
+pub use self::{
+    adding::FleetFile,
+    settings::{Rewritten, Setting, rewrite_setting},
+};
 use crate::{
     limits, save,
     sections::character_keys::{IDENTITY, looks_like_a_file},
     wording::quoted,
     yaml::{Entry, Node, Value},
 };
+
+/// Held from reading a file until it is saved.
+static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
 
 /// A bot that has no `persona` of its own gets one, so that what it shared with others stays as it is for them. Blocks.
 pub fn rewrite_persona(fleet_file: &Path, bot: &str, text: &str) -> Result<(), String> {
@@ -27,6 +41,7 @@ pub fn rewrite_persona(fleet_file: &Path, bot: &str, text: &str) -> Result<(), S
     if looks_like_a_file(&text) {
         return Err(format!("{} is a file's name, not a persona's text", quoted(&text)));
     }
+    let _turn = ONE_AT_A_TIME.lock();
     let fleet = Editable::open(fleet_file)?;
     let entry = at(&fleet.root, &["bots", bot]);
     let entry = entry.ok_or_else(|| format!("{} has no bot {}", fleet_file.display(), quoted(bot)))?;

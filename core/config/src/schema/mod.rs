@@ -5,6 +5,7 @@ mod shapes;
 mod voice;
 mod work;
 
+use greenroom_domain::spec::{Doing, OnlineStatus};
 use serde_json::{Map, Value, json};
 
 use self::shapes::*;
@@ -32,6 +33,8 @@ fn top_level() -> Vec<Key> {
     let member = bot_keys().filter(|(key, ..)| *key != "plugins" && !ONLY_ON_DISCORD.contains(key));
     let member = member.chain([("plugins", "Default: builtin.", object(persona, &[]))]);
     let api_url = ("api_url", "Where Discord is. Default: https://discord.com.", url());
+    let dashboard = ("url", "Its public address behind a proxy.", url());
+    let slash = object(vec![("bot", "The bot that has them. Default: the first that is not parked.", text())], &[]);
     let own = [
         ("version", "The version of this format.", json!({ "enum": [1] })),
         ("operators", "People who may use and stop every bot.", list(id())),
@@ -45,6 +48,8 @@ fn top_level() -> Vec<Key> {
         ("watchdogs", "When trouble is looked for and reported.", object(watchdogs(), &[])),
         ("turn_log", "A file that gets one line of JSON for each turn.", text()),
         ("discord", "The connection to Discord.", object(vec![api_url], &[])),
+        ("dashboard", "The dashboard.", object(vec![dashboard], &[])),
+        ("slash", "Slash commands. Default: on.", any_of([flag(), words(&["on", "off"]), slash])),
         ("models", "Models, by a name of your choice.", named(object(model(), &["provider"]))),
         ("speech", "The services that hear and speak.", voice::speech()),
         ("channels", "Channels, by a name of your choice.", named(any_of([id(), object(channel(), &["id"])]))),
@@ -164,6 +169,11 @@ fn bot() -> Vec<Key> {
         vec![("turns", "The most turns for one author.", count()), ("per", "In any span this long.", duration())];
     let restart =
         vec![("max", "Crashes to put up with. Default: 5.", count()), ("within", "Default: 60s.", duration())];
+    let presence = vec![
+        ("status", "Default: online.", words(&OnlineStatus::ALL.map(OnlineStatus::label))),
+        ("activity", "What stands before the text. Default: custom.", words(&Doing::ALL.map(Doing::label))),
+        ("text", "What shows under its name.", text()),
+    ];
     let own = [
         ("token_env", "The variable that holds the bot's Discord token.", variable()),
         ("name", "Its name in prompts. Default: the card's, or the key with a capital.", text()),
@@ -173,7 +183,11 @@ fn bot() -> Vec<Key> {
         ("model", "A name under models.", text()),
         ("model_settings", "Overrides for the model's settings.", object(model_settings(), &[])),
         ("fallback", "Models to try when its own fails, in place of that model's fallback.", list(text())),
-        ("channels", "Names under channels, or ids. Default: all declared.", list(types(["string", "integer"]))),
+        (
+            "channels",
+            "Names under channels, ids, or * for any. Default: all declared.",
+            list(types(["string", "integer"])),
+        ),
         ("allow", "Who may use it, besides the operators.", object(allow(), &[])),
         ("deny", "Who may not, whatever allow says.", object(deny, &[])),
         ("rules", "The first that matches a message decides.", list(object(rule(), &["action"]))),
@@ -182,6 +196,7 @@ fn bot() -> Vec<Key> {
         ("history", "What it remembers of a conversation.", object(history, &[])),
         ("reactions", "The emoji that show a turn's state.", reactions),
         ("typing", "Show that it is typing. Default: true.", flag()),
+        ("presence", "What the member list shows of it.", any_of([text(), object(presence, &[])])),
         ("message_content", "Ask Discord for the Message Content intent. Default: true.", flag()),
         ("budget", "What it may spend.", budget()),
         ("rate_limit", "How often it answers one author.", any_of([words(&["none"]), object(rate, &[])])),

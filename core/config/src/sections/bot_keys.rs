@@ -15,7 +15,7 @@ use super::{
     models::{ModelIndex, Models},
     names,
     plugins::{self, Chain},
-    reactions,
+    presence, reactions,
     roster::Roster,
     schedules::{self, Heartbeat},
     speech::Speech,
@@ -29,7 +29,7 @@ use crate::{
 };
 
 /// A member has no account, and so none of these.
-pub const ONLY_ON_DISCORD: [&str; 18] = [
+pub const ONLY_ON_DISCORD: [&str; 19] = [
     "token_env",
     "folder",
     "aliases",
@@ -43,6 +43,7 @@ pub const ONLY_ON_DISCORD: [&str; 18] = [
     "avatar",
     "reactions",
     "typing",
+    "presence",
     "message_content",
     "restart",
     "voice",
@@ -183,9 +184,11 @@ impl<'a> Draft<'a> {
         }
 
         if let Some(field) = table.get("channels") {
-            let ids: Vec<_> = field.items().iter().map(|item| channels.resolve(item)).collect();
+            let items = field.items();
+            let is_any = matches!(&items[..], [only] if only.is_word("*"));
+            let ids: Vec<_> = items.iter().filter(|_| !is_any).map(|item| channels.resolve(item)).collect();
             self.lost_channel = ids.contains(&None);
-            self.spec.channels = Some(ids.into_iter().flatten().collect());
+            self.spec.channels = (!is_any).then(|| ids.into_iter().flatten().collect());
         }
         table.set_list("rules", &mut self.spec.rules, |item| access::rule(item, channels));
         if let Some(mut table) = table.get("plugins").map(Field::table) {
@@ -215,6 +218,7 @@ fn behaviour(table: &Table, spec: &mut BotSpec) {
     table.get("reactions").inspect(|field| reactions::apply(field, &mut spec.reactions));
     table.get("restart").inspect(|field| restart(field, &mut spec.restart));
     table.set("typing", &mut spec.typing, Field::flag);
+    table.set("presence", &mut spec.presence, presence::read);
     table.set("message_content", &mut spec.message_content, Field::flag);
     if let Some(history) = table.get("history").map(Field::table) {
         history.set("scope", &mut spec.history.per_user, |field| field.choice(&[("channel", false), ("user", true)]));

@@ -8,6 +8,7 @@ mod budgets;
 mod channels;
 pub(crate) mod character_keys;
 mod children;
+mod controls;
 mod expansion;
 mod ledger;
 mod library;
@@ -18,9 +19,10 @@ mod model_settings;
 mod models;
 pub(crate) mod names;
 pub(crate) mod plugins;
+mod presence;
 mod prompt_size;
 mod providers;
-mod reactions;
+pub(crate) mod reactions;
 mod reposts;
 mod rooms;
 mod roster;
@@ -93,6 +95,7 @@ pub fn fleet(root: &Field, secrets: &Secrets, plugins: &mut Vec<PluginUse>, land
     let agents = ledger::entries(table.get("ledger"));
     let roster = Roster::new(&bot_entries, &members, &agents);
     let channels = Channels::read(table.get("channels"), &roster.bots, secrets);
+    controls::apply(&table, &roster.bots, &mut fleet);
     let servers = Servers::read(table.get("mcp_servers"), secrets);
 
     // Before the bots, whose plugins may use up the limit on all files.

@@ -45,3 +45,7 @@ fn is_unicode_emoji(text: &str) -> bool {
     let keycap = |c| text.ends_with('\u{20e3}') && matches!(c, '0'..='9' | '#' | '*');
     text.contains(picture) && text.chars().count() <= 16 && text.chars().all(|c| picture(c) || joining(c) || keycap(c))
 }
+
+pub fn is_emoji(text: &str) -> bool {
+    custom(text).is_some() || is_unicode_emoji(text)
+}

@@ -19,6 +19,8 @@ pub struct Files {
     naming: Naming,
     /// Stands in for the disk, except for `.env` files.
     kept: Option<Snapshot>,
+    /// Stand in for the files of these absolute paths.
+    drafts: BTreeMap<PathBuf, Arc<[u8]>>,
     read: RefCell<BTreeMap<Source, Bytes>>,
     total: Cell<u64>,
 }
@@ -30,6 +32,11 @@ impl Files {
 
     pub fn kept(fleet: &Path, snapshot: Snapshot) -> Self {
         Self { kept: Some(snapshot), ..Self::on_disk(fleet) }
+    }
+
+    pub fn drafted(fleet: &Path, drafts: &[(PathBuf, Vec<u8>)]) -> Self {
+        let drafts = drafts.iter().map(|(path, bytes)| (absolute(path), bytes[..].into())).collect();
+        Self { drafts, ..Self::on_disk(fleet) }
     }
 
     pub fn bytes(&self, path: &Path, limit: u64) -> Bytes {
@@ -47,6 +54,9 @@ impl Files {
     }
 
     fn read(&self, source: Source) -> Bytes {
+        if let Some(draft) = self.drafts.get(&source.path) {
+            return Ok(draft.clone());
+        }
         let limit = source.limit;
         if let Some(kept) = &self.kept
             && let Some(name) = self.name(&source)

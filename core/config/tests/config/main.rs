@@ -19,6 +19,7 @@ mod remembering;
 mod rewriting;
 mod schedules;
 mod secrets;
+mod settings;
 mod skills;
 mod spellings;
 mod teams;

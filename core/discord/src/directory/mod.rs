@@ -13,8 +13,7 @@ use greenroom_domain::{ChannelId, Openness, Person, Place, RoleId, ServerId, Uni
 use serde::{Deserialize, Serialize};
 use serenity::model::{Permissions, channel::ChannelType, id::GuildId};
 
-pub use self::private_threads::PrivateThreads;
-use self::server::Server;
+pub use self::{private_threads::PrivateThreads, server::Server};
 use crate::wire::{self, Event};
 
 #[derive(Serialize, Deserialize)]

@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use greenroom_domain::{ChannelId, Secret, ServerId};
+use greenroom_domain::{ChannelId, Secret, ServerId, spec::Presence};
 use serde::Deserialize;
 use serde_json::{json, value::RawValue};
 use serenity::{constants::Opcode, model::gateway::GatewayIntents};
@@ -83,6 +83,7 @@ pub enum Command {
         server: ServerId,
         channel: Option<ChannelId>,
     },
+    Presence(Presence),
 }
 
 impl Command {
@@ -104,6 +105,7 @@ impl Command {
             Self::Resume { session, sequence } => {
                 (Opcode::Resume, json!({ "token": token.expose(), "session_id": session, "seq": sequence }))
             }
+            Self::Presence(presence) => (Opcode::PresenceUpdate, super::presence::encode(presence)),
             Self::Seat { server, channel } => (
                 Opcode::VoiceStateUpdate,
                 json!({ "guild_id": server, "channel_id": channel, "self_mute": false, "self_deaf": false }),

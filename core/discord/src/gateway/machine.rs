@@ -11,6 +11,7 @@ use super::{
     close::{self, Fatal, Remedy},
     frame::{Command, Frame},
     heart::{Heart, Pulse},
+    presence::WantedPresence,
     session::{Checkpoint, Session},
 };
 use crate::{backoff::Backoff, wire::Event};
@@ -71,6 +72,7 @@ pub enum Action {
 
 pub struct Gateway {
     pub backlog: Backlog,
+    pub presence: WantedPresence,
     phase: Phase,
     session: Option<Session>,
     /// Since the last stable connection.
@@ -105,6 +107,7 @@ impl Gateway {
         let rng = SmallRng::seed_from_u64(seed);
         Self {
             backlog: Backlog::new(),
+            presence: WantedPresence::default(),
             phase: Phase::Stopped,
             session: None,
             retries: 0,
@@ -143,7 +146,9 @@ impl Gateway {
         if !matches!(self.phase, Phase::Online(Online { accepted: Some(_), .. })) {
             return Vec::new();
         }
-        std::mem::take(&mut self.seats).into_iter().map(|(server, channel)| Command::Seat { server, channel }).collect()
+        let seats = std::mem::take(&mut self.seats).into_iter();
+        let seats = seats.map(|(server, channel)| Command::Seat { server, channel });
+        seats.chain(self.presence.take_untold().map(Command::Presence)).collect()
     }
 
     pub fn handle(&mut self, input: Input, now: Instant) -> Option<Action> {
@@ -282,6 +287,7 @@ impl Gateway {
         }
         if is_ready || matches!(*event, Event::Resumed) {
             online.accepted.get_or_insert(now);
+            self.presence.connected(is_ready);
             session.fruitless_resumes = 0;
         }
         if is_ready || !self.backlog.has_had(sequence) {

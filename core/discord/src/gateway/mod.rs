@@ -9,12 +9,13 @@ mod heart;
 mod identifies;
 mod line;
 mod machine;
+mod presence;
 mod session;
 #[cfg(test)]
 mod tests;
 
 pub use backlog::Due;
 pub use driver::{Farewell, stay_connected};
-pub use identifies::Allowance;
+pub use identifies::{Allowance, RESERVE};
 pub use machine::{Gateway, Input};
 pub use session::Checkpoint;

@@ -50,6 +50,15 @@ pub enum Kind {
     Post,
     Edit,
     Respond,
+    Account,
+    Application,
+    Servers,
+    Server,
+    Commands,
+    Register,
+    Acknowledge,
+    Answer,
+    FollowUp,
     Delete,
     OpenThread,
     Typing,
@@ -178,7 +187,7 @@ impl Call {
         Self { kind, channel, path, query: None, body: None, files: Vec::new() }
     }
 
-    pub(super) fn at(kind: Kind, channel: Option<ChannelId>, path: &str) -> Self {
+    pub fn at(kind: Kind, channel: Option<ChannelId>, path: &str) -> Self {
         Self { kind, channel, path: format!("/api/v10/{path}"), query: None, body: None, files: Vec::new() }
     }
 
@@ -191,11 +200,13 @@ impl Call {
 impl Kind {
     pub fn method(self) -> Method {
         match self {
-            Self::Gateway | Self::Channel | Self::Member => Method::GET,
+            Self::Gateway | Self::Channel | Self::Member | Self::Application | Self::Commands => Method::GET,
             Self::Channels | Self::ActiveThreads | Self::ArchivedThreads | Self::History => Method::GET,
             Self::Post | Self::OpenThread | Self::Typing | Self::OpenDm | Self::Respond => Method::POST,
-            Self::Edit | Self::Avatar => Method::PATCH,
-            Self::React => Method::PUT,
+            Self::Account | Self::Servers | Self::Server => Method::GET,
+            Self::Acknowledge | Self::FollowUp => Method::POST,
+            Self::Edit | Self::Avatar | Self::Answer => Method::PATCH,
+            Self::React | Self::Register => Method::PUT,
             Self::Delete | Self::Unreact => Method::DELETE,
         }
     }
@@ -213,7 +224,9 @@ impl Kind {
             // The gateway has its own backoff.
             Self::Gateway => (1, 15),
             Self::Typing => (1, 5),
-            Self::Respond => (1, 10),
+            Self::Respond | Self::Acknowledge => (1, 10),
+            Self::Account | Self::Application | Self::Servers | Self::Server => (3, 15),
+            Self::Commands | Self::Register | Self::Answer | Self::FollowUp => (4, 30),
         };
         Effort { attempts, deadline: Duration::from_secs(seconds), waits: self != Self::Typing }
     }
@@ -222,6 +235,7 @@ impl Kind {
     pub fn limit_mib(self) -> usize {
         match self {
             Self::Channels | Self::ActiveThreads | Self::ArchivedThreads | Self::History => 16,
+            Self::Servers | Self::Server => 16,
             _ => 1,
         }
     }

@@ -3,6 +3,8 @@
 mod buckets;
 mod buttons;
 mod call;
+mod callback;
+mod commands;
 mod download;
 mod failure;
 mod invalid;

@@ -5,10 +5,10 @@ use serde_json::from_str;
 use serenity::model::id::{ChannelId, GuildId, MessageId};
 
 use super::{
+    interaction::Interaction,
     lenient::Each,
     message::{Message, User},
     server::{Channel, Guild, Identified, Member, RoleChange, RoleDeletion, ThreadList, ThreadMembers},
-    tap::Interaction,
     voice::{VoiceServer, VoiceState},
 };
 

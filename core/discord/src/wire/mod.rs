@@ -4,11 +4,11 @@
 //! are assembled from its smaller types, and insist only on what identifies the object.
 
 mod event;
+mod interaction;
 mod lenient;
 mod message;
 mod recent;
 mod server;
-mod tap;
 #[cfg(test)]
 mod tests;
 mod voice;

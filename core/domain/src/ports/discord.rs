@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
-use super::{Button, Image, StoreError, Tap, TapResponse, VoiceTicket};
+use super::{Button, CommandResponse, Image, Invocation, SlashCommand, StoreError, Tap, TapResponse, VoiceTicket};
 use crate::{
     Author, ChannelId, Message, MessageId, Nonce, Openness, Person, Place, RoleId, Secret, ServerId, TextReply, UnixMs,
-    UserId,
+    UserId, spec::Presence,
 };
 
 pub trait DiscordLinks: Send + Sync {
@@ -129,6 +129,14 @@ pub trait DiscordLink: Send + Sync {
     /// Tried once: a tap takes one response.
     async fn respond(&self, tap: &Tap, response: TapResponse) -> Result<(), SendError>;
 
+    async fn respond_to_command(&self, to: &Invocation, response: CommandResponse) -> Result<(), SendError>;
+
+    /// Registers `new` for every server, in place of those named in `old`. The application's other commands stay.
+    async fn replace_commands(&self, old: &[String], new: &[SlashCommand]) -> Result<(), SendError>;
+
+    /// Does not wait. It holds for this session and for later ones.
+    fn set_presence(&self, presence: Presence);
+
     /// Succeeds if the message is already gone.
     async fn delete(&self, channel: ChannelId, message: MessageId) -> Result<(), SendError>;
 
@@ -173,6 +181,7 @@ pub enum DiscordEvent {
     /// A message was created or updated.
     Message(Box<Message>),
     Tapped(Box<Tap>),
+    Invoked(Box<Invocation>),
     Deleted {
         place: Place,
         messages: Vec<MessageId>,

@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, path::PathBuf, sync::Arc};
 
 use super::{
     AgentSettings, BotTools, Budget, CharacterSpec, ContextFile, Honesty, LearnSettings, Lore, ModelChoice,
-    PluginChains, ProbeGuard, RateLimit, RecallSettings, Seed, TeamSpec, VoiceSpec,
+    PluginChains, Presence, ProbeGuard, RateLimit, RecallSettings, Seed, TeamSpec, VoiceSpec,
 };
 use crate::{BotKey, ChannelId, RoleId, Secret, ServerId, UserId};
 
@@ -41,6 +41,7 @@ pub struct BotSpec {
     pub history: HistorySettings,
     pub reactions: Reactions,
     pub typing: bool,
+    pub presence: Presence,
     pub budget: Budget,
     pub rate_limit: Option<RateLimit>,
     pub restart: RestartSettings,
@@ -83,6 +84,7 @@ impl BotSpec {
             history: HistorySettings::default(),
             reactions: Reactions::default(),
             typing: true,
+            presence: Presence::default(),
             budget: Budget::default(),
             rate_limit: None,
             restart: RestartSettings::default(),

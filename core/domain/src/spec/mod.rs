@@ -7,6 +7,7 @@ mod limits;
 mod memory;
 mod model;
 mod plugin;
+mod presence;
 mod schedule;
 mod tools;
 mod voice;
@@ -28,6 +29,7 @@ pub use limits::*;
 pub use memory::*;
 pub use model::*;
 pub use plugin::*;
+pub use presence::*;
 pub use schedule::*;
 pub use tools::*;
 pub use voice::*;
@@ -43,6 +45,10 @@ pub struct Fleet {
     pub timezone: TimeZone,
     /// With no trailing slash.
     pub api_url: String,
+    /// The dashboard's public address behind a proxy, with no trailing slash.
+    pub dashboard_url: Option<String>,
+    /// Absent: there are no slash commands.
+    pub slash: Option<SlashSpec>,
     /// Phrases that address every bot.
     pub summons: Vec<String>,
     /// How far back messages that were missed are read and answered. Zero: not at all.
@@ -73,6 +79,12 @@ pub struct Fleet {
     pub secrets: Vec<Secret>,
 }
 
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct SlashSpec {
+    /// The one that has the commands whenever it can. Absent: any.
+    pub bot: Option<BotKey>,
+}
+
 impl Default for Fleet {
     fn default() -> Self {
         Self {
@@ -81,6 +93,8 @@ impl Default for Fleet {
             data_dir: "data".into(),
             timezone: TimeZone::UTC,
             api_url: "https://discord.com".into(),
+            dashboard_url: None,
+            slash: Some(SlashSpec::default()),
             summons: ["all bots", "all agents", "every bot"].map(String::from).into(),
             backfill: Duration::from_secs(60 * 60),
             budget: Budget::default(),

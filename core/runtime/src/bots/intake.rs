@@ -43,6 +43,11 @@ impl EventSink for Intake {
             DiscordEvent::NewSession => Box::pin(self.store_surely(|| self.begin_session())).await,
             // If the outbox has no room, Discord tells the person that the button failed.
             DiscordEvent::Tapped(tap) => drop(self.seat.outbox.try_send(Order::Tap(self.bot.clone(), tap))),
+            // Not by way of the outbox, which a command may restart.
+            DiscordEvent::Invoked(invocation) => {
+                let features = self.shared.features.read().all.clone();
+                features.iter().for_each(|feature| feature.invoked(&self.seat.link, &invocation));
+            }
             DiscordEvent::Message(message) => {
                 if message.text.starts_with(['!', '/']) && self.seat.link.is_connected() {
                     self.shared.arrivals.note_live(message.id);

@@ -12,7 +12,7 @@ use std::{collections::HashMap, sync::Arc};
 
 pub use arrivals::Arrivals;
 use futures::future::join_all;
-use greenroom_domain::{BotKey, UserId};
+use greenroom_domain::{BotKey, UserId, spec::Presence};
 use greenroom_supervise::{ChildSpec, Context, Exit, Step, Worker};
 pub use intake::{Intake, admit};
 pub use seat::Seat;
@@ -91,6 +91,8 @@ impl Bots {
             cx.stop_child(key.as_str()).await;
         }
         for bot in generation.bots.iter().filter(|_| !is_out) {
+            let text = bot.spec.presence.text.as_deref().map(|text| generation.redactor.mask(text));
+            bot.seat.link.set_presence(Presence { text, ..bot.spec.presence });
             let is_new = self.seated.insert(bot.key().clone(), bot.seat.clone()).is_none();
             if is_new || restart(bot.key(), &bot.seat) {
                 *bot.seat.parked.lock() = None;

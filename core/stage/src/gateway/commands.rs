@@ -9,7 +9,7 @@ use super::session::{Event, Session};
 use super::{Outgoing, SocketId, close, op};
 use crate::state::State;
 use crate::wire::{View, application_flags};
-use crate::{Activity, RateLimit};
+use crate::{Activity, Presence, RateLimit};
 
 const PAYLOAD_LIMIT: usize = 4096;
 const COMMAND_LIMIT: RateLimit = RateLimit { requests: 120, per: Duration::from_secs(60) };
@@ -42,7 +42,8 @@ impl State {
             op::IDENTIFY => self.identify(id, &command["d"])?,
             op::RESUME => self.resume(id, &command["d"])?,
             op::VOICE_STATE_UPDATE if authenticated => self.update_voice_state(id, &command["d"])?,
-            op::PRESENCE_UPDATE | op::REQUEST_MEMBERS if authenticated => {}
+            op::PRESENCE_UPDATE if authenticated => self.update_presence(id, &command["d"])?,
+            op::REQUEST_MEMBERS if authenticated => {}
             op::PRESENCE_UPDATE | op::VOICE_STATE_UPDATE | op::REQUEST_MEMBERS => return Err(close::NOT_AUTHENTICATED),
             _ => return Err(close::UNKNOWN_OPCODE),
         }
@@ -57,6 +58,12 @@ impl State {
         if socket.acknowledges {
             self.send_op(id, op::HEARTBEAT_ACK, Value::Null);
         }
+    }
+
+    fn update_presence(&mut self, socket: SocketId, data: &Value) -> Outcome {
+        let bot = self.gateway.sockets.get(&socket).and_then(|socket| self.bots.get_mut(&socket.bot?));
+        bot.ok_or(close::NOT_AUTHENTICATED)?.presence = Presence::read(data).ok_or(close::DECODE_ERROR)?;
+        Ok(())
     }
 
     fn update_voice_state(&mut self, socket: SocketId, data: &Value) -> Outcome {
@@ -83,6 +90,7 @@ impl State {
             return Err(close::AUTHENTICATION_FAILED);
         };
         bot.session_starts.remaining = starts_left;
+        bot.presence = Presence::read(&data["presence"]).unwrap_or_default();
         let granted = bot.message_content;
         let intents = check_identify(data, granted)?;
 

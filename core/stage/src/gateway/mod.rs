@@ -3,6 +3,7 @@
 mod close;
 mod commands;
 mod events;
+mod presence;
 mod session;
 mod socket;
 mod zlib;
@@ -12,6 +13,7 @@ use std::time::Duration;
 
 pub use close::{AUTHENTICATION_FAILED, DISALLOWED_INTENTS, SESSION_TIMED_OUT};
 pub use events::Topic;
+pub use presence::Presence;
 use serde_json::{Value, json};
 use session::{Dispatch, Session};
 pub use socket::upgrade;

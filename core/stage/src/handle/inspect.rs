@@ -6,7 +6,7 @@ use tokio::sync::broadcast;
 
 use super::Stage;
 use crate::error::Result;
-use crate::{Activity, BotStats, Message, Route, StageError};
+use crate::{Activity, BotStats, Message, Presence, Route, StageError};
 
 /// How much of the log a timeout quotes.
 const QUOTED_ENTRIES: usize = 20;
@@ -53,6 +53,11 @@ impl Stage {
 
     pub fn dm(&self, bot: u64, human: u64) -> Option<u64> {
         self.shared.state.lock().world.dm_between(bot, human)
+    }
+
+    /// What a bot's latest session has last set.
+    pub fn presence(&self, bot: u64) -> Presence {
+        self.shared.state.lock().bots.get(&bot).map(|bot| bot.presence.clone()).unwrap_or_default()
     }
 
     pub fn managed_role(&self, server: u64, bot: u64) -> Option<u64> {

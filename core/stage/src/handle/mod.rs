@@ -1,6 +1,7 @@
 //! The handle through which Rust code starts and drives a stage. Its methods are grouped by file.
 
 mod accounts;
+mod commands;
 mod faults;
 mod inspect;
 mod places;

@@ -28,6 +28,13 @@ impl Call<'_> {
             Route::Application => self.application(),
             Route::OpenDm => self.open_dm()?,
             Route::GetChannel => self.view().channel(self.channel()?),
+            Route::OwnServers => self.own_servers()?,
+            Route::GetServer => self.view().bare_server(self.server()?),
+            Route::ServerRoles => self.view().roles(self.server()?),
+            Route::GetCommands => self.commands()?,
+            Route::PutCommands => self.overwrite_commands()?,
+            Route::EditAnswer => self.edit_answer()?,
+            Route::FollowUp => self.follow_up()?,
             Route::ServerChannels => self.view().channels_of(self.server()?.id),
             Route::ActiveThreads => self.active_threads()?,
             Route::ArchivedThreads => self.archived_threads()?,
@@ -55,11 +62,15 @@ impl Call<'_> {
     }
 
     pub fn body(&self) -> Checked<Value> {
+        Some(self.json()?).filter(Value::is_object).ok_or(refusal::INVALID_JSON)
+    }
+
+    pub fn json(&self) -> Checked<Value> {
         let bytes = self.request.body.as_ref().ok_or(refusal::TOO_LARGE)?;
         let content_type = self.request.headers.get(header::CONTENT_TYPE);
         Refusal::invalid("content_type", "CONTENT_TYPE_INVALID", "The stage takes only application/json.")
             .unless(content_type.is_some_and(|value| value.as_bytes().starts_with(b"application/json")))?;
-        serde_json::from_slice(bytes).ok().filter(Value::is_object).ok_or(refusal::INVALID_JSON)
+        serde_json::from_slice(bytes).map_err(|_| refusal::INVALID_JSON)
     }
 
     pub fn channel(&self) -> Checked<&Channel> {

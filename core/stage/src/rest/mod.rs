@@ -4,6 +4,7 @@ mod accounts;
 mod avatar;
 mod call;
 mod channels;
+mod commands;
 mod components;
 mod files;
 mod form;
@@ -102,19 +103,26 @@ impl State {
         let authorization = request.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
         let caller = authorization.and_then(|value| self.bot_with_token(value.strip_prefix("Bot ")?)).map(|(id, _)| id);
         let response = match (&request.target, caller) {
-            // The tap's own token is all the authority that its response needs.
-            (Ok(target), _) if target.route == Route::Respond => {
-                match self.taps.get(target.tap).filter(|tap| tap.token == target.token).map(|tap| tap.bot) {
-                    Some(bot) => return self.answer_bot(bot, target, request),
-                    None => self.refuse(caller, Some(target.route), refusal::UNKNOWN_INTERACTION),
-                }
-            }
+            // An interaction's own token is all the authority that its responses need.
+            (Ok(target), _) if target.route.is_interactions() => match self.bot_asked(target) {
+                Ok(bot) => return self.answer_bot(bot, target, request),
+                Err(refusal) => self.refuse(caller, Some(target.route), refusal),
+            },
             (Ok(target), Some(bot)) => return self.answer_bot(bot, target, request),
             (Ok(target), None) if target.route == Route::Gateway => Json(self.gateway_location()).into_response(),
             (Ok(target), None) => self.refuse(None, Some(target.route), refusal::UNAUTHORIZED),
             (Err(refusal), _) => self.refuse(caller, None, refusal.clone()),
         };
         Answer { response: Some(response), held_until: None }
+    }
+
+    fn bot_asked(&mut self, target: &Target) -> Result<u64, Refusal> {
+        let used = self.uses.with_token(&target.token);
+        if target.route != Route::Respond {
+            return used.map(|used| used.bot).ok_or(refusal::INVALID_WEBHOOK_TOKEN);
+        }
+        let tapped = self.taps.get(target.tap).filter(|tap| tap.token == target.token).map(|tap| tap.bot);
+        tapped.or(used.filter(|used| used.id == target.tap).map(|used| used.bot)).ok_or(refusal::UNKNOWN_INTERACTION)
     }
 
     fn answer_bot(&mut self, bot: u64, target: &Target, request: &Request) -> Answer {
@@ -126,7 +134,7 @@ impl State {
         let (headers, admitted) = match failure {
             Some(Failure::RateLimited { retry_after, global }) => limits::injected(route, retry_after, global),
             Some(Failure::Status(status)) => (HeaderMap::new(), Err(Refusal::status(status))),
-            _ if route == Route::Respond => (HeaderMap::new(), Ok(())),
+            _ if route.is_interactions() => (HeaderMap::new(), Ok(())),
             Some(Failure::LoseResponse) | None => caller.buckets.admit(target, self.rate_limit),
         };
         let response = match admitted.and_then(|()| Call { state: self, bot, target, request }.perform()) {

@@ -25,11 +25,15 @@ pub const UNKNOWN_SERVER: Refusal = Refusal::new(404, 10004, "Unknown Guild");
 pub const UNKNOWN_MEMBER: Refusal = Refusal::new(404, 10007, "Unknown Member");
 pub const UNKNOWN_MESSAGE: Refusal = Refusal::new(404, 10008, "Unknown Message");
 pub const UNKNOWN_EMOJI: Refusal = Refusal::new(400, 10014, "Unknown Emoji");
+pub const UNKNOWN_WEBHOOK: Refusal = Refusal::new(404, 10015, "Unknown Webhook");
 pub const UNKNOWN_INTERACTION: Refusal = Refusal::new(404, 10062, "Unknown interaction");
 pub const UNKNOWN_VOICE_STATE: Refusal = Refusal::new(404, 10065, "Unknown Voice State");
 pub const TOO_MANY_REACTIONS: Refusal = Refusal::new(403, 30010, "Maximum number of reactions reached (20)");
 pub const TOO_MANY_ATTACHMENTS: Refusal =
     Refusal::new(400, 30015, "Maximum number of attachments in a message reached (10)");
+pub const TOO_MANY_COMMANDS: Refusal = Refusal::new(400, 30032, "Maximum number of application commands reached");
+pub const TOO_MANY_CREATES: Refusal =
+    Refusal::new(400, 30034, "Max number of daily application command creates has been reached (200)");
 pub const TOO_LARGE: Refusal = Refusal::new(413, 40005, "Request entity too large");
 pub const ALREADY_ACKNOWLEDGED: Refusal = Refusal::new(400, 40060, "Interaction has already been acknowledged.");
 pub const MISSING_ACCESS: Refusal = Refusal::new(403, 50001, "Missing Access");
@@ -41,6 +45,7 @@ pub const NOT_TEXT_CHANNEL: Refusal = Refusal::new(400, 50008, "Cannot send mess
 pub const MISSING_PERMISSIONS: Refusal = Refusal::new(403, 50013, "Missing Permissions");
 pub const SYSTEM_MESSAGE: Refusal = Refusal::new(403, 50021, "Cannot execute action on a system message");
 pub const WRONG_CHANNEL_TYPE: Refusal = Refusal::new(400, 50024, "Cannot execute action on this channel type");
+pub const INVALID_WEBHOOK_TOKEN: Refusal = Refusal::new(401, 50027, "Invalid Webhook Token");
 pub const INVALID_RECIPIENT: Refusal = Refusal::new(400, 50033, "Invalid Recipient(s)");
 pub const THREAD_ARCHIVED: Refusal = Refusal::new(400, 50083, "Thread is archived");
 pub const INVALID_JSON: Refusal = Refusal::new(400, 50109, "The request body contains invalid JSON.");

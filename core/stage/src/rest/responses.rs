@@ -1,4 +1,4 @@
-//! The one response that a tap takes.
+//! The one response that an interaction takes.
 
 use serde_json::{Value, json};
 use tokio::time::Instant;
@@ -11,17 +11,24 @@ use crate::wire::with;
 use crate::world::{Message, MessageKind};
 use crate::{Activity, Draft, TapResponse};
 
-const MESSAGE: u64 = 4;
-const DEFERRED_MESSAGE: u64 = 5;
+pub const MESSAGE: u64 = 4;
+pub const DEFERRED_MESSAGE: u64 = 5;
 const DEFERRED_UPDATE: u64 = 6;
 const UPDATE: u64 = 7;
 const FORM: u64 = 9;
-const EPHEMERAL: u64 = 1 << 6;
+pub const EPHEMERAL: u64 = 1 << 6;
 
 impl Call<'_> {
     /// It has a body only if `with_response` asks for one.
     pub fn respond(&mut self) -> Checked<Option<Value>> {
-        let (id, body) = (self.target.tap, self.body()?);
+        let (is_command, body) = (self.state.uses.get(self.target.tap).is_some(), self.body()?);
+        let summary = if is_command { self.respond_to_command(&body)? } else { self.respond_to_tap(&body)? };
+        let wanted = self.request.query.get("with_response");
+        Ok(wanted.is_some_and(|it| it == "1" || it.eq_ignore_ascii_case("true")).then_some(summary))
+    }
+
+    fn respond_to_tap(&mut self, body: &Value) -> Checked<Value> {
+        let id = self.target.tap;
         let tap = self.state.taps.get(id).ok_or(refusal::UNKNOWN_INTERACTION)?;
         refusal::ALREADY_ACKNOWLEDGED.unless(tap.response.is_none())?;
         refusal::UNKNOWN_INTERACTION.unless(Instant::now() < tap.expires)?;
@@ -43,8 +50,7 @@ impl Call<'_> {
             summary["resource"]["message"] = shown;
         }
         self.state.taps.get(id).ok_or(refusal::UNKNOWN_INTERACTION)?.response = Some(response);
-        let wanted = self.request.query.get("with_response");
-        Ok(wanted.is_some_and(|it| it == "1" || it.eq_ignore_ascii_case("true")).then_some(summary))
+        Ok(summary)
     }
 
     /// It needs no permission. A whisper is in no history, and no bot hears of it.

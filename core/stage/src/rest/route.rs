@@ -29,11 +29,25 @@ pub enum Route {
     GetMember,
     GetVoiceState,
     OwnVoiceState,
-    /// The response to a tap.
+    OwnServers,
+    GetServer,
+    ServerRoles,
+    GetCommands,
+    PutCommands,
+    /// The response to a tap or a command.
     Respond,
+    EditAnswer,
+    FollowUp,
 }
 
-const ROUTES: [(Method, &str, Route); 24] = [
+impl Route {
+    /// Whether it goes by an interaction's token, and so is outside the bot's rate limits.
+    pub(super) fn is_interactions(self) -> bool {
+        matches!(self, Self::Respond | Self::EditAnswer | Self::FollowUp)
+    }
+}
+
+const ROUTES: [(Method, &str, Route); 31] = [
     (Method::GET, "gateway", Route::Gateway),
     (Method::GET, "gateway/bot", Route::GatewayBot),
     (Method::GET, "users/@me", Route::CurrentUser),
@@ -41,6 +55,9 @@ const ROUTES: [(Method, &str, Route); 24] = [
     (Method::GET, "applications/@me", Route::Application),
     (Method::GET, "oauth2/applications/@me", Route::Application),
     (Method::POST, "users/@me/channels", Route::OpenDm),
+    (Method::GET, "users/@me/guilds", Route::OwnServers),
+    (Method::GET, "guilds/:server", Route::GetServer),
+    (Method::GET, "guilds/:server/roles", Route::ServerRoles),
     (Method::GET, "guilds/:server/channels", Route::ServerChannels),
     (Method::GET, "guilds/:server/threads/active", Route::ActiveThreads),
     (Method::GET, "guilds/:server/members/:user", Route::GetMember),
@@ -58,6 +75,10 @@ const ROUTES: [(Method, &str, Route); 24] = [
     (Method::PUT, "channels/:channel/messages/:message/reactions/:emoji/@me", Route::React),
     (Method::DELETE, "channels/:channel/messages/:message/reactions/:emoji/@me", Route::Unreact),
     (Method::POST, "interactions/:tap/:token/callback", Route::Respond),
+    (Method::GET, "applications/:application/commands", Route::GetCommands),
+    (Method::PUT, "applications/:application/commands", Route::PutCommands),
+    (Method::PATCH, "webhooks/:application/:token/messages/@original", Route::EditAnswer),
+    (Method::POST, "webhooks/:application/:token", Route::FollowUp),
 ];
 
 /// A route and its parameters. Those that it lacks are zero or empty.
@@ -68,6 +89,7 @@ pub struct Target {
     pub channel: u64,
     pub message: u64,
     pub emoji: String,
+    pub application: u64,
     pub tap: u64,
     pub token: String,
 }
@@ -83,7 +105,8 @@ impl Target {
         let refusal = if fitting.is_empty() { refusal::NO_SUCH_ROUTE } else { refusal::WRONG_METHOD };
         let (_, pattern, route) = fitting.into_iter().find(|(wanted, ..)| wanted == method).ok_or(refusal)?;
         let (emoji, token) = Default::default();
-        let mut target = Self { route, server: 0, user: 0, channel: 0, message: 0, tap: 0, emoji, token };
+        let mut target =
+            Self { route, server: 0, user: 0, channel: 0, message: 0, application: 0, tap: 0, emoji, token };
         for (name, value) in pattern.split('/').zip(path.split('/')) {
             match name {
                 ":server" => target.server = super::form::parse_id("guild_id", value)?,
@@ -91,6 +114,7 @@ impl Target {
                 ":channel" => target.channel = super::form::parse_id("channel_id", value)?,
                 ":message" => target.message = super::form::parse_id("message_id", value)?,
                 ":emoji" => value.clone_into(&mut target.emoji),
+                ":application" => target.application = super::form::parse_id("application_id", value)?,
                 ":tap" => target.tap = super::form::parse_id("interaction_id", value)?,
                 ":token" => value.clone_into(&mut target.token),
                 _ => {}

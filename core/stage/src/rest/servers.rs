@@ -1,4 +1,4 @@
-//! The routes that list a server's threads and look up its members and their voice states.
+//! The routes that list servers and their threads, and look up members and their voice states.
 
 use std::cmp::Reverse;
 
@@ -6,15 +6,38 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::call::Call;
-use super::form::Checked;
+use super::form::{self, Checked};
 use super::refusal::{self, Refusal};
 use crate::snowflake::distinct_time;
-use crate::world::{ChannelKind, Permission, Server};
+use crate::world::{ChannelKind, EVERYONE_PERMISSIONS, Permission, Server};
+
+const SERVER_PAGE: u64 = 200;
 
 impl Call<'_> {
     pub fn server(&self) -> Checked<&Server> {
         let server = self.state.world.servers.get(&self.target.server).ok_or(refusal::UNKNOWN_SERVER)?;
         refusal::MISSING_ACCESS.unless(server.members.contains_key(&self.bot)).map(|()| server)
+    }
+
+    /// One page, by id. With `before` alone it is the page that ends there.
+    pub fn own_servers(&self) -> Checked<Value> {
+        let number = |key| self.request.query.get(key).map(|value| form::parse_id(key, value)).transpose();
+        let (before, after, limit) = (number("before")?, number("after")?, number("limit")?.unwrap_or(SERVER_PAGE));
+        Refusal::invalid("limit", "NUMBER_TYPE_MAX", "Must be from 1 to 200.")
+            .unless((1..=SERVER_PAGE).contains(&limit))?;
+        let mut servers: Vec<_> = self.state.world.servers.values().collect();
+        servers.retain(|it| {
+            it.members.contains_key(&self.bot) && Some(it.id) > after && before.is_none_or(|id| it.id < id)
+        });
+        let skipped =
+            if before.is_some() && after.is_none() { servers.len().saturating_sub(limit as usize) } else { 0 };
+        let listed = |server: &&Server| {
+            json!({
+                "id": server.id.to_string(), "name": server.name, "icon": null, "banner": null, "features": [],
+                "owner": server.owner == self.bot, "permissions": EVERYONE_PERMISSIONS.to_string(),
+            })
+        };
+        Ok(servers.iter().skip(skipped).take(limit as usize).map(listed).collect())
     }
 
     pub fn member(&self) -> Checked<Value> {

@@ -9,11 +9,22 @@ use crate::world::{Channel, ChannelKind, EVERYONE_PERMISSIONS, Permission, Role,
 impl View<'_> {
     /// GUILD_CREATE. It lists hidden channels too, so a client has to work out the overwrites.
     pub fn server(self, server: &Server) -> Value {
-        let everyone = with(
-            role(server.id, &Role { name: "@everyone".into(), managed_for: None }),
-            json!({ "permissions": EVERYONE_PERMISSIONS.to_string(), "position": 0 }),
-        );
-        let roles: Value = [everyone].into_iter().chain(server.roles.iter().map(|(id, it)| role(*id, it))).collect();
+        let in_voice = || self.world.voice_states_in(server.id);
+        let listed = in_voice().map(|(account, _)| account).filter(|account| *account != self.bot);
+        let contents = json!({
+            "joined_at": server.members.get(&self.bot).map(|member| timestamp(member.joined)),
+            "large": false, "unavailable": false, "member_count": server.members.len(),
+            "members": Value::from_iter([self.bot].into_iter().chain(listed).filter_map(|it| self.member(server, it))),
+            "voice_states": Value::from_iter(in_voice().map(|(account, state)| self.voice_state(account, state))),
+            "channels": self.channels_of(server.id),
+            "threads": self.active_threads_in(server.id),
+            "presences": [], "stage_instances": [], "guild_scheduled_events": [], "soundboard_sounds": [],
+        });
+        with(self.bare_server(server), contents)
+    }
+
+    /// As REST gives it: with its roles, but no members or channels.
+    pub fn bare_server(self, server: &Server) -> Value {
         let settings = json!({
             "icon": null, "splash": null, "discovery_splash": null, "banner": null, "description": null,
             "afk_channel_id": null, "afk_timeout": 300, "system_channel_id": null, "system_channel_flags": 0,
@@ -22,21 +33,19 @@ impl View<'_> {
             "verification_level": 0, "default_message_notifications": 1, "explicit_content_filter": 0,
             "mfa_level": 0, "nsfw_level": 0, "premium_tier": 0, "premium_progress_bar_enabled": false,
         });
-        let in_voice = || self.world.voice_states_in(server.id);
-        let listed = in_voice().map(|(account, _)| account).filter(|account| *account != self.bot);
-        let contents = json!({
+        let own = json!({
             "id": server.id.to_string(), "name": server.name, "owner_id": server.owner.to_string(),
-            "joined_at": server.members.get(&self.bot).map(|member| timestamp(member.joined)),
-            "large": false, "unavailable": false, "member_count": server.members.len(),
-            "roles": roles,
-            "members": Value::from_iter([self.bot].into_iter().chain(listed).filter_map(|it| self.member(server, it))),
-            "voice_states": Value::from_iter(in_voice().map(|(account, state)| self.voice_state(account, state))),
-            "channels": self.channels_of(server.id),
-            "threads": self.active_threads_in(server.id),
-            "emojis": [], "stickers": [], "features": [], "presences": [],
-            "stage_instances": [], "guild_scheduled_events": [], "soundboard_sounds": [],
+            "roles": self.roles(server), "emojis": [], "stickers": [], "features": [],
         });
-        with(settings, contents)
+        with(settings, own)
+    }
+
+    pub fn roles(self, server: &Server) -> Value {
+        let everyone = with(
+            role(server.id, &Role { name: "@everyone".into(), managed_for: None }),
+            json!({ "permissions": EVERYONE_PERMISSIONS.to_string(), "position": 0 }),
+        );
+        [everyone].into_iter().chain(server.roles.iter().map(|(id, it)| role(*id, it))).collect()
     }
 
     /// Hidden ones too, but no threads.

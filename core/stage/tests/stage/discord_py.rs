@@ -215,3 +215,28 @@ fn wav_at_24_khz(pcm: &[u8]) -> Vec<u8> {
     let format = [16, 0x0001_0001, 24_000, 48_000, 0x0010_0002_u32].map(u32::to_le_bytes).concat();
     [&b"RIFF"[..], &whole, b"WAVEfmt ", &format, b"data", &size, &data].concat()
 }
+
+#[tokio::test]
+#[ignore = "run by make test-interop"]
+async fn registers_and_answers_slash_commands() {
+    let stage = world().await;
+    stage.set_tap_deadline(DEADLINE);
+    stage.set_token_lifetime(DEADLINE);
+    let mut ada = DiscordPy::logged_in(&stage).await;
+    let asked = stage.say(LOBBY, HANA, "!sync").unwrap();
+    ada.expect(json!({ "text": "!sync" })).await;
+    ada.expect(json!({ "event": "synced", "names": ["Quote", "tea"], "refusal": [400, 50035] })).await;
+
+    let offered = stage.suggestions(LOBBY, HANA, "/tea pour kind:oo").await.unwrap();
+    assert_eq!(offered, [("Oolong".to_owned(), "oolong".to_owned()), ("Rooibos".into(), "rooibos".into())]);
+    let poured = stage.send_command(LOBBY, HANA, "/tea pour oolong guest:@hana room:#study cups:2").unwrap();
+    ada.expect(json!({ "event": "poured", "too_long": [400, 50035] })).await;
+    let answers = stage.answers(poured).into_iter().map(|it| (it.text, it.is_ephemeral)).collect::<Vec<_>>();
+    assert_eq!(answers, [("2 oolong for hana in study".to_owned(), true), ("More?".into(), true)]);
+
+    let quoted = stage.answer_to(stage.send_command_on(asked, HANA, "Quote").unwrap()).await.unwrap();
+    assert_eq!((quoted.text.as_str(), quoted.is_ephemeral), ("> !sync", false));
+    assert_eq!(texts(&stage, LOBBY), ["!sync", "> !sync"]);
+    stage.wait_until(DEADLINE, |stage| stage.presence(ADA).status == "idle").await.unwrap();
+    assert_eq!(stage.presence(ADA).activity, Some((4, "Brewing".into())));
+}

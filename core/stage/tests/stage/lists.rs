@@ -71,3 +71,27 @@ async fn a_file_is_served_without_a_token_until_its_message_is_deleted() {
     stage.delete(message).unwrap();
     assert_eq!(fetch().await.status(), 404);
 }
+
+#[tokio::test]
+async fn a_bots_servers_come_in_pages_and_each_has_its_roles() {
+    let stage = world().await;
+    for server in 1001..=1201 {
+        stage.add_server(server, "Another").unwrap();
+        stage.join(server, ADA).unwrap();
+    }
+    let page = async |bot, query: &str| {
+        let listed = get(&stage, bot, &format!("users/@me/guilds?{query}")).await;
+        listed.as_array().unwrap().iter().map(id).collect::<Vec<_>>()
+    };
+    assert_eq!(page(ADA, "").await, Vec::from_iter([SERVER].into_iter().chain(1001..1200)));
+    assert_eq!(page(ADA, "after=1199").await, [1200, 1201]);
+    assert_eq!(page(ADA, "before=1100&limit=2").await, [1098, 1099]);
+    assert_eq!(page(BRAM, "").await, [SERVER]);
+    assert_eq!(call(&stage, ADA, "GET users/@me/guilds?limit=201", Value::Null).await.body["code"], 50035);
+
+    let (server, roles) = (get(&stage, ADA, "guilds/1").await, get(&stage, ADA, "guilds/1/roles").await);
+    assert_has(&server, json!({ "name": "Home", "roles": roles }));
+    assert!(server["owner_id"].is_string() && server["channels"].is_null());
+    assert_has(&roles[0], json!({ "id": "1", "name": "@everyone" }));
+    assert_eq!(call(&stage, BRAM, "GET guilds/1001/roles", Value::Null).await.body["code"], 50001);
+}

@@ -4,6 +4,7 @@
 mod audiences;
 mod avatars;
 mod buttons;
+mod commands;
 mod delivery;
 mod discord_py;
 mod faults;
