@@ -1,6 +1,6 @@
 //! Files on their way into a workspace, and out of it.
 
-use std::{path::Path, sync::Arc};
+use std::path::Path;
 
 use greenroom_domain::{Attachment, ports::Upload};
 use greenroom_output::Redactor;
@@ -78,18 +78,8 @@ pub async fn collect(workspace: &Path, paths: Vec<String>, redactor: &Redactor) 
 }
 
 fn read(workspace: &Path, path: &str, most_bytes: usize, redactor: &Redactor) -> Result<Upload, String> {
-    let bytes = Folder::open(workspace)?.read(path, most_bytes)?;
-    let bytes: Arc<[u8]> = match str::from_utf8(&bytes) {
-        Ok(text) if !text.contains('\0') => redactor.mask(text).into_bytes().into(),
-        _ => {
-            // Without its zeros, UTF-16 reads as text.
-            let text = String::from_utf8_lossy(&bytes).replace('\0', "");
-            if redactor.mask(&text) != text {
-                return Err(format!("{path} holds a secret, and is no text in which to mask it"));
-            }
-            bytes.into()
-        }
-    };
+    let bytes = redactor.mask_file(Folder::open(workspace)?.read(path, most_bytes)?);
+    let bytes = bytes.ok_or_else(|| format!("{path} holds a secret, and is no text in which to mask it"))?.into();
     Ok(Upload { name: plain_name(&redactor.mask(path.rsplit('/').next().unwrap_or(path))), bytes })
 }
 

@@ -11,7 +11,6 @@ use greenroom_turn::{Backstage, Brief};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 const KEPT_FOR_MS: UnixMs = 90 * 24 * 60 * 60 * 1000;
-const PAGE: usize = 200;
 const SESSIONS: &str = "agents/session/";
 const RESETS: &str = "agents/reset/";
 const DRAFTS: &str = "agents/draft/";
@@ -96,11 +95,11 @@ pub struct Shelf(pub Arc<dyn Backstage>);
 
 impl Shelf {
     pub async fn get<T: DeserializeOwned>(&self, key: String) -> StoreResult<Option<T>> {
-        self.0.store().shelved(key.clone()).await?.map(|record| record.read(&key)).transpose()
+        self.0.shelf().get(&key).await
     }
 
     pub async fn change(&self, changes: Vec<Change>) -> StoreResult<()> {
-        self.0.store().shelve(self.0.epoch(), changes).await
+        self.0.shelf().change(changes).await
     }
 
     /// The author's, from before this turn's message, oldest first.
@@ -145,11 +144,8 @@ impl Shelf {
         prefix: &str,
         is_wanted: impl Fn(&str, &T) -> bool,
     ) -> StoreResult<Vec<(String, T)>> {
-        let (mut selected, mut after) = (Vec::new(), None);
-        loop {
-            let page = self.0.store().browse(prefix.into(), after, PAGE).await?;
-            let Some((last, _)) = page.last() else { return Ok(selected) };
-            after = Some(last.clone());
+        let (mut pages, mut selected) = (self.0.shelf().pages(prefix), Vec::new());
+        while let Some(page) = pages.next().await? {
             for (key, record) in page {
                 let value = record.read(&key)?;
                 if is_wanted(&key, &value) {
@@ -157,13 +153,12 @@ impl Shelf {
                 }
             }
         }
+        Ok(selected)
     }
 
     async fn remove<T>(&self, records: Vec<(String, T)>) -> StoreResult<u64> {
-        let removals: Vec<Change> = records.into_iter().map(|(key, _)| (key, None)).collect();
-        for batch in removals.chunks(PAGE) {
-            self.change(batch.to_vec()).await?;
-        }
-        Ok(removals.len() as u64)
+        let keys: Vec<_> = records.into_iter().map(|(key, _)| key).collect();
+        self.0.shelf().remove(&keys).await?;
+        Ok(keys.len() as u64)
     }
 }

@@ -3,7 +3,7 @@
 use std::mem::{replace, take};
 
 use greenroom_domain::RawOutput;
-use greenroom_output::{Cleaner, Redactor, Release};
+use greenroom_output::{Cleaner, Redactor};
 use greenroom_turn::{Step, StepState};
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
@@ -151,12 +151,7 @@ impl Transcript {
 fn cleaned(words: &str, redactor: &Redactor) -> String {
     let (mut cleaner, mut text) = (Cleaner::new(false).masking(redactor.clone()), String::new());
     let releases = cleaner.push(&RawOutput::new(words));
-    for release in releases.into_iter().chain(cleaner.finish().releases) {
-        match release {
-            Release::Segment(segment) => text.push_str(&segment),
-            Release::Restart => text.clear(),
-        }
-    }
+    releases.into_iter().chain(cleaner.finish().releases).for_each(|release| release.apply_to(&mut text));
     text.trim().into()
 }
 

@@ -129,7 +129,7 @@ impl Agents {
             }
             reply => reply?.as_str().to_owned(),
         };
-        if !ending.files.is_empty() && !is_private(brief) {
+        if !ending.files.is_empty() && !brief.turn.trigger.is_private() {
             let (files, refusals) = files::collect(&job.folder, ending.files, &brief.redactor).await;
             remarks.extend(refusals);
             if !files.is_empty() {
@@ -144,7 +144,7 @@ impl Agents {
 
     /// As a notice, which can wake no bot.
     async fn tell(&self, brief: &Brief, key: &str, text: &str, ping: Option<UserId>) {
-        if is_private(brief) {
+        if brief.turn.trigger.is_private() {
             return;
         }
         let notice = Notice { pings: ping.into_iter().collect(), ..notice(brief, addressed(ping, text)).await };
@@ -160,16 +160,10 @@ async fn notice(brief: &Brief, text: String) -> Notice {
     Notice { reply_to, ..Notice::new(channel, text) }
 }
 
-/// As a member's is.
-fn is_private(brief: &Brief) -> bool {
-    brief.turn.trigger.occasion.as_ref().is_some_and(|occasion| occasion.is_private)
-}
-
 /// Nobody waits for a schedule, and speech needs no ping.
 fn whom_to_ping(brief: &Brief) -> Option<UserId> {
     let trigger = &brief.turn.trigger;
-    let is_scheduled = trigger.occasion.as_ref().is_some_and(|occasion| occasion.reason == Reason::Schedule);
-    requester(brief).filter(|_| !is_private(brief) && !is_scheduled && !trigger.aloud)
+    requester(brief).filter(|_| !trigger.is_private() && !trigger.is_scheduled() && !trigger.aloud)
 }
 
 /// A heading, a list or a fence must keep the start of its line.

@@ -5,13 +5,14 @@ use greenroom_domain::{
     ports::{StoreResult, Upload},
     spec::ChannelMode,
 };
+use greenroom_output::{cut, units};
 use greenroom_turn::{Approval, ApprovalRequest};
 
 use crate::{
     board::Board,
     card::{Body, Card, Ending, digest, may_approve, may_approve_by_id},
     look::{ATTACHMENT, DETAIL, LABEL, TITLE},
-    text::{cut, legible, length, plain, unfenced},
+    text::{legible, plain, unfenced},
 };
 
 const MOST_OPTIONS: usize = 5;
@@ -79,10 +80,10 @@ impl Board {
         let redactor = self.backstage.redactor();
         let read = |text: &str| legible(&redactor.mask(text));
         let (title, mut detail) = (read(&request.title), read(&request.detail));
-        if title.trim().contains('\n') || length(&plain(&title, usize::MAX)) > TITLE {
+        if title.trim().contains('\n') || units(&plain(&title, usize::MAX)) > TITLE {
             detail = format!("{title}\n\n{detail}");
         }
-        let is_attached = length(&unfenced(&detail)) > DETAIL;
+        let is_attached = units(&unfenced(&detail)) > DETAIL;
         let file = is_attached.then(|| Upload { name: ATTACHMENT.into(), bytes: detail.as_bytes().into() });
         let options = request.options.iter().map(|it| (cut(&read(&it.label), LABEL), it.allows)).collect();
         let (title, detail) = (cut(&title, TITLE), cut(&detail, DETAIL));

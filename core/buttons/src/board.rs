@@ -45,19 +45,8 @@ impl Board {
 
     pub async fn load(&self) -> StoreResult<()> {
         let _pen = self.pen.lock().await;
-        let (mut cards, mut after) = (BTreeMap::new(), None);
-        loop {
-            let page = self.backstage.store().browse(CARDS.into(), after, PAGE).await?;
-            let Some((last, _)) = page.last() else { break };
-            after = Some(last.clone());
-            for (key, record) in page {
-                match record.read::<Card>(&key) {
-                    Ok(card) => drop(cards.insert(card.id.clone(), card)),
-                    Err(error) => tracing::warn!(%error, "a card is left out"),
-                }
-            }
-        }
-        *self.cards.lock() = cards;
+        let cards = self.backstage.shelf().readable::<Card>(CARDS).await?;
+        *self.cards.lock() = cards.into_iter().map(|(_, card)| (card.id.clone(), card)).collect();
         self.doubt();
         Ok(())
     }
@@ -168,7 +157,7 @@ impl Board {
             changes.extend((!card.is_open()).then(|| (format!("{UNDOS}{}", card.id), None)));
         }
         changes.extend(dropped.iter().flat_map(|id| [CARDS, UNDOS].map(|shelf| (format!("{shelf}{id}"), None))));
-        self.backstage.store().shelve(self.backstage.epoch(), changes).await?;
+        self.backstage.shelf().change(changes).await?;
 
         let mut cards = self.cards.lock();
         dropped.iter().for_each(|id| drop(cards.remove(id)));

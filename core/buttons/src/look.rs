@@ -1,12 +1,15 @@
 //! A card as a message. The limits here add up to less than one.
 
-use greenroom_domain::ports::{Button, ButtonStyle};
-use greenroom_output::Redactor;
+use greenroom_domain::{
+    FROM_ELSEWHERE, UserId,
+    ports::{Button, ButtonStyle},
+};
+use greenroom_output::{Redactor, cut};
 use greenroom_turn::Notice;
 
 use crate::{
     card::{Body, Card, Ending, Item},
-    text::{cut, plain, unfenced},
+    text::{plain, unfenced},
 };
 
 pub const TITLE: usize = 200;
@@ -118,11 +121,11 @@ impl Card {
                 format!("{pings}Expires <t:{}:R>.", self.until / 1000)
             }
             (Some(Ending::Picked { option, by }), Body::Approval { options, .. }) => match options.get(*option) {
-                Some((label, true)) => format!("✅ <@{by}> chose: {}", plain(label, LABEL)),
-                other => format!("🚫 <@{by}> chose: {}", plain(other.map_or("", |(label, _)| label), LABEL)),
+                Some((label, true)) => format!("✅ {} chose: {}", who(*by), plain(label, LABEL)),
+                other => format!("🚫 {} chose: {}", who(*by), plain(other.map_or("", |(label, _)| label), LABEL)),
             },
             (Some(Ending::Picked { option, by }), _) => {
-                format!("✅ <@{by}> chose: {}", plain(self.option(*option), ANSWER))
+                format!("✅ {} chose: {}", who(*by), plain(self.option(*option), ANSWER))
             }
             (Some(Ending::Typed { text, by }), _) => format!("✅ <@{by}> answered: {}", plain(text, ANSWER)),
             (Some(Ending::BackedOut { by }), _) => format!("↩️ <@{by}> backed out."),
@@ -141,6 +144,10 @@ impl Card {
             _ => "",
         }
     }
+}
+
+fn who(person: UserId) -> String {
+    if person == FROM_ELSEWHERE { "An operator at the dashboard".into() } else { format!("<@{person}>") }
 }
 
 fn code(detail: &str) -> String {

@@ -13,7 +13,7 @@ use serde_json::json;
 use tokio::{sync::watch, task::JoinHandle};
 
 use super::{Approval, ApprovalRequest, Approvals, Arc, Backstage, Cards, Feature, async_trait};
-use crate::{board::MOST_OPEN, card, look, text};
+use crate::{board::MOST_OPEN, card, look};
 
 const SECRET: &str = "hunter2-very-secret";
 const HERE: ChannelId = ChannelId(5);
@@ -302,7 +302,10 @@ fn the_largest_cards_fit_one_message() {
         for ending in [None, Some(answer)] {
             let card = Card { ending, pings: vec![by; look::PINGS + 1], ..card.clone() };
             let notice = card.notice(&greenroom_output::Redactor::new(&[]));
-            assert!(text::length(&notice.text) <= 1950 && notice.buttons.iter().all(|button| button.id.len() <= 100));
+            assert!(
+                greenroom_output::units(&notice.text) <= 1950
+                    && notice.buttons.iter().all(|button| button.id.len() <= 100)
+            );
         }
     }
 }

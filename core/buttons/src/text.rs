@@ -1,20 +1,6 @@
 //! Others' words on a card: shown as they are, and within a number of UTF-16 units.
 
-pub fn length(text: &str) -> usize {
-    text.encode_utf16().count()
-}
-
-pub fn cut(text: &str, most: usize) -> String {
-    if length(text) <= most {
-        return text.into();
-    }
-    let mut used = 0;
-    let fits = |c: &char| {
-        used += c.len_utf16();
-        used < most
-    };
-    text.chars().take_while(fits).chain(['…']).collect()
-}
+use greenroom_output::cut;
 
 pub fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")

@@ -38,11 +38,23 @@ pub struct Client {
     token: Option<Secret>,
 }
 
+#[derive(serde::Deserialize)]
+pub struct SignIn {
+    pub code: String,
+    pub url: Option<String>,
+}
+
+/// Where this machine reaches what listens on `listen`.
+pub fn reachable(mut listen: SocketAddr) -> SocketAddr {
+    if listen.ip().is_unspecified() {
+        listen.set_ip(if listen.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
+    }
+    listen
+}
+
 impl Client {
-    pub fn new(mut address: SocketAddr, token: Option<Secret>) -> anyhow::Result<Self> {
-        if address.ip().is_unspecified() {
-            address.set_ip(if address.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
-        }
+    pub fn new(listen: SocketAddr, token: Option<Secret>) -> anyhow::Result<Self> {
+        let address = reachable(listen);
         let http = reqwest::Client::builder().no_proxy().tls_built_in_root_certs(false);
         let http = http.redirect(redirect::Policy::none()).build()?;
         let api = format!("http://{address}/api").parse()?;
@@ -63,7 +75,7 @@ impl Client {
     }
 
     /// For when the fleet of `data_dir` is not running, and something else may be on its port.
-    pub async fn rehearsal_status(listen: SocketAddr, data_dir: &Path) -> anyhow::Result<FleetStatus> {
+    pub async fn rehearsal(listen: SocketAddr, data_dir: &Path) -> anyhow::Result<Self> {
         let token = admin_token::path_for_rehearsal(listen).and_then(|file| admin_token::read(&file));
         let client = Self::new(listen, token)?;
         match client.get(&["status"]).send().await {
@@ -72,8 +84,19 @@ impl Client {
                 "the fleet on {listen} wants its admin token, and is not the fleet whose `data_dir` is {}",
                 data_dir.display()
             ),
-            sent => client.read(sent.map_err(|error| client.unanswered(error))?).await,
+            Err(error) => Err(client.unanswered(error)),
+            Ok(_) => Ok(client),
         }
+    }
+
+    /// A code that signs one browser in, and the dashboard's public address, if it has one.
+    pub async fn sign_in(&self) -> anyhow::Result<SignIn> {
+        self.call(self.post(&["sign-ins"])).await
+    }
+
+    /// Where the dashboard is, as this client reaches it.
+    pub fn root(&self) -> &str {
+        self.api.as_str().trim_end_matches("api")
     }
 
     pub async fn status(&self) -> anyhow::Result<FleetStatus> {

@@ -16,7 +16,7 @@ pub async fn status(path: &Path, json: bool) -> anyhow::Result<()> {
     let status = match home.running()? {
         Some(client) => client.status().await?,
         None => {
-            let status = Client::rehearsal_status(home.listen, &home.data_dir).await?;
+            let status = Client::rehearsal(home.listen, &home.data_dir).await?.status().await?;
             complain("This is a rehearsal. The fleet itself is not running.");
             status
         }

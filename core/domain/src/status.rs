@@ -78,6 +78,17 @@ pub struct BotStatus {
     pub held_back: Option<String>,
 }
 
+/// Who is heard in a voice room.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FloorStatus {
+    /// The bot that is speaking.
+    pub holder: Option<BotKey>,
+    /// The names of the people who are speaking.
+    pub speaking: Vec<String>,
+    /// The names of the other people in the room.
+    pub silent: Vec<String>,
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ActorStatus {
     pub kind: String,

@@ -43,18 +43,10 @@ impl Desk {
     }
 
     pub async fn load(&self) -> StoreResult<()> {
-        let (_pen, store, mut book) = (self.pen.lock().await, self.backstage.store(), Book::default());
-        if let Some(record) = store.shelved(LAST_ID.into()).await? {
-            book.last_id = record.read(LAST_ID)?;
-        }
-        let mut after = None;
-        loop {
-            let page = store.browse(TASKS.into(), after, 200).await?;
-            let Some((last, _)) = page.last() else { break };
-            after = Some(last.clone());
-            let tasks: StoreResult<Vec<Task>> = page.iter().map(|(key, record)| record.read(key)).collect();
-            book.adopt(Changes::saving(tasks?));
-        }
+        let (_pen, shelf, mut book) = (self.pen.lock().await, self.backstage.shelf(), Book::default());
+        book.last_id = shelf.get(LAST_ID).await?.unwrap_or_default();
+        let tasks = shelf.all::<Task>(TASKS).await?;
+        book.adopt(Changes::saving(tasks.into_iter().map(|(_, task)| task)));
         book.edition = self.book.read().edition + 1;
         *self.book.write() = book;
         self.changed.send_replace(());
@@ -120,7 +112,7 @@ impl Desk {
             written.extend(new.map(|entry| entry.kind.label()));
         }
         records.extend(changes.removed.iter().flat_map(|id| [(task_key(*id), None), (reply_key(*id), None)]));
-        self.backstage.store().shelve(self.backstage.epoch(), records).await?;
+        self.backstage.shelf().change(records).await?;
         self.book.write().adopt(changes);
         self.changed.send_replace(());
         for kind in written {

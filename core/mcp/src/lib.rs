@@ -12,6 +12,7 @@ mod server;
 mod session;
 mod stdio;
 mod supervisor;
+mod trial;
 
 use std::sync::Arc;
 
@@ -22,6 +23,7 @@ use greenroom_turn::{Backstage, Caller, Tool, ToolError, ToolSource};
 use serde_json::Value;
 
 use crate::roster::Roster;
+pub use crate::trial::list_tools;
 
 pub struct McpServers(Arc<Roster>);
 

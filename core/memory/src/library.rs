@@ -53,7 +53,7 @@ impl Library {
     }
 
     pub async fn read<T: DeserializeOwned>(&self, key: String) -> StoreResult<Option<T>> {
-        self.backstage.store().shelved(key.clone()).await?.map(|record| record.read(&key)).transpose()
+        self.backstage.shelf().get(&key).await
     }
 
     /// In order, without those that are missing.

@@ -59,7 +59,8 @@ impl Desk {
     ) -> Result<Staged, ApiError> {
         match &old {
             Some(old) => {
-                new.updated = self.backstage.now();
+                // It tells one version from the next, so it rises even if the clock does not.
+                new.updated = self.backstage.now().max(old.updated + 1);
                 new.revisions += u32::from(new.kind == Kind::Memory && new.is_edit_of(old));
                 new.edition += u32::from(!new.is_worded_as(old));
             }

@@ -6,6 +6,7 @@ use async_trait::async_trait;
 use futures::{StreamExt, stream::BoxStream};
 use greenroom_domain::{ports::*, *};
 use greenroom_supervise::{Health, State};
+use greenroom_turn::Backstage;
 use tokio::{
     sync::{broadcast::error::RecvError, oneshot},
     time::{Instant, timeout},
@@ -168,18 +169,7 @@ impl Control for FleetControl {
     }
 
     async fn serve(&self, request: ApiRequest) -> ApiResult {
-        let features = self.0.features.read().all.clone();
-        if let (ApiMethod::Post, [route, person]) = (request.method, &request.path[..])
-            && let ("forget", Ok(person)) = (route.as_str(), person.parse())
-        {
-            crate::bots::forget(&self.0, greenroom_domain::UserId(person));
-        }
-        let served = greenroom_turn::serve(&Onstage(self.0.clone()), &features, &request).await;
-        // A turn for someone who has been forgotten ends here.
-        if request.path.first().is_some_and(|route| route == "forget") {
-            self.0.rechecks.send_replace(());
-        }
-        served
+        Onstage(self.0.clone()).serve(request).await
     }
 
     async fn traffic(&self, before: Option<TrafficCursor>) -> Result<TrafficPage, StoreError> {

@@ -1,6 +1,6 @@
 //! Reads from Discord what a digest is to sum up, as far as it may be repeated where the digest goes.
 
-use greenroom_conversation::Access;
+use greenroom_conversation::may_overhear;
 use greenroom_domain::{
     ChannelId, FROM_ELSEWHERE, MessageId, Place, Scopes,
     ports::{DiscordLink, Latest, SendError},
@@ -112,9 +112,7 @@ impl Reader<'_> {
             after = page.last().map_or(until, |last| last.id);
             for message in page.iter().filter(|it| it.id <= until && !it.system && !self.told.contains(&it.id)) {
                 let ours = accounts.iter().find(|(id, _)| *id == message.author.id()).map(|(_, name)| name);
-                let access = Access { place: &place, author: &message.author, from_fleet: false, on_behalf_of: None };
-                // Someone who may not use a bot must not be able to steer it by talking nearby.
-                if ours.is_some() || bot.history.bystanders || access.check(fleet, bot).is_ok() {
+                if ours.is_some() || may_overhear(fleet, bot, &place, &message.author) {
                     let row = redactor.history_row(message);
                     section.add(ours.unwrap_or(&row.author.person.name), &row, &self.spec.timezone);
                 } else {

@@ -76,18 +76,17 @@ impl Schedules {
     /// Forgets the schedules that have left the file.
     async fn prune(&self, names: &[String]) -> StoreResult<()> {
         self.locks.lock().retain(|name, _| names.contains(name));
-        let (store, mut after) = (self.backstage.store(), None);
-        loop {
-            let page = store.browse(PREFIX.into(), after, 100).await?;
-            let Some((last, _)) = page.last() else { return Ok(()) };
-            after = Some(last.clone());
+        let shelf = self.backstage.shelf();
+        let mut pages = shelf.pages(PREFIX);
+        while let Some(page) = pages.next().await? {
             for (key, _) in page {
                 if let Some(name) = key.strip_prefix(PREFIX).filter(|name| names.iter().all(|kept| kept != name)) {
                     self.observe(name, None);
-                    store.shelve(self.backstage.epoch(), vec![(key.clone(), None)]).await?;
+                    shelf.change(vec![(key.clone(), None)]).await?;
                 }
             }
         }
+        Ok(())
     }
 
     fn observe(&self, name: &str, trouble: Option<String>) {

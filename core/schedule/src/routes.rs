@@ -1,7 +1,7 @@
-//! `GET schedules` and `POST schedules/NAME/run`.
+//! `GET schedules`, `GET schedules/NAME/digest` and `POST schedules/NAME/run`.
 
 use greenroom_domain::{
-    UnixMs,
+    MessageId, UnixMs,
     ports::{ApiError, ApiMethod, ApiReply, ApiRequest, ApiResult, BotReport, StoreResult},
     spec::{Job, ScheduleSpec},
 };
@@ -20,6 +20,7 @@ impl Schedules {
         let answer = match (request.method, &path[..]) {
             (ApiMethod::Get, ["schedules"]) => self.list().await,
             (ApiMethod::Post, ["schedules", name, "run"]) => self.run_now(name).await,
+            (ApiMethod::Get, ["schedules", name, "digest"]) => self.latest_digest(name).await,
             _ => return None,
         };
         Some(answer.map(ApiReply::Json))
@@ -50,10 +51,36 @@ impl Schedules {
         Ok(json!({ "items": items }))
     }
 
-    async fn run_now(&self, name: &str) -> Result<Value, ApiError> {
-        let spec = self.spec(name).ok_or_else(|| {
+    fn named(&self, name: &str) -> Result<ScheduleSpec, ApiError> {
+        self.spec(name).ok_or_else(|| {
             ApiError::NotFound(format!("there is no schedule {name:?}; `greenroom schedule list` shows them"))
-        })?;
+        })
+    }
+
+    /// No text of it is stored, so it is read from Discord.
+    async fn latest_digest(&self, name: &str) -> Result<Value, ApiError> {
+        let spec = self.named(name)?;
+        let Job::Digest { channels, .. } = &spec.job else {
+            return Err(ApiError::Invalid(format!("{name} is no digest")));
+        };
+        let (_, diary) = self.open(&spec).await?;
+        let replies = self.report(diary.last).await?.map(|last| last.replies).filter(|replies| !replies.is_empty());
+        let parts = replies.unwrap_or(diary.posted);
+        let Some(first) = parts.iter().min() else { return Ok(json!({ "channels": channels, "text": null })) };
+
+        let unread = |cause: String| ApiError::Conflict(format!("the digest cannot be read from Discord: {cause}"));
+        let link = self.backstage.link(&spec.bot);
+        let (place, link) = (link.and_then(|link| Some((link.place_of(spec.channel)?, link))))
+            .ok_or_else(|| unread(format!("{} does not see its channel", spec.bot)))?;
+        let page = link.messages_after(place, MessageId(first.0.saturating_sub(1))).await;
+        let page = page.map_err(|error| unread(error.to_string()))?;
+        let texts: Vec<_> = page.iter().filter(|it| parts.contains(&it.id)).map(|it| it.text.as_str()).collect();
+        let text = (!texts.is_empty()).then(|| self.backstage.redactor().mask(&texts.join("\n")));
+        Ok(json!({ "channels": channels, "text": text, "at": local(&spec, first.created_at()) }))
+    }
+
+    async fn run_now(&self, name: &str) -> Result<Value, ApiError> {
+        let spec = self.named(name)?;
         let _turn = self.lock(&spec).await;
         let (_, mut diary) = self.open(&spec).await?;
         let cause = match self.fire(&spec, &mut diary, true).await {

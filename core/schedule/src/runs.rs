@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use greenroom_domain::{
     Author, Occasion, Place, Reason, UnixMs, UserId,
-    ports::{BotReport, DiscordLink, Record, SendError, StoreError, StoreResult},
+    ports::{BotReport, DiscordLink, SendError, StoreError, StoreResult},
     spec::{Job, ScheduleSpec},
 };
 use greenroom_turn::Summons;
@@ -181,8 +181,7 @@ impl Schedules {
     }
 
     async fn save(&self, spec: &ScheduleSpec, diary: &Diary) -> StoreResult<()> {
-        let record = (format!("{PREFIX}{}", spec.name), Some(Record::of(diary)?));
-        self.backstage.store().shelve(self.backstage.epoch(), vec![record]).await
+        self.backstage.shelf().put(&format!("{PREFIX}{}", spec.name), diary).await
     }
 
     /// Absent for a run that was never summoned, or whose decision is no longer kept.

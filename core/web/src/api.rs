@@ -1,4 +1,4 @@
-//! `/api`, behind a token.
+//! `/api`, behind a token or a session.
 
 use std::{sync::Arc, time::Duration};
 
@@ -6,7 +6,7 @@ use axum::{
     Json, Router,
     body::HttpBody,
     extract::{DefaultBodyLimit, FromRequest, Path, Query, Request, State, rejection::JsonRejection},
-    http::StatusCode,
+    http::{HeaderValue, StatusCode, header},
     middleware::{self, Next},
     response::Response,
     routing::{get, post},
@@ -15,14 +15,16 @@ use greenroom_domain::{
     BotKey, FleetStatus, HoldChange, Holds, MessageId, VoiceOrder,
     ports::{Control, MessageReport, TrafficCursor, TrafficPage},
 };
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use crate::{
-    Admin, LargestFile, LedgerAgents,
+    Site,
     access::authorize,
-    archive, features,
+    archive, dashboard, features,
     refusal::{Refusal, to_the_end},
+    sign_in,
 };
 
 /// A restore has its own limit, and `/voice` reads a small body. The others put up with a small one, since some clients always send one.
@@ -30,9 +32,9 @@ const MAX_BODY_BYTES: u64 = 64 << 10;
 const BODY_WITHIN: Duration = Duration::from_secs(10);
 
 type Fleet = State<Arc<dyn Control>>;
-type Answer<T = Value> = Result<Json<T>, Refusal>;
+pub type Answer<T = Value> = Result<Json<T>, Refusal>;
 
-pub fn routes(control: Arc<dyn Control>, admin: Admin, largest_file: LargestFile, agents: LedgerAgents) -> Router {
+pub fn routes(site: &Site) -> Router {
     Router::new()
         .route("/status", get(status))
         .route("/idle", get(idle))
@@ -49,10 +51,21 @@ pub fn routes(control: Arc<dyn Control>, admin: Admin, largest_file: LargestFile
         .route("/actors/{kind}/{name}/kill", post(kill))
         .route("/actors/{kind}/{name}/panic", post(panic))
         .layer(middleware::from_fn(bound_body))
-        .with_state(control.clone())
-        .merge(archive::routes(control.clone(), admin.spool))
-        .merge(features::routes(control, largest_file))
-        .layer(middleware::from_fn_with_state((admin.token, agents), authorize))
+        .with_state(site.control.clone())
+        .merge(dashboard::routes(site.clone()))
+        .merge(sign_in::guarded_routes(site.web.clone()))
+        .merge(archive::routes(site.control.clone(), site.web.admin.spool.clone()))
+        .merge(features::routes(site.clone()))
+        .layer(middleware::from_fn_with_state(site.web.clone(), authorize))
+        .merge(sign_in::open_routes(site.web.clone()))
+        .layer(middleware::map_response(keep_private))
+}
+
+async fn keep_private(mut response: Response) -> Response {
+    let headers = response.headers_mut();
+    headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    response
 }
 
 async fn bound_body(request: Request, next: Next) -> Result<Response, Refusal> {
@@ -61,6 +74,12 @@ async fn bound_body(request: Request, next: Next) -> Result<Response, Refusal> {
         return Err(Refusal(StatusCode::PAYLOAD_TOO_LARGE, why));
     }
     Ok(next.run(request).await)
+}
+
+pub async fn read_json<T: DeserializeOwned + Send>(request: Request) -> Result<T, Refusal> {
+    let body = timeout(BODY_WITHIN, Json::<T>::from_request(request, &())).await;
+    let body = body.map_err(|_| Refusal(StatusCode::REQUEST_TIMEOUT, "the body did not arrive".into()))?;
+    body.map(|Json(body)| body).map_err(|rejection: JsonRejection| Refusal(rejection.status(), rejection.body_text()))
 }
 
 async fn status(State(fleet): Fleet) -> Json<FleetStatus> {
@@ -105,9 +124,7 @@ async fn restart(State(fleet): Fleet, Path(bot): Path<BotKey>) -> Answer {
 }
 
 async fn voice(State(fleet): Fleet, request: Request) -> Answer {
-    let order = timeout(BODY_WITHIN, Json::<VoiceOrder>::from_request(request, &())).await;
-    let order = order.map_err(|_| Refusal(StatusCode::REQUEST_TIMEOUT, "the body did not arrive".into()))?;
-    let Json(order) = order.map_err(|rejection: JsonRejection| Refusal(rejection.status(), rejection.body_text()))?;
+    let order: VoiceOrder = read_json(request).await?;
     to_the_end(async move { fleet.voice(order).await.map(|done| Json(json!({ "done": done }))) }).await
 }
 

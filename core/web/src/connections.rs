@@ -29,6 +29,8 @@ pub async fn serve(mut listener: TcpListener, routes: Router) -> Infallible {
         let place = room.clone().acquire_owned().await;
         // axum's own `accept` waits out a shortage of file descriptors.
         let (socket, _) = Listener::accept(&mut listener).await;
+        // Or the end of a small answer waits 40 ms for an acknowledgement.
+        let _ = socket.set_nodelay(true);
         let conversation = converse(socket, routes.clone(), dropped.clone());
         tokio::spawn(async move {
             conversation.await;

@@ -1,4 +1,4 @@
-//! Every `/api` route that the engine does not own is a feature's.
+//! Every `/api` route that the engine does not own is a feature's, or the stage's.
 
 use std::{future::ready, sync::Arc, time::Duration};
 
@@ -10,7 +10,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use futures::StreamExt;
-use greenroom_domain::ports::{ApiMethod, ApiReply, ApiRequest, Control};
+use greenroom_domain::ports::{ApiMethod, ApiReply, ApiRequest};
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use tokio::{
     sync::{OwnedSemaphorePermit, Semaphore},
@@ -18,6 +18,7 @@ use tokio::{
 };
 
 use crate::{
+    Site,
     access::Agent,
     refusal::{Refusal, to_the_end},
 };
@@ -33,22 +34,18 @@ const BODY_WITHIN: Duration = Duration::from_secs(30 * 60);
 const LINGER: Duration = Duration::from_secs(5);
 const ANSWER_WITHIN: Duration = Duration::from_secs(4 * 60);
 
-/// `memory.max_file_size` as it now is.
-pub type LargestFile = Arc<dyn Fn() -> u64 + Send + Sync>;
-
 #[derive(Clone)]
 struct Counter {
-    control: Arc<dyn Control>,
-    largest_file: LargestFile,
+    site: Site,
     uploads: Arc<Semaphore>,
 }
 
-pub fn routes(control: Arc<dyn Control>, largest_file: LargestFile) -> Router {
+pub fn routes(site: Site) -> Router {
     let uploads = Arc::new(Semaphore::new(MAX_UPLOADS));
-    Router::new().fallback(serve).with_state(Counter { control, largest_file, uploads })
+    Router::new().fallback(serve).with_state(Counter { site, uploads })
 }
 
-async fn serve(State(Counter { control, largest_file, uploads }): State<Counter>, request: Request) -> Answer {
+async fn serve(State(Counter { site, uploads }): State<Counter>, request: Request) -> Answer {
     let (head, body) = request.into_parts();
     let (method, path) = (method(&head.method)?, segments(&head.uri)?);
     let Query(mut query) = Query::<Vec<(String, String)>>::try_from_uri(&head.uri)
@@ -58,7 +55,9 @@ async fn serve(State(Counter { control, largest_file, uploads }): State<Counter>
         query.push(("as".into(), name.clone()));
     }
     let limit = match (method, path.first().map(String::as_str)) {
-        (ApiMethod::Post | ApiMethod::Put, Some("files")) => Limit(largest_file(), "`memory.max_file_size`"),
+        (ApiMethod::Post | ApiMethod::Put, Some("files")) => {
+            Limit(site.web.view.fleet().memory.max_file_bytes, "`memory.max_file_size`")
+        }
         (_, Some("ledger")) => Limit(SMALL_BYTES, "the limit"),
         _ => Limit(MAX_JSON_BYTES, "the limit"),
     };
@@ -71,7 +70,12 @@ async fn serve(State(Counter { control, largest_file, uploads }): State<Counter>
     let body = timeout(BODY_WITHIN, receive(body, limit)).await.map_err(|_| stalled())??;
     let served = to_the_end(async move {
         let _place = place;
-        control.serve(ApiRequest { method, path, query, body }).await
+        let stage = site.web.stage.as_ref().filter(|_| path.first().is_some_and(|route| route == "stage"));
+        let request = ApiRequest { method, path, query, body };
+        match stage {
+            Some(stage) => stage(request).await,
+            None => site.control.serve(request).await,
+        }
     });
     let late = |_| {
         let why = format!("there was no answer within {} s; a change may yet be made", ANSWER_WITHIN.as_secs());
@@ -140,13 +144,12 @@ fn stalled() -> Refusal {
 
 /// A file may be a page or a script, and must not run with this origin's rights.
 fn respond(reply: ApiReply) -> Response {
-    let private = [(header::CACHE_CONTROL, "no-store"), (header::X_CONTENT_TYPE_OPTIONS, "nosniff")];
     match reply {
-        ApiReply::Json(json) => (private, Json(json)).into_response(),
+        ApiReply::Json(json) => Json(json).into_response(),
         ApiReply::File { name, bytes } => {
             let inert =
                 [(header::CONTENT_TYPE, "application/octet-stream"), (header::CONTENT_SECURITY_POLICY, "sandbox")];
-            (private, inert, [(header::CONTENT_DISPOSITION, attachment(&name))], bytes).into_response()
+            (inert, [(header::CONTENT_DISPOSITION, attachment(&name))], bytes).into_response()
         }
     }
 }

@@ -1,27 +1,39 @@
-//! Metrics, health and the admin API. It knows the fleet through `Control` alone.
+//! Metrics, health, the admin API and the dashboard. It knows the fleet through `Control` and a [`FleetView`].
 
 mod access;
 mod api;
 mod archive;
+mod assets;
+mod chronicle;
 mod connections;
+mod dashboard;
 mod features;
+mod origin;
+mod probes;
 mod refusal;
+mod series;
+mod sessions;
+mod sign_in;
 mod telemetry;
 
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
-pub use access::LedgerAgents;
 pub use archive::{MAX_ARCHIVE_BYTES, RECORDS_HEADER};
-use axum::{
-    Router,
-    extract::State,
-    http::{StatusCode, header},
-    response::IntoResponse,
-    routing::get,
+use async_trait::async_trait;
+use axum::{Router, middleware};
+pub use features::MAX_JSON_BYTES;
+use futures::future::BoxFuture;
+use greenroom_domain::{
+    BotKey, HistoryRow, Lane, Place, Secret, ServerId, UnixMs,
+    ports::{ApiRequest, ApiResult, Control, StoreResult},
+    spec::Fleet,
 };
-pub use features::{LargestFile, MAX_JSON_BYTES};
-use greenroom_domain::{ActorState, Secret, ports::Control};
+pub use probes::faults;
+pub use sessions::{CODE_LASTS, Sessions};
+pub use sign_in::sign_in_link;
 pub use telemetry::Telemetry;
+
+use crate::chronicle::Chronicle;
 
 const UPKEEP_EVERY: Duration = Duration::from_secs(5);
 
@@ -29,76 +41,84 @@ const UPKEEP_EVERY: Duration = Duration::from_secs(5);
 #[derive(Clone)]
 pub struct Admin {
     pub token: Secret,
-    /// A folder for archives on their way in or out. They are too big for memory, which `/tmp` often is.
+    /// A private folder for the dashboard's sessions, and for archives on their way in or out. Those are too big for
+    /// memory, which `/tmp` often is.
     pub spool: PathBuf,
 }
 
+/// What the web reads of a fleet, and cannot change.
+#[async_trait]
+pub trait FleetView: Send + Sync {
+    /// The newest generation's.
+    fn fleet(&self) -> Arc<Fleet>;
+
+    /// The Discord servers that a bot is in.
+    fn servers_of(&self, bot: &BotKey) -> Vec<ServerId>;
+
+    async fn history(&self, place: Place, lane: Lane, limit: usize) -> StoreResult<Vec<HistoryRow>>;
+}
+
+/// Answers `/api/stage`, in a rehearsal.
+pub type StageRoutes = Arc<dyn Fn(ApiRequest) -> BoxFuture<'static, ApiResult> + Send + Sync>;
+
+/// All that outlasts a restart of the `web` actor.
+pub struct Web {
+    admin: Admin,
+    sessions: Sessions,
+    telemetry: Telemetry,
+    view: Arc<dyn FleetView>,
+    stage: Option<StageRoutes>,
+    chronicle: Chronicle,
+}
+
+/// What every handler is given.
 #[derive(Clone)]
 struct Site {
+    web: Arc<Web>,
     control: Arc<dyn Control>,
-    telemetry: Telemetry,
 }
 
-/// Returns only on failure. The listener is borrowed, so that the port stays bound across restarts.
-pub async fn serve(
-    listener: &std::net::TcpListener,
-    control: Arc<dyn Control>,
-    telemetry: Telemetry,
-    admin: Admin,
-    largest_file: LargestFile,
-    agents: LedgerAgents,
-) -> std::io::Result<()> {
-    listener.set_nonblocking(true)?;
-    let listener = tokio::net::TcpListener::from_std(listener.try_clone()?)?;
-    let routes = Router::new()
-        .route("/metrics", get(metrics))
-        .route("/healthz", get(health))
-        .route("/readyz", get(readiness))
-        .with_state(Site { control: control.clone(), telemetry: telemetry.clone() })
-        .nest("/api", api::routes(control, admin, largest_file, agents));
-    let upkeep = async {
-        loop {
-            tokio::time::sleep(UPKEEP_EVERY).await;
-            telemetry.upkeep();
+impl Web {
+    pub fn new(
+        admin: Admin,
+        sessions: Sessions,
+        telemetry: Telemetry,
+        view: Arc<dyn FleetView>,
+        stage: Option<StageRoutes>,
+    ) -> Self {
+        Self { admin, sessions, telemetry, view, stage, chronicle: Chronicle::new(now()) }
+    }
+
+    /// Returns only on failure. The listener is borrowed, so that the port stays bound across restarts.
+    pub async fn serve(
+        self: Arc<Self>,
+        listener: &std::net::TcpListener,
+        control: Arc<dyn Control>,
+    ) -> std::io::Result<()> {
+        listener.set_nonblocking(true)?;
+        let listener = tokio::net::TcpListener::from_std(listener.try_clone()?)?;
+        let (activity, site) = (control.activity(), Site { web: self.clone(), control });
+        let guarded = assets::routes()
+            .nest("/api", api::routes(&site))
+            .layer(middleware::from_fn_with_state(self.clone(), origin::refuse_strangers));
+        // A router's own layers run after it has chosen a route, which is too late to change the path.
+        let routes = Router::new()
+            .fallback_service(probes::routes(site).merge(guarded))
+            .layer(middleware::from_fn_with_state(self.clone(), origin::drop_prefix));
+        let upkeep = async {
+            loop {
+                tokio::time::sleep(UPKEEP_EVERY).await;
+                self.telemetry.upkeep();
+            }
+        };
+        tokio::select! {
+            never = connections::serve(listener, routes) => match never {},
+            never = upkeep => never,
+            () = self.chronicle.follow(activity) => Ok(()),
         }
-    };
-    tokio::select! {
-        never = connections::serve(listener, routes) => match never {},
-        never = upkeep => never,
     }
 }
 
-async fn metrics(State(site): State<Site>) -> impl IntoResponse {
-    (
-        [(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")],
-        site.telemetry.render(&site.control.status()),
-    )
-}
-
-/// Only what restarting the process could mend counts here. A parked bot or a dead model does not, and only shows
-/// as `degraded`. The route is open, so a trouble's text stays out of it.
-async fn health(State(site): State<Site>) -> (StatusCode, String) {
-    let status = site.control.status();
-    let Some(root) = status.tree else { return verdict(vec!["the actor tree is down".into()]) };
-    let down = root.children.iter().filter(|branch| branch.state != ActorState::Up);
-    let faults: Vec<_> = down.map(|branch| format!("{} is down", branch.kind)).collect();
-    if faults.is_empty() && !status.troubles.is_empty() {
-        let troubles = status.troubles.iter().map(|trouble| format!("{}: {}\n", trouble.watchdog, trouble.subject));
-        return (StatusCode::OK, format!("degraded\n{}", troubles.collect::<String>()));
-    }
-    verdict(faults)
-}
-
-async fn readiness(State(site): State<Site>) -> (StatusCode, String) {
-    let status = site.control.status();
-    let absent = status.bots.iter().filter(|bot| !bot.connected).map(|bot| format!("{} is not connected", bot.name));
-    verdict(if status.ready { Vec::new() } else { ["not ready".into()].into_iter().chain(absent).collect() })
-}
-
-fn verdict(faults: Vec<String>) -> (StatusCode, String) {
-    if faults.is_empty() {
-        (StatusCode::OK, "ok\n".into())
-    } else {
-        (StatusCode::SERVICE_UNAVAILABLE, faults.join("\n") + "\n")
-    }
+fn now() -> UnixMs {
+    jiff::Timestamp::now().as_millisecond()
 }

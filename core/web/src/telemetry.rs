@@ -13,6 +13,13 @@ const TURN_BUCKETS: &[f64] = &[0.001, 0.01, 0.1, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0,
 #[derive(Clone)]
 pub struct Telemetry(PrometheusHandle);
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
+pub struct PluginFigures {
+    calls: f64,
+    seconds: f64,
+    failures: f64,
+}
+
 impl Telemetry {
     /// Becomes the process's recorder, so it can be called once.
     pub fn install() -> Result<Self, BuildError> {
@@ -32,6 +39,19 @@ impl Telemetry {
         describe_counter!("greenroom_voice_frames_total", "Frames of speech received, and whether they were usable.");
         describe_counter!("greenroom_voice_rejoins_total", "Calls that were made again.");
         describe_counter!("greenroom_voice_audits_total", "Speeches that an auditor compared with what was meant.");
+        describe_counter!("greenroom_model_fallbacks_total", "Times that a model failed and its fallback was tried.");
+        describe_counter!("greenroom_tool_calls_total", "Tool calls, by how they ended.");
+        describe_counter!("greenroom_agent_starts_total", "Coding agents that were started.");
+        describe_counter!("greenroom_cards_total", "Cards, by how they ended.");
+        describe_counter!("greenroom_ledger_entries_total", "Entries written to the ledger.");
+        describe_counter!("greenroom_ledger_webhooks_total", "Calls of the ledger's webhooks.");
+        describe_counter!("greenroom_schedule_runs_total", "Times that a schedule fell due, by what came of it.");
+        describe_counter!("greenroom_recalled_total", "Items recalled into prompts.");
+        describe_counter!("greenroom_learning_jobs_total", "Summaries and lessons, by how they ended.");
+        describe_counter!("greenroom_honesty_corrections_total", "Replies that the honesty check corrected.");
+        describe_counter!("greenroom_probes_total", "Probes that were deflected.");
+        describe_counter!("greenroom_probe_alerts_total", "Alerts of the probe guard.");
+        describe_counter!("greenroom_chat_rows_malformed_total", "Rows of SillyTavern's chats that were skipped.");
         Ok(Self(handle))
     }
 
@@ -40,11 +60,35 @@ impl Telemetry {
         self.0.run_upkeep();
     }
 
+    /// By plugin, since start-up.
+    pub(crate) fn plugin_figures(&self) -> BTreeMap<String, PluginFigures> {
+        read_plugin_figures(&self.0.render())
+    }
+
     pub(crate) fn render(&self, status: &FleetStatus) -> String {
         let present = PrometheusBuilder::new().build_recorder();
         metrics::with_local_recorder(&present, || record(status));
         present.handle().render() + &self.0.render()
     }
+}
+
+/// The recorder gives its values out in no other form than its page.
+fn read_plugin_figures(page: &str) -> BTreeMap<String, PluginFigures> {
+    let mut all = BTreeMap::<String, PluginFigures>::new();
+    for line in page.lines().filter_map(|line| line.strip_prefix("greenroom_plugin_")) {
+        let Some((metric, rest)) = line.split_once("{plugin=\"") else { continue };
+        let Some((plugin, Ok(value))) = rest.rsplit_once("\"} ").map(|(name, value)| (name, value.parse())) else {
+            continue;
+        };
+        let plugin = plugin.replace("\\\"", "\"").replace("\\\\", "\\");
+        match metric {
+            "call_seconds_count" => all.entry(plugin).or_default().calls = value,
+            "call_seconds_sum" => all.entry(plugin).or_default().seconds = value,
+            "failures_total" => all.entry(plugin).or_default().failures = value,
+            _ => {}
+        }
+    }
+    all
 }
 
 fn record(status: &FleetStatus) {

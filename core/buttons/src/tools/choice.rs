@@ -20,8 +20,8 @@ pub struct Choice {
 impl Call<'_> {
     pub async fn ask_choice(&self, Choice { question, options }: Choice) -> Answer {
         // Half, since escaping its markdown may double it.
-        let question = self.line("question", &question, QUESTION / 2)?;
-        let options = self.lines("options", &options, 1..=MOST_OPTIONS, LABEL)?;
+        let question = super::line(&self.brief.redactor, "question", &question, QUESTION / 2)?;
+        let options = super::lines(&self.brief.redactor, "options", &options, 1..=MOST_OPTIONS, LABEL)?;
         let lasts = self.board.backstage.fleet().tools.approvals.expire_after;
         let card = self.card(Body::Choice { question, options }, lasts).await;
         let (turn, pings) = (Some(self.brief.turn.key.clone()), self.board.pings(card.owner, card.owner.is_some()));

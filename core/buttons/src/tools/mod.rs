@@ -2,11 +2,14 @@
 
 mod choice;
 mod todo;
+mod todo_routes;
 
 use std::{ops::RangeInclusive, sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use greenroom_domain::ports::ToolDescription;
+use greenroom_output::Redactor;
+use greenroom_output::units;
 use greenroom_turn::{Brief, Caller, Tool, ToolError};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -14,7 +17,7 @@ use serde_json::{Value, json};
 use crate::{
     board::Board,
     card::{Body, Card, digest},
-    text::{length, one_line},
+    text::one_line,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -113,20 +116,26 @@ impl Call<'_> {
         let (channel, owner) = (self.brief.venue().await, turn.on_behalf_of.as_ref().map(|person| person.id()));
         Card { owner, ..Card::new(id, turn.key.bot.clone(), channel, body, self.board.backstage.now(), lasts) }
     }
+}
 
-    /// Masked. One that is too long goes back to the model, since cutting it could change its meaning.
-    fn line(&self, name: &str, text: &str, most: usize) -> Answer {
-        let line = one_line(&self.brief.redactor.mask(text));
-        let fits = (1..=most).contains(&length(&line));
-        fits.then_some(line).ok_or_else(|| format!("`{name}` takes text of 1 to {most} characters"))
-    }
+/// Masked. One that is too long goes back to the model, since cutting it could change its meaning.
+fn line(redactor: &Redactor, name: &str, text: &str, most: usize) -> Answer {
+    let line = one_line(&redactor.mask(text));
+    let fits = (1..=most).contains(&units(&line));
+    fits.then_some(line).ok_or_else(|| format!("`{name}` takes text of 1 to {most} characters"))
+}
 
-    fn lines(&self, name: &str, texts: &[String], count: RangeInclusive<usize>, most: usize) -> Answer<Vec<String>> {
-        if !count.contains(&texts.len()) {
-            return Err(format!("`{name}` takes {} to {} entries", count.start(), count.end()));
-        }
-        texts.iter().map(|text| self.line(name, text, most)).collect()
+fn lines(
+    redactor: &Redactor,
+    name: &str,
+    texts: &[String],
+    count: RangeInclusive<usize>,
+    most: usize,
+) -> Answer<Vec<String>> {
+    if !count.contains(&texts.len()) {
+        return Err(format!("`{name}` takes {} to {} entries", count.start(), count.end()));
     }
+    texts.iter().map(|text| line(redactor, name, text, most)).collect()
 }
 
 fn read<T: DeserializeOwned>(mut arguments: Value) -> Answer<T> {

@@ -1,9 +1,11 @@
 //! To-do lists, which people tick by tapping and the bot by a call.
 
+use greenroom_output::Redactor;
 use serde::Deserialize;
 
-use super::{Answer, Call};
+use super::{Answer, Call, line, lines};
 use crate::{
+    board::Board,
     card::{Body, Card, Item, LIST_LASTS, after},
     look::{ITEMS, TITLE},
 };
@@ -32,30 +34,17 @@ pub struct Update {
 }
 
 impl Call<'_> {
-    pub async fn create_list(&self, NewList { title, items }: NewList) -> Answer {
-        let title = self.line("title", &title, TITLE / 2)?;
-        let add = self.lines("items", &items, 1..=ITEMS, LONGEST_ITEM)?;
-        let mut body = Body::Todo { title, items: Vec::new(), last_number: 0 };
-        Update { add, ..Update::default() }.apply(&mut body)?;
-        let card = self.card(body, LIST_LASTS).await;
+    pub async fn create_list(&self, list: NewList) -> Answer {
+        let card = self.card(list.into_body(&self.brief.redactor)?, LIST_LASTS).await;
         let told = described(&card);
         self.board.show(card, None).await.map(|()| format!("Posted.\n{told}"))
     }
 
     pub async fn update_list(&self, update: Update) -> Answer {
         const UNKNOWN: &str = "you have no such list in this channel; see `todo_read`";
-        let update = Update { add: self.lines("add", &update.add, 0..=ITEMS, LONGEST_ITEM)?, ..update };
         let list = self.lists().into_iter().rfind(|card| card.id.starts_with(update.list.trim())).ok_or(UNKNOWN)?;
-        let change = |card: &mut Card| -> Answer<()> {
-            card.is_open().then_some(()).ok_or(UNKNOWN)?;
-            let (now, mut body) = (self.board.backstage.now(), card.body.clone());
-            update.apply(&mut body)?;
-            // An edit that waits for a tap's response to land goes on waiting.
-            (card.body, card.until, card.repaint_at) = (body, after(now, LIST_LASTS), card.repaint_at.or(Some(now)));
-            Ok(())
-        };
-        let (card, changed) = self.board.change(&list.id, change).await.map_err(|it| it.to_string())?.ok_or(UNKNOWN)?;
-        changed.map(|()| format!("Changed.\n{}", described(&card)))
+        let card = self.board.change_list(&list.id, update, &self.brief.redactor).await?.ok_or(UNKNOWN)?;
+        Ok(format!("Changed.\n{}", described(&card)))
     }
 
     pub fn read_lists(&self) -> String {
@@ -70,6 +59,36 @@ impl Call<'_> {
             card.bot == turn.key.bot && [turn.key.channel, turn.reply_place.channel].contains(&card.channel)
         };
         self.board.select(|card| card.is_open() && matches!(card.body, Body::Todo { .. }) && is_here(card))
+    }
+}
+
+impl Board {
+    /// Absent if the list is no longer open.
+    pub(super) async fn change_list(&self, id: &str, update: Update, redactor: &Redactor) -> Answer<Option<Card>> {
+        let update = Update { add: lines(redactor, "add", &update.add, 0..=ITEMS, LONGEST_ITEM)?, ..update };
+        let change = |card: &mut Card| -> Answer<()> {
+            if card.is_open() {
+                let (now, mut body) = (self.backstage.now(), card.body.clone());
+                update.apply(&mut body)?;
+                // An edit that waits for a tap's response to land goes on waiting.
+                (card.body, card.until, card.repaint_at) =
+                    (body, after(now, LIST_LASTS), card.repaint_at.or(Some(now)));
+            }
+            Ok(())
+        };
+        let Some((card, changed)) = self.change(id, change).await.map_err(|it| it.to_string())? else {
+            return Ok(None);
+        };
+        changed.map(|()| Some(card).filter(Card::is_open))
+    }
+}
+
+impl NewList {
+    pub(super) fn into_body(self, redactor: &Redactor) -> Answer<Body> {
+        let title = line(redactor, "title", &self.title, TITLE / 2)?;
+        let add = lines(redactor, "items", &self.items, 1..=ITEMS, LONGEST_ITEM)?;
+        let mut body = Body::Todo { title, items: Vec::new(), last_number: 0 };
+        Update { add, ..Update::default() }.apply(&mut body).map(|()| body)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use anyhow::{Context, bail};
+use anyhow::Context;
 use console::style;
 use futures::{StreamExt, stream::BoxStream};
 use greenroom_domain::{Activity, MessageId, ports::Control};
@@ -16,8 +16,9 @@ use super::{
     set::{OPERATOR_NAME, Set},
     transcript::Transcript,
 };
+use crate::dashboard::Door;
 
-const HELP: &str = "/join CHANNEL, /dm BOT, /tap BUTTON, /form TEXT, /status, /quit. \"@name\" mentions a bot, and \"stop\" stops them all.";
+pub(super) const HELP: &str = "/join CHANNEL, /dm BOT, /tap BUTTON, /form TEXT, /status, /dashboard, /quit. \"@name\" mentions a bot, and \"stop\" stops them all. Slash commands work too, as in /pause ada, and those that change a setting write to the real file.";
 /// These are said in the channel, as in Discord.
 const FOR_BOTS: [&str; 4] = ["/regenerate", "/regen", "/undo", "/new"];
 pub const RECHECK_EVERY: Duration = Duration::from_millis(20);
@@ -31,14 +32,19 @@ pub struct Chat {
     pub transcript: Transcript,
     pub(super) form: Option<Form>,
     last_said: Option<MessageId>,
+    door: Door,
 }
 
 impl Chat {
-    pub fn new(set: Set, control: Arc<dyn Control>) -> Self {
+    pub fn new(set: Set, control: Arc<dyn Control>, door: Door) -> Self {
         let first_channel = set.cast().channels.first().map_or(0, |(_, id)| *id);
         let (on_stage, in_fleet) = (set.stage.subscribe(), control.activity());
         let transcript = Transcript::new(set.clone(), first_channel);
-        Self { transcript, set, control, on_stage, in_fleet, form: None, last_said: None }
+        Self { transcript, set, control, on_stage, in_fleet, form: None, last_said: None, door }
+    }
+
+    pub fn offer_dashboard(&mut self) {
+        self.transcript.aside(&format!("The dashboard is at {}", self.door.link()));
     }
 
     /// A script waits for the fleet to come to rest, or to a card, after each line. A person at a terminal may interrupt.
@@ -74,7 +80,8 @@ impl Chat {
         let (command, argument) = line.split_once(' ').map_or((line, ""), |(command, rest)| (command, rest.trim()));
         match command {
             "/help" => self.transcript.aside(HELP),
-            "/status" => self.transcript.line(crate::status::render(&self.control.status())),
+            "/status" if argument.is_empty() => self.transcript.line(crate::status::render(&self.control.status())),
+            "/dashboard" => self.offer_dashboard(),
             "/tap" => return self.tap(argument).await.map(|()| self.last_said),
             "/form" => return self.fill_form(argument).await.map(|()| self.last_said),
             "/join" => {
@@ -86,19 +93,13 @@ impl Chat {
             }
             "/dm" => {
                 let bot = cast.bot_named(argument.trim_start_matches('@')).context("there is no such bot")?;
-                self.transcript.channel = match stage.dm(bot.id, cast.operator) {
-                    Some(channel) => channel,
-                    None => {
-                        let channel = stage.next_id();
-                        stage.add_dm(channel, bot.id, cast.operator).map(|()| channel)?
-                    }
-                };
+                self.transcript.channel = self.set.dm_with(bot)?;
                 self.transcript.aside(&format!("you are writing to {} directly", bot.name));
             }
             _ if command.strip_prefix('/').is_some_and(|word| word.chars().all(char::is_alphabetic))
                 && !FOR_BOTS.contains(&command) =>
             {
-                bail!("there is no command {command}; there are {HELP}")
+                return self.slash(line).await.map(|()| None);
             }
             _ => {
                 let said = stage.say(self.transcript.channel, cast.operator, cast.with_mentions(line))?;

@@ -3,7 +3,9 @@
 mod buttons;
 mod call;
 mod chat;
+mod pane;
 mod set;
+mod slash;
 mod transcript;
 mod trust;
 
@@ -22,9 +24,11 @@ use greenroom_web::Admin;
 use tokio::sync::mpsc;
 
 pub use self::trust::trust_the_stage;
-use self::{chat::Chat, set::Set};
+use self::{chat::Chat, pane::Pane, set::Set};
 use crate::{
-    admin_token, data_dir,
+    admin_token,
+    dashboard::Door,
+    data_dir,
     launch::{Premises, launch},
     signals::Signals,
     site::Site,
@@ -55,7 +59,7 @@ pub async fn rehearse(path: &Path, Script { say, speak, record }: Script) -> any
     let (mut signals, scratch, set) = (Signals::catch()?, tempfile::tempdir()?, Set::new(Stage::start().await?));
     // A local model may keep every core busy.
     set.stage.set_tap_deadline(chat::HEARD_WITHIN);
-    let mut address = None;
+    let mut door = None;
     let claim = |fleet: &Fleet| {
         // The real fleet may be running on `listen`.
         let (listener, token_file) = match TcpListener::bind(fleet.listen) {
@@ -65,17 +69,15 @@ pub async fn rehearse(path: &Path, Script { say, speak, record }: Script) -> any
             }
             Err(_) => (TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?, None),
         };
-        address = Some(listener.local_addr()?);
+        let address = listener.local_addr()?;
         let token = match token_file.and_then(|file| admin_token::read_or_create(&file).ok()) {
             Some(token) => token,
             None => admin_token::read_or_create(&admin_token::path_in(scratch.path()))?,
         };
-        let admin = Admin { token, spool: scratch.path().into() };
-        Ok(Premises {
-            store: data_dir::open_store(scratch.path())?,
-            site: Site::new(listener, admin),
-            edges: Vec::new(),
-        })
+        let site = Site::new(listener, Admin { token, spool: scratch.path().into() });
+        door = Some(Door { address, sessions: site.sessions() });
+        let site = site.with_stage(Pane::routes(set.clone()));
+        Ok(Premises { store: data_dir::open_store(scratch.path())?, site, edges: Vec::new() })
     };
     let (staged, folder) = (set.clone(), scratch.path().to_owned());
     let runtime = tokio::select! {
@@ -83,13 +85,18 @@ pub async fn rehearse(path: &Path, Script { say, speak, record }: Script) -> any
         () = signals.stop() => return Ok(ExitCode::SUCCESS),
     };
 
-    let mut chat = Chat::new(set.clone(), runtime.control());
+    let door = door.context("the rehearsal has no address")?;
+    let mut chat = Chat::new(set.clone(), runtime.control(), door.clone());
     let cast = set.cast();
     let names = cast.bots.iter().map(|bot| bot.name.as_str()).collect::<Vec<_>>().join(", ");
     let channel = cast.channels.first().map_or("", |(name, _)| name);
     let apart = "Nothing here reaches Discord, and the fleet's history and memory are not used.";
     chat.transcript.aside(&format!("Rehearsing with {names} in #{channel}. {apart}"));
-    address.into_iter().for_each(|address| chat.transcript.aside(&format!("Metrics are at http://{address}/metrics")));
+    chat.transcript.aside(&format!("Metrics are at http://{}/metrics", door.address));
+    // A script ends before anyone could follow the link.
+    if say.is_empty() && speeches.is_empty() {
+        chat.offer_dashboard();
+    }
 
     let at_terminal = std::io::stdin().is_terminal();
     let is_scripted = !say.is_empty() || !speeches.is_empty() || !at_terminal;

@@ -50,6 +50,18 @@ impl Set {
         self.cast.lock().clone().unwrap_or_default()
     }
 
+    /// The operator's DM with a bot, which is opened if need be.
+    pub fn dm_with(&self, bot: &Player) -> Result<u64, StageError> {
+        let (stage, operator) = (&self.stage, self.cast().operator);
+        match stage.dm(bot.id, operator) {
+            Some(channel) => Ok(channel),
+            None => {
+                let channel = stage.next_id();
+                stage.add_dm(channel, bot.id, operator).map(|()| channel)
+            }
+        }
+    }
+
     /// Points the fleet at the stage, with invented tokens. Nothing in the file can make it reach Discord or an agent
     /// of the ledger, and it stays out of `data_dir`, the audit and SillyTavern's folder.
     pub fn admit(&self, fleet: &mut Fleet, scratch: &Path) {
@@ -154,6 +166,9 @@ impl Cast {
     }
 
     pub fn with_names(&self, text: &str) -> String {
+        if !text.contains('<') {
+            return text.into();
+        }
         let people = self.bots.iter().map(|bot| (bot.id, bot.name.as_str())).chain([(self.operator, OPERATOR_NAME)]);
         let people = people.map(|(id, name)| (format!("<@{id}>"), format!("@{name}")));
         let channels = self.channels.iter().map(|(name, id)| (format!("<#{id}>"), format!("#{name}")));

@@ -27,7 +27,7 @@ impl Job<'_> {
             Err(why) => return self.block(format!("{owner} was not woken: {why}.")).await,
         };
         let (outcome, key) = (self.outcome(&bot.key, cause).await?, reply_key(self.task.id));
-        let reply = self.backstage.store().shelved(key.clone()).await?.map(|it| it.read::<Reply>(&key)).transpose()?;
+        let reply = self.backstage.shelf().get::<Reply>(&key).await?;
         let reply = reply.filter(|reply| reply.cause == cause);
         self.finish(move |task, book, now| match book.awaits_parts(task.id) {
             true => task.renew(now),

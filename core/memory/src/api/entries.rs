@@ -22,7 +22,7 @@ pub async fn journal(library: &Arc<Library>, request: &ApiRequest, path: &[&str]
         (Get, []) => list(library, kind, request).await,
         (Post, []) => add(library, kind, request, &JOURNAL_FIELDS).await,
         (Get, [id]) => show(library, kind, id).await,
-        (Patch, [id]) => edit(library, kind, id, Body::parse(&request.body, &JOURNAL_FIELDS)?).await,
+        (Patch, [id]) => edit(library, kind, id, request, &JOURNAL_FIELDS).await,
         (Post, [id, how @ ("pin" | "unpin")]) => pin(library, kind, id, *how == "pin").await,
         (Delete, [id]) => delete(library, kind, id).await,
         _ => Err(no_route()),
@@ -46,8 +46,13 @@ pub async fn add(library: &Arc<Library>, kind: Kind, request: &ApiRequest, field
     views::saved(views::entry(&entry), outcome)
 }
 
-pub async fn edit(library: &Arc<Library>, kind: Kind, id: &str, body: Body) -> ApiResult {
-    change(library, kind, id, |entry| input::apply(body, entry, &library.backstage.fleet())).await
+pub async fn edit(library: &Arc<Library>, kind: Kind, id: &str, request: &ApiRequest, fields: &[&str]) -> ApiResult {
+    let mut body = Body::parse(&request.body, &[fields, &["if_updated"]].concat())?;
+    let apply = |entry: Entry| {
+        input::ensure_unchanged(&mut body, Some(&entry))?;
+        input::apply(body, entry, &library.backstage.fleet())
+    };
+    change(library, kind, id, apply).await
 }
 
 pub async fn pin(library: &Arc<Library>, kind: Kind, id: &str, pinned: bool) -> ApiResult {

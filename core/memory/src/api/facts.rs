@@ -35,7 +35,8 @@ pub async fn serve(library: &Arc<Library>, request: &ApiRequest, path: &[&str]) 
         return views::deleted();
     }
     let old = desk.called_in(Kind::Fact, &key, Some(&scope)).await?;
-    let body = Body::parse(&request.body, &["value", "note", "tags", "about", "bots"])?;
+    let mut body = Body::parse(&request.body, &["value", "note", "tags", "about", "bots", "if_updated"])?;
+    input::ensure_unchanged(&mut body, old.as_ref())?;
     let base =
         old.clone().unwrap_or_else(|| Entry { name: key, ..Entry::new(Kind::Fact, scope, desk.backstage.now()) });
     let mut new = input::apply(body, base, &fleet)?;

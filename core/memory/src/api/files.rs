@@ -28,7 +28,7 @@ pub async fn serve(library: &Arc<Library>, request: &ApiRequest, path: &[&str]) 
         (Get, []) => list(library, KIND, request).await,
         (Post, []) => upload(library, request).await,
         (Get, [id]) => show(library, KIND, id).await,
-        (Patch, [id]) => edit(library, KIND, id, Body::parse(&request.body, &FIELDS)?).await,
+        (Patch, [id]) => edit(library, KIND, id, request, &FIELDS).await,
         (Delete, [id]) => delete(library, KIND, id).await,
         (Get, [id, "content"]) => {
             // So that the content is not replaced halfway.

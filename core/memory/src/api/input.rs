@@ -84,6 +84,25 @@ pub fn bots(mut given: Vec<BotKey>, fleet: &Fleet) -> Result<Vec<BotKey>, ApiErr
     Ok(given)
 }
 
+/// An edit that names the `updated` which it began from is refused over any other. `never` is for a new entry.
+pub fn ensure_unchanged(body: &mut Body, found: Option<&Entry>) -> Result<(), ApiError> {
+    let expected = match body.optional::<Value>("if_updated")? {
+        None => return Ok(()),
+        Some(given) if given == "never" => None,
+        Some(given) => {
+            let unreadable = || ApiError::Invalid("`if_updated` takes the `updated` that was read, or `never`".into());
+            Some(time(&given).ok_or_else(unreadable)?)
+        }
+    };
+    let why = match found {
+        _ if found.map(|entry| entry.updated) == expected => return Ok(()),
+        Some(entry) if expected.is_none() => format!("there is such a {} already", entry.kind.noun()),
+        Some(entry) => format!("{} {} has changed since it was read", entry.kind.noun(), entry.id),
+        None => "it has been deleted since it was read".into(),
+    };
+    Err(ApiError::Conflict(why))
+}
+
 /// Sets each field that the body has. Which it may have was settled when it was parsed.
 pub fn apply(mut body: Body, mut entry: Entry, fleet: &Fleet) -> Result<Entry, ApiError> {
     ["name", "title"].into_iter().try_for_each(|field| body.set(field, &mut entry.name))?;

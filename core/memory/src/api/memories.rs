@@ -34,7 +34,7 @@ pub async fn serve(library: &Arc<Library>, request: &ApiRequest, path: &[&str]) 
         (Post, ["merge"]) => merge(library, request).await,
         (Post, ["purge"]) => empty_trash(library).await,
         (Get, [id]) => show(library, KIND, id).await,
-        (Patch, [id]) => edit(library, KIND, id, Body::parse(&request.body, &FIELDS)?).await,
+        (Patch, [id]) => edit(library, KIND, id, request, &FIELDS).await,
         (Delete, [id]) => change(library, KIND, id, |it| Ok(Entry { state: it.state.trashed(), ..it })).await,
         (Post, [id, "restore"]) => change(library, KIND, id, |it| Ok(Entry { state: it.state.restored(), ..it })).await,
         (Post, [id, "accept"]) => change(library, KIND, id, accept).await,
