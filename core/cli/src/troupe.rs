@@ -14,12 +14,13 @@ use greenroom_memory::Memory;
 use greenroom_runtime::Troupe;
 use greenroom_schedule::Schedules;
 use greenroom_shell::Shell;
+use greenroom_slash::Slash;
 use greenroom_teams::Teams;
 use greenroom_tools::{AuditLog, Tools};
 use greenroom_turn::{Backstage, Feature};
 use greenroom_watch::Watch;
 
-use crate::personas::Personas;
+use crate::{logging::recent, personas::Personas};
 
 pub fn troupe(backstage: Arc<dyn Backstage>, embedders: Arc<dyn Embedders>, file: &Path) -> Troupe {
     let stage = || backstage.clone();
@@ -45,6 +46,7 @@ pub fn troupe(backstage: Arc<dyn Backstage>, embedders: Arc<dyn Embedders>, file
         agents.clone(),
         Arc::new(Watch::new(stage(), cards)),
         Arc::new(Shell::new(stage(), audit)),
+        Arc::new(Slash::new(stage(), file, recent::lines)),
     ];
     let services = vec![Box::new(move || servers.clone().actor()) as _, Box::new(move || agents.clone().actor()) as _];
     Troupe { features, toolbox: tools, services }

@@ -95,6 +95,7 @@ bots:
     learn: { profile: always, discoveries: propose }
     reactions: { seen: none, answered: "<:yes:500000000000000001>", failed: 💥 }
     typing: false
+    presence: { status: idle, activity: playing, text: chess }
     message_content: false
     budget: { tokens_per_day: 200000, per_user: { cost_per_day: 0.5 } }
     rate_limit: { turns: 3, per: 10s }

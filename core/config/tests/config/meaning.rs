@@ -163,6 +163,7 @@ fn every_key_of_a_bot_reaches_the_fleet() {
             seen: None, answered: Some("yes:500000000000000001".into()), failed: Some("💥".into())
         },
         typing: false,
+        presence: Presence { status: OnlineStatus::Idle, activity: Doing::Playing, text: Some("chess".into()) },
         budget: Budget {
             total: DailyLimits { tokens_per_day: Some(200000), cost_per_day: None },
             per_user: DailyLimits { tokens_per_day: None, cost_per_day: Some(500_000_000) },

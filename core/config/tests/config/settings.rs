@@ -43,7 +43,7 @@ fn check(setting: &Setting, marked: &str) {
     let side = |side: usize| {
         let parts = marked.split(['«', '»']).enumerate();
         let parts = parts.map(|(at, part)| if at % 2 == 1 { part.split('→').nth(side).unwrap() } else { part });
-        HEAD.to_owned() + &parts.collect::<String>() + if marked.contains("bots:") { "" } else { ADA }
+        HEAD.to_owned() + &parts.collect::<String>() + if marked.contains("bots:\n") { "" } else { ADA }
     };
     for newline in ["\n", "\r\n", "\r"] {
         let folder = Folder::new(side(0).replace('\n', newline)).with("ada/bot.yaml", "token_env: ADA_TOKEN\nmodel: m");
