@@ -1,9 +1,11 @@
 //! The `greenroom` program: its commands, and the wiring of the engine to its adapters.
 
 mod admin_token;
+mod append;
 mod archive;
 mod check;
 mod client;
+mod completions;
 mod context;
 mod control;
 mod dashboard;
@@ -25,6 +27,7 @@ mod run;
 mod signals;
 mod site;
 mod status;
+mod systemd;
 mod terminal;
 mod troupe;
 mod turn_log;
@@ -66,7 +69,7 @@ enum Command {
     #[command(subcommand)]
     Import(import::Import),
     /// Run the fleet. SIGTERM drains it; SIGHUP, or a change to any of its files, reloads it
-    Run,
+    Run(logging::LogFile),
     /// Run the fleet on a local stand-in for Discord, with no tokens, and chat with it
     Rehearse(rehearse::Script),
     /// Validate the file and its plugins, offline
@@ -138,6 +141,11 @@ enum Command {
     },
     /// Print the JSON Schema of fleet.yaml, for editors
     Schema,
+    /// Print a script with which a shell completes commands and flags
+    Completions {
+        /// The shell that will read it
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(Args)]
@@ -175,19 +183,19 @@ fn main() -> ExitCode {
 }
 
 fn execute(Cli { config, log_format, command }: Cli) -> anyhow::Result<ExitCode> {
-    let default_filter = match command {
-        Command::Run => logging::SERVICE,
-        Command::Plugin(_) => logging::AUTHORING,
-        Command::Rehearse(_) => logging::REHEARSAL,
-        _ => logging::QUIET,
+    let (default_filter, log_file) = match &command {
+        Command::Run(log_file) => (logging::SERVICE, Some(log_file)),
+        Command::Plugin(_) => (logging::AUTHORING, None),
+        Command::Rehearse(_) => (logging::REHEARSAL, None),
+        _ => (logging::QUIET, None),
     };
-    logging::install(log_format, default_filter)?;
     let _roots = matches!(command, Command::Rehearse(_)).then(rehearse::trust_the_stage).transpose()?;
+    let _log = logging::install(log_format, default_filter, log_file)?;
     let runtime = tokio::runtime::Runtime::new()?;
     let result = runtime.block_on(dispatch(&config, command));
     // A model may be in the middle of loading, and that is not worth waiting for.
     runtime.shutdown_timeout(Duration::from_secs(1));
-    result
+    result.inspect_err(|error| logging::file_error(format_args!("{error:#}")))
 }
 
 async fn dispatch(config: &Path, command: Command) -> anyhow::Result<ExitCode> {
@@ -196,7 +204,7 @@ async fn dispatch(config: &Path, command: Command) -> anyhow::Result<ExitCode> {
         Command::Import(source) => return import::run(config, source).await,
         Command::Doctor(options) => return doctor::run(config, options).await,
         Command::Dashboard(options) => dashboard::run(config, options).await?,
-        Command::Run => return run::run(config).await,
+        Command::Run(_) => return run::run(config).await,
         Command::Rehearse(script) => return rehearse::rehearse(config, script).await,
         Command::Check(report) => return check::check(config, report.json).await,
         Command::Status(report) => status::status(config, report.json).await?,
@@ -220,6 +228,7 @@ async fn dispatch(config: &Path, command: Command) -> anyhow::Result<ExitCode> {
         Command::Export { file, report } => archive::export(config, &file, report.json).await?,
         Command::Restore { file, replace, report } => archive::restore(config, &file, replace, report.json).await?,
         Command::Schema => terminal::say(format_args!("{:#}", greenroom_config::schema())),
+        Command::Completions { shell } => completions::print(shell, Cli::command()),
     }
     Ok(ExitCode::SUCCESS)
 }

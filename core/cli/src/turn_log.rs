@@ -1,18 +1,14 @@
 //! `turn_log`: one line of JSON for each turn that ends. It holds no message text.
 
-use std::{
-    fs::File,
-    io::{self, Write},
-    os::unix::fs::OpenOptionsExt,
-    path::Path,
-    sync::Arc,
-};
+use std::{path::Path, sync::Arc};
 
 use futures::{FutureExt, StreamExt, future, stream::BoxStream};
 use greenroom_domain::{Activity, Reason, TurnKey, TurnStats, ports::Control};
 use greenroom_runtime::Edge;
 use jiff::Timestamp;
 use serde_json::json;
+
+use crate::append::append_lines;
 
 const BATCH: usize = 1024;
 const BILLION: f64 = 1e9;
@@ -30,7 +26,7 @@ async fn record(path: Arc<Path>, activity: BoxStream<'static, Activity>) -> Stri
     let (file, mut lost) = (path.display().to_string(), 0);
     while let Some(lines) = batches.next().await {
         let (path, turns) = (path.clone(), lines.len());
-        let written = tokio::task::spawn_blocking(move || append(&path, &lines.concat())).await;
+        let written = tokio::task::spawn_blocking(move || append_lines(&path, lines.concat().as_bytes())).await;
         match written.unwrap_or_else(|crash| Err(crash.into())) {
             Ok(()) if lost == 0 => {}
             Ok(()) => {
@@ -46,14 +42,6 @@ async fn record(path: Arc<Path>, activity: BoxStream<'static, Activity>) -> Stri
         }
     }
     "the fleet's activity has ended".into()
-}
-
-/// Opens the file afresh, so that it can be moved, removed or truncated at any time.
-fn append(path: &Path, lines: &str) -> io::Result<()> {
-    let mut file = File::options().append(true).create(true).mode(0o600).open(path)?;
-    let before = file.metadata()?.len();
-    // A full disk must not leave half a line.
-    file.write_all(lines.as_bytes()).inspect_err(|_| drop(file.set_len(before)))
 }
 
 fn line(activity: &Activity) -> Option<String> {
