@@ -6,6 +6,7 @@ mod http;
 mod local;
 mod server;
 mod speech;
+mod survey;
 mod written;
 
 use std::{path::PathBuf, sync::Arc};

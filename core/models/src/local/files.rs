@@ -20,8 +20,13 @@ pub(super) struct ModelFolder<'a>(pub(super) &'a Path);
 impl ModelFolder<'_> {
     /// Every file that loading needs is there, apart from a chat template.
     pub(super) fn is_complete(&self) -> bool {
-        let has_weights = self.weight_files().is_ok_and(|names| names.iter().all(|name| self.has(name)));
-        has_weights && self.has(CONFIG) && self.has(TOKENIZER)
+        self.check_complete().is_ok()
+    }
+
+    pub(super) fn check_complete(&self) -> Result<(), String> {
+        let weights = self.weight_files()?;
+        let mut needed = [CONFIG, TOKENIZER].into_iter().chain(weights.iter().map(String::as_str));
+        needed.find(|name| !self.has(name)).map_or(Ok(()), |name| Err(missing(name)))
     }
 
     pub(super) fn weight_files(&self) -> Result<BTreeSet<String>, String> {

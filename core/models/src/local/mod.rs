@@ -32,7 +32,11 @@ use futures::{
 use greenroom_domain::ports::{ChatModel, ChatRequest, ModelError, ModelEvent};
 use tokio::sync::Mutex;
 
-pub(crate) use self::{bert::LoadedBerts, hub::Hub, whisper::LoadedWhispers};
+pub(crate) use self::{
+    bert::LoadedBerts,
+    hub::{Hub, Kind},
+    whisper::LoadedWhispers,
+};
 use self::{engine::Engine, vocabulary::Vocabulary, worker::Worker};
 
 /// The models in memory. Entries of `models` that name the same files share one copy, across reloads too.

@@ -77,6 +77,11 @@ impl ServedModel {
         Ok(Self { client, headers, server: Arc::new(server), listing_url, confirmation })
     }
 
+    /// All that the server lists.
+    pub(crate) async fn catalogue(&self) -> Result<Vec<String>, ModelError> {
+        probe::catalogue(self).await.map_err(|failure| self.server.explain(failure))
+    }
+
     fn ask(&self, request: &ChatRequest) -> BoxStream<'static, Decoded> {
         let dialect = self.server.dialect;
         let post = request::body(&self.server, request)

@@ -61,6 +61,15 @@ pub(super) async fn probe(model: &ServedModel) -> Result<(), Failure> {
     timeout(DEADLINE, check).await.unwrap_or(Err(Failure::ProbeUnanswered(DEADLINE)))
 }
 
+/// In the server's own order.
+pub(super) async fn catalogue(model: &ServedModel) -> Result<Vec<String>, Failure> {
+    let response = exchange::send(model.client.get(model.listing_url.clone()).headers(model.headers.clone())).await?;
+    let mut body = Vec::new();
+    exchange::read(response, &mut body, MAX_LIST_BYTES).await?;
+    let list: List = serde_json::from_slice(&body).map_err(|_| Failure::NotChat)?;
+    Ok(list.data.into_iter().flatten().map(|entry| entry.id).collect())
+}
+
 async fn list(model: &ServedModel) -> Result<Listing, Failure> {
     let get = model.client.get(model.listing_url.clone()).headers(model.headers.clone());
     let response = match exchange::send(get).await {

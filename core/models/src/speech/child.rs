@@ -59,6 +59,14 @@ impl Program {
         Ok(Self { name: name.clone(), arguments: arguments.into(), folder: absolute(folder) })
     }
 
+    pub(crate) fn check_installed(&self) -> Result<(), ModelError> {
+        let is_found = match self.name.contains(path::is_separator) {
+            true => self.folder.join(&self.name).is_file(),
+            false => env::split_paths(&env::var_os("PATH").unwrap_or_default()).any(|it| it.join(&self.name).is_file()),
+        };
+        if is_found { Ok(()) } else { Err(self.cannot_start(&ErrorKind::NotFound.into())) }
+    }
+
     pub(super) fn start(&self, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<Started, ModelError> {
         let is_path = self.name.contains(path::is_separator);
         let mut command = Command::new(if is_path { self.folder.join(&self.name) } else { self.name.clone().into() });

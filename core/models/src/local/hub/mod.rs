@@ -29,10 +29,24 @@ const DEFAULT_PATIENCE: Duration = Duration::from_secs(60);
 const OFFLINE: &str = "it is not in the cache, and HF_HUB_OFFLINE forbids a download";
 
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+pub(crate) enum Kind {
     Chat,
     Whisper,
     Embeddings,
+}
+
+impl Kind {
+    /// All that can be told without reading the weights.
+    pub(crate) fn check_folder(self, folder: &Path) -> Result<(), String> {
+        let folder = ModelFolder(folder);
+        let config = folder.json(files::CONFIG)?;
+        match self {
+            Self::Chat => Architecture::read(&config).and_then(|_| folder.chat_template()).map(drop),
+            Self::Whisper => whisper::Shape::read(&config).map(drop),
+            Self::Embeddings => bert::read_config(&config).map(drop),
+        }?;
+        folder.check_complete()
+    }
 }
 
 #[derive(Clone)]
@@ -90,10 +104,23 @@ impl Hub {
 
     async fn fetch_as(&self, kind: Kind, repo: &str, revision: Option<&str>) -> Result<PathBuf, ModelError> {
         let fetched = self.find_or_download(kind, repo, revision.unwrap_or("main")).await;
-        fetched.map_err(|why| ModelError::Unavailable(format!("cannot fetch the model {repo}: {why}")))
+        fetched.map_err(|why| unfetchable(repo, &why))
+    }
+
+    /// Absent if it would have to be downloaded.
+    pub(crate) fn cached(&self, kind: Kind, repo: &str, revision: Option<&str>) -> Result<Option<PathBuf>, ModelError> {
+        self.find(kind, repo, revision.unwrap_or("main")).map_err(|why| unfetchable(repo, &why))
     }
 
     async fn find_or_download(&self, kind: Kind, repo: &str, revision: &str) -> Result<PathBuf, String> {
+        match self.find(kind, repo, revision)? {
+            Some(snapshot) => Ok(snapshot),
+            None => download_snapshot(kind, &Remote::new(self, repo)?, &self.cache_of(repo)?, revision).await,
+        }
+    }
+
+    /// Absent only if it may be downloaded.
+    fn find(&self, kind: Kind, repo: &str, revision: &str) -> Result<Option<PathBuf>, String> {
         if repo.split('/').count() > 2 || !repo.split('/').all(is_plain_name) {
             let example = match kind {
                 Kind::Chat => "HuggingFaceTB/SmolLM2-360M-Instruct",
@@ -108,18 +135,20 @@ impl Hub {
         let cache = self.cache_of(repo)?;
         let is_whole =
             |folder: ModelFolder| folder.is_complete() && (kind != Kind::Chat || folder.chat_template().is_ok());
-        if let Some(snapshot) = cache.find(revision).filter(|snapshot| is_whole(ModelFolder(snapshot))) {
-            return Ok(snapshot);
-        }
-        if self.is_offline {
-            return Err(OFFLINE.into());
-        }
-        download_snapshot(kind, &Remote::new(self, repo)?, &cache, revision).await
+        self.unless_offline(cache.find(revision).filter(|snapshot| is_whole(ModelFolder(snapshot))))
+    }
+
+    fn unless_offline(&self, found: Option<PathBuf>) -> Result<Option<PathBuf>, String> {
+        if found.is_none() && self.is_offline { Err(OFFLINE.into()) } else { Ok(found) }
     }
 
     fn cache_of(&self, repo: &str) -> Result<RepoCache, String> {
         Ok(RepoCache::new(self.cache.as_ref().ok_or("there is no home folder for the cache; set HF_HOME")?, repo))
     }
+}
+
+fn unfetchable(repo: &str, why: &str) -> ModelError {
+    ModelError::Unavailable(format!("cannot fetch the model {repo}: {why}"))
 }
 
 /// The weights come last: a model that cannot run is refused before the long wait, and a snapshot that has its

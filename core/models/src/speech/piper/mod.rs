@@ -69,6 +69,12 @@ impl Piper {
         Ok(())
     }
 
+    /// Whether it could speak without a download.
+    pub(crate) fn has_voice(&self, name: Option<&str>) -> Result<bool, ModelError> {
+        let voice = self.voice(name.unwrap_or(DEFAULT_VOICE));
+        Ok(voice.own_file()?.is_some() || self.hub.cached_voice(&voice.name)?.is_some())
+    }
+
     fn voice(&self, name: &str) -> Voice {
         let name = name.strip_suffix(".onnx").unwrap_or(name).into();
         Voice { program: self.program.clone(), folder: self.folder.clone(), name }
@@ -143,13 +149,19 @@ impl Voice {
     }
 
     async fn locate(&self, hub: &Hub) -> Result<PathBuf, ModelError> {
+        match self.own_file()? {
+            Some(file) => Ok(file),
+            None => Ok(absolute(&hub.fetch_voice(&self.name).await?)),
+        }
+    }
+
+    fn own_file(&self) -> Result<Option<PathBuf>, ModelError> {
         let file = self.folder.as_ref().map(|folder| folder.join(format!("{}.onnx", self.name)));
         match file.filter(|file| file.is_file()) {
-            Some(file) if file.with_added_extension("json").is_file() => Ok(file),
-            Some(file) => {
+            Some(file) if !file.with_added_extension("json").is_file() => {
                 Err(ModelError::Refused(format!("{}.json is missing; it comes with the voice", file.display())))
             }
-            None => Ok(absolute(&hub.fetch_voice(&self.name).await?)),
+            found => Ok(found),
         }
     }
 }
