@@ -13,9 +13,7 @@ use crate::{
 
 pub async fn check(path: &Path, json: bool) -> anyhow::Result<ExitCode> {
     let loaded = load(path, &|name| std::env::var(name).ok(), Needs::Nothing);
-    let plugin_errors = check_plugins(&plugin_host()?, &loaded).await;
-    let seed_warnings = check_seeds(path, &loaded).await;
-    let diagnostics = [loaded.diagnostics, plugin_errors, seed_warnings].concat();
+    let diagnostics = diagnose(path, &loaded).await?;
     let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
     if json {
         say(format_args!("{:#}", serde_json::json!({ "ok": errors == 0, "diagnostics": diagnostics })));
@@ -28,6 +26,12 @@ pub async fn check(path: &Path, json: bool) -> anyhow::Result<ExitCode> {
         }
     }
     Ok(if errors == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// All that can be found offline: by the load itself, in the plugins, and in the seeds.
+pub async fn diagnose(path: &Path, loaded: &Loaded) -> anyhow::Result<Vec<Diagnostic>> {
+    let plugin_errors = check_plugins(&plugin_host()?, loaded).await;
+    Ok([loaded.diagnostics.clone(), plugin_errors, check_seeds(path, loaded).await].concat())
 }
 
 /// A bot answers without its seed, so these are warnings.

@@ -5,7 +5,7 @@ use std::{
     io::{self, ErrorKind, Write},
     net::SocketAddr,
     os::unix::fs::DirBuilderExt,
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use anyhow::Context;
@@ -21,14 +21,18 @@ pub fn create(data_dir: &Path) -> anyhow::Result<()> {
     created.with_context(|| format!("cannot create `data_dir` {}", data_dir.display()))
 }
 
+pub fn store_in(data_dir: &Path) -> PathBuf {
+    data_dir.join(STORE)
+}
+
 pub fn has_store(data_dir: &Path) -> anyhow::Result<bool> {
-    data_dir.join(STORE).try_exists().with_context(|| format!("cannot look in `data_dir` {}", data_dir.display()))
+    store_in(data_dir).try_exists().with_context(|| format!("cannot look in `data_dir` {}", data_dir.display()))
 }
 
 /// Creates it if need be.
 pub fn open_store(data_dir: &Path) -> anyhow::Result<SledStore> {
     create(data_dir)?;
-    Ok(SledStore::open(&data_dir.join(STORE))?)
+    Ok(SledStore::open(&store_in(data_dir))?)
 }
 
 pub fn history(data_dir: &Path) -> History {

@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, ensure};
-use greenroom_config::Needs;
+use greenroom_config::{Loaded, Needs};
 use greenroom_domain::spec::Fleet;
 use greenroom_store::SledStore;
 
@@ -39,7 +39,12 @@ impl Home {
 
     /// The fleet as it would start now, if its files are valid.
     pub fn fleet(&self) -> Option<Fleet> {
-        data_dir::history(&self.data_dir).load(&self.file, &|name| std::env::var(name).ok(), Needs::Nothing).fleet
+        self.load(Needs::Nothing).fleet
+    }
+
+    /// From the kept generation, while a rollback stands.
+    pub fn load(&self, needs: Needs) -> Loaded {
+        data_dir::history(&self.data_dir).load(&self.file, &|name| std::env::var(name).ok(), needs)
     }
 
     pub fn running(&self) -> anyhow::Result<Option<Client>> {
