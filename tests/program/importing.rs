@@ -216,7 +216,9 @@ async fn a_profile_imported_for_hermes_acp_answers_with_its_soul_memory_and_skil
     start(&mut rig).await;
     rig.model.always([text("Here I am.")]);
     assert_eq!(rig.ask_as(LOBBY, STRANGER, "Ada, are you there?").await, NOTHING);
-    assert_eq!(rig.ask_as(LOBBY, MEMBER, "Ada, are you there?").await, ["ada: Here I am."]);
+    // A slow start makes it a long turn, whose reply begins with a ping.
+    let replies = rig.ask_as(LOBBY, MEMBER, "Ada, are you there?").await;
+    assert_eq!(replies.concat().replace(&format!("<@{MEMBER}> "), ""), "ada: Here I am.");
 
     let turn = rig.model.requests().into_iter().find(|request| !request.tools().is_empty()).unwrap();
     assert_has(turn.system(), &["You are Ada, who is exact.", "The walrus is called Wanda.", "Sorts walrus reports."]);

@@ -15,7 +15,7 @@ pub struct Manner {
     pub reactions: Option<Vec<(&'static str, String)>>,
     pub history_messages: Option<u32>,
     pub history_per_user: bool,
-    /// How many seconds of missed messages it answered, if the profile says.
+    /// How many seconds of missed messages it answered, if it did so.
     pub catch_up: Option<u64>,
 }
 
@@ -66,8 +66,14 @@ fn history_messages(settings: &mut Settings) -> Option<u32> {
 
 fn catch_up(settings: &mut Settings) -> Option<u64> {
     let key = settings.key("missed_message_backfill.enabled");
-    let is_on = switch(&settings.either("MISSED_MESSAGE_BACKFILL", key)?.text)?;
+    let setting = settings.either("MISSED_MESSAGE_BACKFILL", key)?;
+    // Off is Hermes's default, which it writes into profiles itself. It is no reason to lose messages in a restart.
+    if switch(&setting.text) != Some(true) {
+        settings
+            .note(setting.name, "messages missed in a short outage are now answered; `backfill: 0s` turns that off");
+        return None;
+    }
     let key = settings.key("missed_message_backfill.window_seconds");
     let window = settings.either("MISSED_MESSAGE_BACKFILL_WINDOW_SECONDS", key).and_then(|it| it.text.parse().ok());
-    Some(if is_on { window.unwrap_or(CATCH_UP).min(LONGEST_CATCH_UP) } else { 0 })
+    Some(window.unwrap_or(CATCH_UP).min(LONGEST_CATCH_UP))
 }

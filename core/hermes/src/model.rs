@@ -100,7 +100,10 @@ impl Model {
         let (url, known) = match (known, written) {
             (Some(known), written) => (address_of(settings, known, written), Some(known)),
             _ if declared.is_null() && provider != "auto" && !CUSTOM.contains(&provider.as_str()) => {
-                return Err(format!("only Hermes can sign in to the provider `{}`", provider.escape_debug()));
+                return Err(format!(
+                    "the provider `{}` is unknown, or only Hermes can sign in to it",
+                    provider.escape_debug()
+                ));
             }
             (None, Some(written)) => (written, None),
             (None, None) => guess(settings, &provider)?,

@@ -108,6 +108,7 @@ fn manner_is_carried_over_and_the_rest_is_listed() {
     let config =
         "timezone: Europe/Berlin\ndiscord: { history_backfill_limit: 20, missed_message_backfill: { enabled: true } }";
     check("", config, &["timezone: Europe/Berlin", "messages: 20", "backfill: 21600s"]);
+    check("DISCORD_MISSED_MESSAGE_BACKFILL=false", "", &["not \nbackfill", "are now answered"]);
     check(
         "DISCORD_PROXY=http://me:pw1234@proxy\nDISCORD_REPLY_TO_MODE=all\nDISCORD_ALLOW_MENTION_ROLES=true\nEXA_API_KEY=k",
         "mcp_servers: { a: { url: b } }\nterminal: { backend: docker }\ndiscord: { channel_prompts: { 5: Hi } }",

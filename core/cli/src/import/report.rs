@@ -77,7 +77,8 @@ fn section(title: &str, notes: &[&Note]) -> String {
 fn stop_command(home: &Path) -> String {
     match home.file_name().filter(|_| home.parent().is_some_and(|parent| parent.ends_with("profiles"))) {
         Some(profile) => format!("hermes -p {} gateway stop", profile.display()),
-        None => "hermes gateway stop".into(),
+        None if home.ends_with(".hermes") => "hermes gateway stop".into(),
+        None => format!("HERMES_HOME={home:?} hermes gateway stop"),
     }
 }
 
