@@ -82,8 +82,8 @@ pub async fn run(path: &Path, Import::Hermes(options): Import) -> anyhow::Result
         );
     }
     destination.spare(&sources, &plan, &choices)?;
-    let warnings = destination.check(&plan)?.map_err(refuse)?;
-    let written = if options.dry_run { Vec::new() } else { destination.write(&plan)? };
+    let warnings = destination.check(&plan).map_err(refuse)?;
+    let written = if options.dry_run { Vec::new() } else { destination.write(&plan).map_err(anyhow::Error::msg)? };
     let outcome = report::Outcome { path, plan: &plan, sources: &sources, choices: &choices, written, warnings };
     outcome.tell(options.json, options.dry_run);
     Ok(ExitCode::SUCCESS)

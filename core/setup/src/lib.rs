@@ -14,6 +14,7 @@ mod template;
 mod wishes;
 
 use greenroom_domain::ports::{ModelSurveyor, Surveyors};
+pub use saving::{Saving, exists};
 pub use wishes::{BotWishes, FleetWishes, USUAL_SERVERS, Wishes, parse_id};
 
 use crate::{interview::Interview, next_steps::next_steps, plan::Plan, project::Project};

@@ -33,7 +33,7 @@ impl Saving {
         let lock = File::open(folder_of(fleet_file)).ok();
         // Where folders cannot be locked, each step is still safe by itself.
         if let Some(Err(TryLockError::WouldBlock)) = lock.as_ref().map(File::try_lock) {
-            return Err("another `greenroom init` is saving in this folder; run the command again".into());
+            return Err("another `greenroom init` or `import` is saving in this folder; run the command again".into());
         }
         Ok(Self { steps: Vec::new(), _lock: lock })
     }
@@ -42,7 +42,7 @@ impl Saving {
     pub fn create(&mut self, path: &Path, bytes: &[u8], mode: u32) -> Result<(), String> {
         self.try_create(path, bytes, mode).map_err(|error| match error.kind() {
             ErrorKind::AlreadyExists => {
-                format!("{} has appeared meanwhile, and `init` overwrites nothing", path.display())
+                format!("{} has appeared meanwhile, and this command overwrites nothing", path.display())
             }
             _ => format!("cannot write {}: {error}", path.display()),
         })

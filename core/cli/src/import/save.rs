@@ -1,17 +1,14 @@
 //! Puts an imported fleet on disk, and replaces nothing that is there.
 
 use std::{
-    fs::{self, Permissions},
-    io::Write,
-    os::unix::fs::PermissionsExt,
+    fs,
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, bail};
-use greenroom_config::{Diagnostic, Needs, foreign::read_text, load};
+use anyhow::bail;
+use greenroom_config::{Diagnostic, Needs, foreign::read_text, load_drafts};
 use greenroom_hermes::{Choices, Plan, Source, Vault};
-
-use crate::replace::replace_file;
+use greenroom_setup::{Saving, exists};
 
 pub struct Destination<'a> {
     fleet: &'a Path,
@@ -20,7 +17,7 @@ pub struct Destination<'a> {
 
 impl<'a> Destination<'a> {
     pub fn new(fleet: &'a Path, dry_run: bool) -> anyhow::Result<Self> {
-        if !dry_run && fleet.symlink_metadata().is_ok() {
+        if !dry_run && exists(fleet) {
             bail!("{} exists, and nothing is overwritten; name another file with -c", fleet.display());
         }
         Ok(Self { fleet, dotenv: fleet.with_file_name(".env") })
@@ -32,7 +29,7 @@ impl<'a> Destination<'a> {
 
     pub fn may_hold(&self, path: &str, text: &str) -> bool {
         let path = self.fleet.with_file_name(path);
-        path.symlink_metadata().is_err() || (path.is_file() && fs::read(path).is_ok_and(|it| it == text.as_bytes()))
+        !exists(&path) || (path.is_file() && fs::read(path).is_ok_and(|it| it == text.as_bytes()))
     }
 
     /// A profile's own `.env` can serve as the fleet's only as it is, and only if Hermes will not load it again.
@@ -50,64 +47,38 @@ impl<'a> Destination<'a> {
         Ok(())
     }
 
-    /// Loads the plan from a scratch folder, which gets no secret. Returns its warnings, or else its errors.
-    pub fn check(&self, plan: &Plan) -> anyhow::Result<Result<Vec<Diagnostic>, Vec<Diagnostic>>> {
-        let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
-        let fleet = scratch.path().join("fleet.yaml");
-        create(&fleet, &plan.fleet)?;
-        plan.personas.iter().try_for_each(|(path, text)| create(&scratch.path().join(path), text))?;
-        let mut loaded = load(&fleet, &|name| plan.vault.get(name).map(|it| it.expose().into()), Needs::Nothing);
+    /// The warnings of the fleet as it would be, or else its errors.
+    pub fn check(&self, plan: &Plan) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
+        let personas = plan.personas.iter().map(|(path, text)| (self.fleet.with_file_name(path), text));
+        let drafts = personas.chain([(self.fleet.into(), &plan.fleet)]);
+        let drafts: Vec<_> = drafts.map(|(path, text)| (path, text.as_bytes().into())).collect();
+        let env = |name: &str| plan.vault.get(name).map(|secret| secret.expose().into());
+        let mut loaded = load_drafts(self.fleet, &drafts, &env, Needs::Nothing);
         // The report has its own words for a secret that is missing.
         loaded.diagnostics.retain(|it| it.is_error() || !it.key.as_ref().is_some_and(|key| key.ends_with("_env")));
-        loaded.diagnostics.iter_mut().for_each(|it| it.file = self.fleet.display().to_string());
-        Ok(if loaded.fleet.is_some() { Ok(loaded.diagnostics) } else { Err(loaded.diagnostics) })
+        if loaded.fleet.is_some() { Ok(loaded.diagnostics) } else { Err(loaded.diagnostics) }
     }
 
-    /// The fleet's file comes last, so that an import that is cut short can be run again.
-    pub fn write(&self, plan: &Plan) -> anyhow::Result<Vec<PathBuf>> {
-        let mut written = Vec::new();
+    /// Writes all of it or nothing, and returns the files.
+    pub fn write(&self, plan: &Plan) -> Result<Vec<PathBuf>, String> {
+        let (mut saving, mut written) = (Saving::begin(self.fleet)?, vec![self.fleet.to_owned()]);
         for (path, text) in &plan.personas {
-            let path = self.fleet.with_file_name(path);
-            if !path.exists() {
-                create(&path, text)?;
-                written.push(path);
+            if !exists(&self.fleet.with_file_name(path)) {
+                saving.create(&self.fleet.with_file_name(path), text.as_bytes(), 0o666)?;
+                written.push(self.fleet.with_file_name(path));
             }
         }
         let lines = plan.vault.new_lines();
         if !lines.expose().is_empty() {
-            self.add_variables(lines.expose()).with_context(|| format!("cannot write {}", self.dotenv.display()))?;
+            match exists(&self.dotenv) {
+                true => saving.append_privately(&self.dotenv, lines.expose())?,
+                false => saving.create(&self.dotenv, lines.expose().as_bytes(), 0o600)?,
+            }
             written.push(self.dotenv.clone());
         }
-        create(self.fleet, &plan.fleet)?;
-        written.insert(0, self.fleet.into());
+        // Last, so that an import that is killed can be run again.
+        saving.create(self.fleet, plan.fleet.as_bytes(), 0o666)?;
+        saving.finish();
         Ok(written)
     }
-
-    fn add_variables(&self, lines: &str) -> anyhow::Result<()> {
-        if self.dotenv.symlink_metadata().is_err() {
-            return create_as(&self.dotenv, lines, 0o600);
-        }
-        let Some(old) = String::from_utf8(fs::read(&self.dotenv)?).ok().filter(|text| !text.contains('\0')) else {
-            bail!("it is not UTF-8, so nothing can be added to it; save it as UTF-8");
-        };
-        let gap = if old.is_empty() || old.ends_with('\n') { "" } else { "\n" };
-        let mode = self.dotenv.metadata()?.permissions().mode();
-        fs::set_permissions(&self.dotenv, Permissions::from_mode(mode & 0o600))?;
-        Ok(replace_file(&self.dotenv, [&old, gap, lines].concat().as_bytes())?)
-    }
-}
-
-fn create(path: &Path, text: &str) -> anyhow::Result<()> {
-    create_as(path, text, 0o666).with_context(|| format!("cannot write {}", path.display()))
-}
-
-/// The file appears whole or not at all.
-fn create_as(path: &Path, text: &str, mode: u32) -> anyhow::Result<()> {
-    let folder = std::path::absolute(path)?.with_file_name("");
-    fs::create_dir_all(&folder)?;
-    let mut draft = tempfile::Builder::new().permissions(Permissions::from_mode(mode)).tempfile_in(folder)?;
-    draft.write_all(text.as_bytes())?;
-    draft.as_file().sync_all()?;
-    draft.persist_noclobber(path).map_err(|error| error.error)?;
-    Ok(())
 }
