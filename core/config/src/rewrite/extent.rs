@@ -77,7 +77,8 @@ pub fn block_end(source: &str, start: usize) -> usize {
         let line = &source[at + 1..line_end(source, at + 1)];
         let (text, indent) = (line.trim(), line.len() - line.trim_start().len());
         at += 1 + line.len();
-        if text.is_empty() || text.starts_with('#') {
+        // Further in, what looks like a comment may be the last line of a text.
+        if text.is_empty() || (text.starts_with('#') && indent <= column) {
             continue;
         }
         if indent < column || (indent == column && is_list && !text.starts_with('-')) {

@@ -91,6 +91,7 @@ fn what_a_bot_shares_stays_as_it_is_for_the_others() {
         "x-crew: &crew [2]\nbots:\n  ada: { token_env: A, model: m, allow: { users: «*crew→[2, \"7\"]» } }\n",
         "x-all: &all { users: [2] }\nbots:\n  ada:\n    token_env: A\n    model: m\n    allow: «*all→{ <<: *all, users: [2, \"7\"] }»\n",
         "x-base: &base { model: m, allow: { users: [2] } }\nbots:\n  ada:\n    <<: *base\n    token_env: A\n«→    allow: { users: [2, \"7\"] }\n»",
+        "bots:\n  ada:\n    token_env: A\n    model: m\n    persona: |\n      Ada\n      # Rules\n«→    allow: { users: [\"7\"] }\n»",
         "bots:\n  ada: «ada→{ folder: ada, allow: { users: [\"7\"] } }» # hers\n",
         "defaults: { deny: { users: [7] } }\nbots:\n  ada: { token_env: A, model: m«→, allow: { users: [\"7\"] }, deny: { users: [] }» }\n",
     ] {
