@@ -69,8 +69,10 @@ async fn a_stuck_turn_is_reported_and_so_is_its_end() {
 
 #[tokio::test]
 async fn a_channel_that_falls_behind_is_reported_while_others_answer() {
-    let spinning =
+    let mut spinning =
         json!({ "path": plugin("fixtures/misbehaving-router"), "settings": { "do": "spin", "when": "banana" } });
+    // Or on a busy machine the channel would catch up before the flood is in.
+    spinning["quarantine_after"] = "never".into();
     let rig =
         fleet(json!({ "bots": { "ada": { "channels": ["lobby"], "plugins": { "router": ["builtin", spinning] } } } }))
             .await;
