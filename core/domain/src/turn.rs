@@ -83,6 +83,15 @@ impl Trigger {
     pub fn is_a_message(&self) -> bool {
         !self.aloud && self.occasion.is_none()
     }
+
+    /// As [`Occasion::is_private`].
+    pub fn is_private(&self) -> bool {
+        self.occasion.as_ref().is_some_and(|occasion| occasion.is_private)
+    }
+
+    pub fn is_scheduled(&self) -> bool {
+        self.occasion.as_ref().is_some_and(|occasion| occasion.reason == Reason::Schedule)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -37,13 +37,11 @@ pub trait RouterChain: Send + Sync {
 
 #[async_trait]
 pub trait PersonaChain: Send + Sync {
-    fn needs_whole_reply(&self) -> bool;
     async fn shape_prompt(&self, call: Call, scene: Arc<Scene>, prompt: Prompt) -> Result<Prompt, PluginFailure>;
     fn begin_reply(&self, call: Call, scene: Arc<Scene>) -> Box<dyn Shaper>;
 }
 
 pub trait SpeechChain: Send + Sync {
-    fn needs_whole_reply(&self) -> bool;
     fn begin_speech(&self, call: Call, bot: BotKey) -> Box<dyn Shaper>;
 }
 
