@@ -112,3 +112,12 @@ async fn voice_is_run_by_command() {
     says(tell(&studio, "/voice leave ada").await, "Done");
     studio.has_occupants(HALL, &[OPERATOR]).await;
 }
+
+#[tokio::test]
+async fn a_rehearsal_takes_them_too() {
+    let rig = Rig::prepare(BINARY, json!({})).await;
+    let (code, shown, complaint) =
+        rig.program.output(&["rehearse", "--say", "/pause ada", "--say", "/status ada"]).await;
+    assert_eq!(code, 0, "{complaint}");
+    says(shown + &complaint, "`ada`: **paused**");
+}
