@@ -1,4 +1,4 @@
-//! The dashboard in Chromium, with 1,000 bots in one channel and 100,000 memories, beside a blank page.
+//! The dashboard in Chromium, with 1,000 bots in 40 servers and 100,000 memories, beside a blank page.
 
 use std::time::Duration;
 
@@ -15,6 +15,7 @@ use super::{
 };
 
 const BOTS: usize = 1000;
+const BOTS_IN_A_SERVER: usize = 25;
 const MEMORIES: u64 = 100_000;
 const MESSAGES: usize = 50;
 const SCRIPT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/browser/measure.mjs");
@@ -43,10 +44,15 @@ pub async fn measure() {
 
 fn add_bots(rig: &mut Rig) {
     let mut secrets = std::fs::read_to_string(rig.path(".env")).unwrap();
-    for key in (2..BOTS).map(|n| format!("bot{n}")) {
-        let id = rig.stage.next_id();
+    let mut server = SERVER;
+    for n in 2..BOTS {
+        if n.is_multiple_of(BOTS_IN_A_SERVER) {
+            server = rig.stage.next_id();
+            rig.stage.add_server(server, "Elsewhere").unwrap();
+        }
+        let (id, key) = (rig.stage.next_id(), format!("bot{n}"));
         rig.stage.add_bot(Bot::new(id, &key, token(&key))).unwrap();
-        rig.stage.join(SERVER, id).unwrap();
+        rig.stage.join(server, id).unwrap();
         rig.file["bots"][&key] = json!({ "token_env": token_env(&key) });
         secrets += &format!("{}={}\n", token_env(&key), token(&key));
     }

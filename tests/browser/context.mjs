@@ -20,7 +20,8 @@ async function save(tab) {
 /** @type {import("./main.mjs").Steps} */
 export const steps = {
   async "memories are paged, searched and added, and a refusal keeps the text"({ tab, fleet }) {
-    for (let n = 1; n <= 30; n++) await fleet.api("POST", "memories", { text: `Release ${n} went out on a Tuesday.`, tags: ["release"] });
+    for (let n = 1; n <= 30; n++)
+      await fleet.api("POST", "memories", { text: `Release ${n} went out on a Tuesday.`, tags: ["release"] });
     await visit(tab, "memory");
     await press(tab, "Next");
     await sees(tab, "26–30 of 30");
@@ -29,13 +30,16 @@ export const steps = {
     await tab.getByLabel("Search memories").fill("");
 
     await press(tab, "Add a memory");
-    for (const field of ["Text", "Name", "Tags"]) await dialog(tab).getByLabel(field).fill(field === "Name" ? UNRULY : HOSTILE);
+    for (const field of ["Text", "Name", "Tags"])
+      await dialog(tab)
+        .getByLabel(field)
+        .fill(field === "Name" ? UNRULY : HOSTILE);
     await dialog(tab).getByLabel("Scope").fill("nowhere");
     await press(dialog(tab), "Save");
     await sees(dialog(tab), "a declared channel's name");
     await dialog(tab).getByLabel("Scope").fill("lobby");
     await save(tab);
-    await sees(row(tab, HOSTILE), "#lobby");
+    await sees(row(tab, HOSTILE), "named:team");
     await press(row(tab, HOSTILE), "Pin");
     await sees(row(tab, HOSTILE), "pinned");
   },
@@ -97,17 +101,39 @@ export const steps = {
     await tab.keyboard.press("Escape");
     await press(dialog(tab), "Discard");
     const { items } = await fleet.api("GET", "facts");
-    assert.deepEqual(items.map((/** @type {Fact} */ fact) => [fact.key, fact.value]), [[key, HOSTILE]]);
+    assert.deepEqual(
+      items.map((/** @type {Fact} */ fact) => [fact.key, fact.value]),
+      [[key, HOSTILE]],
+    );
   },
 
   async "text and pictures are previewed, and HTML and SVG only download"({ tab }) {
     await visit(tab, "files");
     const drawing = '<svg xmlns="http://www.w3.org/2000/svg" onload="alert(3)"/>';
-    const contents = { "<b>notes.md": HOSTILE, "page.HTML": HOSTILE, "logo.svg": drawing, "disguised.png": drawing, "real.png": await tab.screenshot() };
+    const contents = {
+      "<b>notes.md": HOSTILE,
+      "page.HTML": HOSTILE,
+      "logo.svg": drawing,
+      "disguised.png": drawing,
+      "real.png": await tab.screenshot(),
+    };
     const upload = (/** @type {[string, string | Buffer][]} */ ...files) =>
-      tab.locator("input[type=file]").setInputFiles(files.map(([name, content]) => ({ name, mimeType: "text/html", buffer: typeof content === "string" ? Buffer.from(content) : content })));
+      tab
+        .locator("input[type=file]")
+        .setInputFiles(
+          files.map(([name, content]) => ({
+            name,
+            mimeType: "text/html",
+            buffer: typeof content === "string" ? Buffer.from(content) : content,
+          })),
+        );
     await upload(...Object.entries(contents));
-    for (const [name, text] of [["<b>notes.md", HOSTILE], ["disguised.png", drawing], ["page.HTML", "only download"], ["logo.svg", "only download"]]) {
+    for (const [name, text] of [
+      ["<b>notes.md", HOSTILE],
+      ["disguised.png", drawing],
+      ["page.HTML", "only download"],
+      ["logo.svg", "only download"],
+    ]) {
       await press(tab, name);
       await sees(dialog(tab), text);
       assert.equal(await dialog(tab).locator("img, iframe, object").count(), 0);
@@ -116,7 +142,11 @@ export const steps = {
       await press(dialog(tab), "Close");
     }
     await press(tab, "real.png");
-    await until("the picture shows", () => dialog(tab).locator("img").evaluate((/** @type {HTMLImageElement} */ img) => img.naturalWidth));
+    await until("the picture shows", () =>
+      dialog(tab)
+        .locator("img")
+        .evaluate((/** @type {HTMLImageElement} */ img) => img.naturalWidth),
+    );
     await snap(tab, "preview");
     await press(dialog(tab), "Close");
 
@@ -137,7 +167,10 @@ export const steps = {
     await sees(tab, CONFLICT);
     await sees(tab.locator(".theirs"), "as they see her");
     await snap(tab, "conflict-persona");
-    assert.deepEqual([await tab.getByLabel("Text").inputValue(), fleet.read("ada.md")], ["You are Ada, as I see her.", "You are Ada, as they see her.\n"]);
+    assert.deepEqual(
+      [await tab.getByLabel("Text").inputValue(), fleet.read("ada.md")],
+      ["You are Ada, as I see her.", "You are Ada, as they see her.\n"],
+    );
     await press(tab, "Replace it with mine");
     await until("the file changes", () => fleet.read("ada.md") === "You are Ada, as I see her.\n");
   },

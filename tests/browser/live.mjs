@@ -59,7 +59,10 @@ export const steps = {
     await sees(dialog(tab), HOSTILE);
     await snap(tab, "why");
     await tab.keyboard.press("Escape");
-    for (const [given, answer] of [[`https://discord.com/channels/1/2/${message}`, "model_failed"], ["yesterday's", "Try again"]]) {
+    for (const [given, answer] of [
+      [`https://discord.com/channels/1/2/${message}`, "model_failed"],
+      ["yesterday's", "Try again"],
+    ]) {
       await tab.getByLabel("A message's link or id").fill(given);
       await press(tab, "Explain");
       await sees(dialog(tab), answer);
@@ -94,19 +97,27 @@ export const steps = {
     await sees(tab, "The floor is free");
     await tab.getByLabel("How hall listens").selectOption("open_mic");
     await sees(tab.locator("#toasts"), /open.mic/);
-    await press(tab, "Bring a bot in");
-    await press(dialog(tab), "Join");
+    // A call is encrypted only once there are two in it.
+    for (const bot of ["ada", "bram"]) {
+      await press(tab, "Bring a bot in");
+      await dialog(tab).getByLabel("Bot").selectOption(bot);
+      await press(dialog(tab), "Join");
+      await tab.getByRole("button", { name: `Have ${bot} leave` }).waitFor();
+    }
+    await sees(tab.locator(".seat .proven"), "encrypted");
     await press(tab, "Have ada say something");
     await dialog(tab).getByLabel("Text").fill("Good evening.");
     await press(dialog(tab), "Say");
     await sees(tab, /Ada.* has the floor/);
+    await snap(tab, "floor");
     await dialog(tab).waitFor({ state: "detached" });
     await sees(tab, "The floor is free");
+    await sees(tab.locator(".seat .proven"), "played");
   },
 
   async "latency and spend are plotted"({ tab }) {
     await visit(tab, "spend");
-    await press(tab, "15 min");
+    await press(tab, "1 hour");
     const marks = await tab.locator(".plot path").evaluateAll((paths) => paths.map((path) => path.getAttribute("d")));
     assert.ok(marks.length === 8 && marks.every((mark) => mark && !mark.includes("NaN")), marks.join("\n"));
     await sees(tab.locator("table"), "Ada");

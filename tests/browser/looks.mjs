@@ -6,12 +6,17 @@ import { DESKTOP, PHONE, press, shown, snap } from "./support/chromium.mjs";
 /** Runs in the page. */
 function flaws() {
   const all = (/** @type {string} */ selector) => [...document.querySelectorAll(selector)];
-  const isNameless = (/** @type {Element} */ it) => !it.textContent?.trim() && !it.getAttribute("aria-label") && !it.hasAttribute("hidden");
+  const isNameless = (/** @type {Element} */ it) =>
+    !it.textContent?.trim() && !it.getAttribute("aria-label") && !it.hasAttribute("hidden");
   const spills = (/** @type {Element} */ it) => it.scrollWidth > it.clientWidth + 1;
   return [
-    ...all("html, .panel").filter(spills).map((it) => `too wide: ${it.textContent?.slice(0, 40)}`),
+    ...all("html, .panel")
+      .filter(spills)
+      .map((it) => `too wide: ${it.textContent?.slice(0, 40)}`),
     ...all("body script, main img, main b, [onerror]").map((it) => `markup: ${it.nodeName} ${it.className}`),
-    ...all("a, button, input, select, textarea").filter(isNameless).map((it) => `no name: ${it.nodeName} ${it.className}`),
+    ...all("a, button, input, select, textarea")
+      .filter(isNameless)
+      .map((it) => `no name: ${it.nodeName} ${it.className}`),
     ...all("main .notice.bad").map((it) => `error: ${it.textContent}`),
     ...(document.body.innerText.match(/\bundefined\b|\bNaN\b|\[object /) ?? []),
   ];
@@ -19,7 +24,9 @@ function flaws() {
 
 /** @param {import("playwright-core").Page} tab @param {string} label @param {boolean} isPhone */
 export async function tour(tab, label, isPhone) {
-  const pages = await tab.locator("nav a").evaluateAll((links) => links.map((link) => link.getAttribute("href")?.slice(2) ?? ""));
+  const pages = await tab
+    .locator("nav a")
+    .evaluateAll((links) => links.map((link) => link.getAttribute("href")?.slice(2) ?? ""));
   assert.equal(pages.length, 19);
   const found = [];
   for (const page of pages) {

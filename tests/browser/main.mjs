@@ -18,11 +18,18 @@ test("the dashboard", async (suite) => {
   const { fleet, close } = await rehearse();
   suite.after(close);
   const { tab, faults } = await newTab(browser);
-  for (const [name, step] of Object.entries({ ...sessions.first, ...live.steps, ...context.steps, ...looks.steps, ...sessions.last })) {
+  for (const [name, step] of Object.entries({
+    ...sessions.first,
+    ...live.steps,
+    ...context.steps,
+    ...looks.steps,
+    ...sessions.last,
+  })) {
     await suite.test(name, async () => {
       await step({ browser, tab, fleet }).catch(async (error) => {
         await snap(tab, `failed ${name}`);
         await tab.reload();
+        await tab.locator("h1").waitFor();
         throw error;
       });
       assert.deepEqual(faults.splice(0), []);

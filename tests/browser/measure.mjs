@@ -10,7 +10,8 @@ const PAGES = ["overview", "bots", "supervision", "decisions", "memory"];
 /** Runs in the page, and gives the time at which `selector` has been drawn. @param {string} selector @returns {Promise<number>} */
 function drawn(selector) {
   return new Promise((resolve) => {
-    const look = () => (document.querySelector(selector) ? setTimeout(() => resolve(performance.now())) : requestAnimationFrame(look));
+    const look = () =>
+      document.querySelector(selector) ? setTimeout(() => resolve(performance.now())) : requestAnimationFrame(look);
     requestAnimationFrame(look);
   });
 }
@@ -39,7 +40,10 @@ async function load(url, selector) {
 /** From the input that `act` gives. @param {() => Promise<unknown>} act @param {string} selector */
 async function respond(act, selector) {
   const input = tab.evaluate(
-    () => new Promise((resolve) => ["input", "click"].forEach((type) => addEventListener(type, (it) => resolve(it.timeStamp), { once: true }))),
+    () =>
+      new Promise((resolve) =>
+        ["input", "click"].forEach((type) => addEventListener(type, (it) => resolve(it.timeStamp), { once: true })),
+      ),
   );
   const [began, ended] = await Promise.all([input, tab.evaluate(drawn, selector), act()]);
   return ended - Number(began);
@@ -51,7 +55,9 @@ try {
   await (await tab.context().newCDPSession(tab)).send("Network.setCacheDisabled", { cacheDisabled: true });
   for (const page of PAGES) {
     const whole = `main[data-page="${page}"]:has(.panel):not(:has([aria-busy="true"]))`;
-    await measure(`Dashboard, 1,000 bots and 100,000 memories: loading ${page}`, 1000, () => load(`${link.split("#")[0]}#/${page}`, whole));
+    await measure(`Dashboard, 1,000 bots and 100,000 memories: loading ${page}`, 1000, () =>
+      load(`${link.split("#")[0]}#/${page}`, whole),
+    );
   }
   await measure("Dashboard: the next page of memories", 200, (run) =>
     respond(() => tab.getByRole("button", { name: "Next" }).click(), `li[data-key="${100_000 - 25 * (run + 1)}"]`),

@@ -10,7 +10,11 @@ const [path, minutes = "15"] = process.argv.slice(2);
 const [LOBBY, STUDY] = ["200000000000000001", "200000000000000002"];
 const TALK = [
   [LOBBY, "Mira, give the release a name", "Lanternfish. Small, bright, and at home under pressure."],
-  [STUDY, "Is it safe to run the migration twice?", "Yes. It checks the schema version first, so a second run does nothing."],
+  [
+    STUDY,
+    "Is it safe to run the migration twice?",
+    "Yes. It checks the schema version first, so a second run does nothing.",
+  ],
   [LOBBY, "Bram's build broke again, by the way", ""],
   [LOBBY, "Bram, what did Ada say about the migration?", "That it is safe to run twice. I would still take a backup."],
 ];
@@ -20,9 +24,15 @@ const model = await startModel((said) => ({
   takes: 700 + Math.random() * 1100,
 }));
 const service = { provider: "openai", url: `${model.url}/v1`, model: "mock" };
-const bot = (/** @type {string} */ key, name = "home") => [key, { token_env: `${key.toUpperCase()}_TOKEN`, model: name }];
+const bot = (/** @type {string} */ key, name = "home") => [
+  key,
+  { token_env: `${key.toUpperCase()}_TOKEN`, model: name },
+];
 const fleet = new Fleet({
-  models: { home: { ...service, price: { input: 0, output: 0 } }, cloud: { ...service, price: { input: 3, output: 15 } } },
+  models: {
+    home: { ...service, price: { input: 0, output: 0 } },
+    cloud: { ...service, price: { input: 3, output: 15 } },
+  },
   channels: { lobby: { id: LOBBY }, study: { id: STUDY, mode: "home", bot: "ada" } },
   defaults: { allow: { bots: "fleet" } },
   bots: Object.fromEntries([bot("ada", "cloud"), bot("bram"), bot("mira"), bot("cleo", "cloud")]),

@@ -45,7 +45,11 @@ export const last = {
     // As nginx does by default, it gives the fleet's own address as the host.
     const proxy = await serve((from, response) => {
       if (!from.url?.startsWith("/ops/bots/")) return void response.writeHead(404).end();
-      const options = { method: from.method, agent: false, headers: { ...from.headers, host: new URL(fleet.url).host } };
+      const options = {
+        method: from.method,
+        agent: false,
+        headers: { ...from.headers, host: new URL(fleet.url).host },
+      };
       const onward = request(fleet.url + from.url.slice("/ops/bots".length), options, (answer) =>
         answer.pipe(response.writeHead(answer.statusCode ?? 502, answer.headers)),
       );

@@ -17,14 +17,21 @@ export const resume = (bot) => attempt(send("POST", path`bots/${bot}/resume`), `
 
 /** @param {string} bot */
 export async function restart(bot) {
-  if (await confirmed(`Restart ${called(bot)}?`, "It disconnects from Discord, leaves any call, and connects again.", "Restart")) {
+  if (
+    await confirmed(
+      `Restart ${called(bot)}?`,
+      "It disconnects from Discord, leaves any call, and connects again.",
+      "Restart",
+    )
+  ) {
     await attempt(send("POST", path`bots/${bot}/restart`), `${called(bot)} has restarted.`);
   }
 }
 
 export async function takeOut() {
   const consequence = "Every bot disconnects, and stays so across restarts. Nothing said meanwhile is ever answered.";
-  if (await confirmed("Take the fleet out?", consequence, "Take out")) await attempt(send("POST", "out"), "The fleet is out.");
+  if (await confirmed("Take the fleet out?", consequence, "Take out"))
+    await attempt(send("POST", "out"), "The fleet is out.");
 }
 
 export const lift = () => attempt(send("POST", "out/lift"), "The bots are connecting again.");
@@ -32,7 +39,8 @@ export const lift = () => attempt(send("POST", "out/lift"), "The bots are connec
 export const reload = () => attempt(send("POST", "reload"), "The files are being read again.");
 
 export async function rollBack() {
-  const consequence = "The good generation before this one runs, until the files are next edited. They are not touched.";
+  const consequence =
+    "The good generation before this one runs, until the files are next edited. They are not touched.";
   if (await confirmed("Roll back?", consequence, "Roll back")) {
     await attempt(send("POST", "rollback"), ({ changes }) => `Rolled back, with ${counted(changes.length, "change")}.`);
   }
@@ -40,18 +48,29 @@ export async function rollBack() {
 
 /** @param {Schedule} schedule */
 export async function runSchedule({ name, bot }) {
-  if (await confirmed(`Run ${name} now?`, `${called(bot)} takes a turn, and may post. The usual times stay.`, "Run now")) {
-    await attempt(send("POST", path`schedules/${name}/run`), ({ run, cause }) => (run ? `${name} is running.` : `No run: ${cause}.`));
+  if (
+    await confirmed(`Run ${name} now?`, `${called(bot)} takes a turn, and may post. The usual times stay.`, "Run now")
+  ) {
+    await attempt(send("POST", path`schedules/${name}/run`), ({ run, cause }) =>
+      run ? `${name} is running.` : `No run: ${cause}.`,
+    );
   }
 }
 
 /** @param {string} bot @param {boolean} [hasLabels] */
 export function botControls(bot, hasLabels = true) {
-  const [verb, glyph, work] = isPaused(bot) ? /** @type {const} */ (["Resume", "play", resume]) : /** @type {const} */ (["Pause", "pause", pause]);
+  const [verb, glyph, work] = isPaused(bot)
+    ? /** @type {const} */ (["Resume", "play", resume])
+    : /** @type {const} */ (["Pause", "pause", pause]);
   const look = hasLabels ? "" : "plain";
   const { out } = fleet.status.holds;
   return [
     button(hasLabels ? verb : "", () => work(bot), { icon: glyph, look, name: `${verb} ${bot}` }),
-    button(hasLabels ? "Restart" : "", () => restart(bot), { icon: "restart", look, name: `Restart ${bot}`, disabled: out }),
+    button(hasLabels ? "Restart" : "", () => restart(bot), {
+      icon: "restart",
+      look,
+      name: `Restart ${bot}`,
+      disabled: out,
+    }),
   ];
 }

@@ -66,5 +66,6 @@ async function request(method, route, query = {}, body, within = method === "GET
   if (response.status === 401 && route !== "session") {
     throw new Refusal(401, "you are signed out; open a link from `greenroom dashboard` in another tab, and try again");
   }
+  if (!refusal && response.status > 500) throw new Refusal(0, "the fleet does not answer its proxy");
   throw new Refusal(response.status, refusal?.error ?? `the answer was ${response.status}, and not the fleet's own`);
 }

@@ -19,17 +19,43 @@ export function chart({ from, step, points }, kind, measures, show) {
   );
   const tip = (/** @type {(number | null)[]} */ row, /** @type {number} */ x) => {
     const values = measures.map(({ label }, index) => `${label}: ${row[index] === null ? "none" : show(row[index])}`);
-    return svg("rect", { x, width: 1, height: HEIGHT }, svg("title", {}, [clock(from + x * step), ...values].join("\n")));
+    return svg(
+      "rect",
+      { x, width: 1, height: HEIGHT },
+      svg("title", {}, [clock(from + x * step), ...values].join("\n")),
+    );
   };
   const label = `${measures.map((it) => it.label).join(", ")} over time, at most ${show(highest)}`;
-  const frame = { viewBox: `0 0 ${points.length} ${HEIGHT}`, preserveAspectRatio: "none", role: "img", "aria-label": label };
+  const frame = {
+    viewBox: `0 0 ${points.length} ${HEIGHT}`,
+    preserveAspectRatio: "none",
+    role: "img",
+    "aria-label": label,
+  };
   return h(
     "figure.chart",
     {},
-    h("div.scale", {}, [top, top / 2, 0].map((value) => h("span", {}, highest || !value ? show(value) : ""))),
-    h("div.plot", {}, svg("svg", frame, marks, rows.map(tip)), !highest && h("span.nothing", {}, "Nothing in this time")),
-    h("div.times", {}, [0, 1 / 3, 2 / 3, 1].map((share) => h("span", {}, clock(from + share * points.length * step)))),
-    h("figcaption", {}, measures.map((it) => h(`span.key.${it.color}`, {}, it.label))),
+    h(
+      "div.scale",
+      {},
+      [top, top / 2, 0].map((value) => h("span", {}, highest || !value ? show(value) : "")),
+    ),
+    h(
+      "div.plot",
+      {},
+      svg("svg", frame, marks, rows.map(tip)),
+      !highest && h("span.nothing", {}, "Nothing in this time"),
+    ),
+    h(
+      "div.times",
+      {},
+      [0, 1 / 3, 2 / 3, 1].map((share) => h("span", {}, clock(from + share * points.length * step))),
+    ),
+    h(
+      "figcaption",
+      {},
+      measures.map((it) => h(`span.key.${it.color}`, {}, it.label)),
+    ),
   );
 }
 
@@ -45,7 +71,9 @@ function roundUp(value) {
 /** @param {(number | null)[][]} rows @param {number} index @param {(value: number) => number} y */
 function bars(rows, index, y) {
   const bar = (/** @type {(number | null)[]} */ row, /** @type {number} */ x) =>
-    row[index] ? `M${x + 0.14} ${y(sum(row.slice(0, index)))}V${y(sum(row.slice(0, index + 1)))}h.72V${y(sum(row.slice(0, index)))}z` : "";
+    row[index]
+      ? `M${x + 0.14} ${y(sum(row.slice(0, index)))}V${y(sum(row.slice(0, index + 1)))}h.72V${y(sum(row.slice(0, index)))}z`
+      : "";
   return rows.map(bar).join("");
 }
 

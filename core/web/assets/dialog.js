@@ -6,14 +6,20 @@ import { fleet } from "./fleet.js";
 import { icon } from "./icons.js";
 import { button, notice, prose } from "./widgets.js";
 
-const TOASTS_SHOWN = 3;
+const TOASTS_SHOWN = 2;
 
 /** The browser keeps the focus inside it, closes it on Escape, and gives the focus back.
  * @param {string} title @param {string} look @param {() => Child} draw */
 export function dialog(title, look, draw) {
   const element = /** @type {HTMLDialogElement} */ (h("dialog", { class: look, "aria-label": title }));
   const close = () => element.close();
-  const header = () => h("header", {}, h("h2", {}, h("bdi", {}, title)), button("", close, { icon: "close", name: "Close", look: "plain" }));
+  const header = () =>
+    h(
+      "header",
+      {},
+      h("h2", {}, h("bdi", {}, title)),
+      button("", close, { icon: "close", name: "Close", look: "plain" }),
+    );
   const redraw = () => render(element, [header(), draw()]);
   /** @type {Promise<void>} */
   const closed = new Promise((resolve) => element.addEventListener("close", () => resolve(element.remove())));
@@ -35,7 +41,12 @@ export async function confirmed(title, consequence, verb) {
   };
   const box = dialog(title, "narrow", () => [
     h("div.body", {}, h("p", {}, typeof consequence === "string" ? prose(consequence) : consequence)),
-    h("footer", {}, h("button.button", { autofocus: true, onclick: () => box.close() }, "Cancel"), button(verb, agree, { look: "danger" })),
+    h(
+      "footer",
+      {},
+      h("button.button", { autofocus: true, onclick: () => box.close() }, "Cancel"),
+      button(verb, agree, { look: "danger" }),
+    ),
   ]);
   await box.closed;
   return isSure;
@@ -90,8 +101,18 @@ export function form(title, fields, verb, submit, recover) {
     h(
       "form",
       { onsubmit, onkeydown, oninput: () => (isEdited = true) },
-      h("div.body.fields", {}, trouble, fields.map((it) => field(it, it === first))),
-      h("footer", {}, button("Cancel", () => box.close()), h("button.button.primary", { type: "submit", "aria-busy": String(isBusy) }, verb)),
+      h(
+        "div.body.fields",
+        {},
+        trouble,
+        fields.map((it) => field(it, it === first)),
+      ),
+      h(
+        "footer",
+        {},
+        button("Cancel", () => box.close()),
+        h("button.button.primary", { type: "submit", "aria-busy": String(isBusy) }, verb),
+      ),
     ),
   );
   box.element.addEventListener("cancel", async (event) => {
@@ -106,11 +127,21 @@ export function form(title, fields, verb, submit, recover) {
 function field({ name, label, value = "", hint, rows, options, required, fixed, half }, autofocus) {
   const props = { name, required, autofocus, readonly: fixed, "aria-label": label, autocomplete: "off" };
   const control = options
-    ? h("select", props, options.map((option) => h("option", { selected: option === value }, option)))
+    ? h(
+        "select",
+        props,
+        options.map((option) => h("option", { selected: option === value }, option)),
+      )
     : rows
       ? h("textarea", { ...props, rows }, value)
       : h("input", { ...props, value });
-  return h(half ? "label.field.half" : "label.field", {}, h("span", {}, label), control, hint && h("small", {}, prose(hint)));
+  return h(
+    half ? "label.field.half" : "label.field",
+    {},
+    h("span", {}, label),
+    control,
+    hint && h("small", {}, prose(hint)),
+  );
 }
 
 /** @param {string} text @param {Tone} [tone] @param {Child} [tools] */
@@ -118,6 +149,7 @@ export function toast(text, tone = "good", tools) {
   const shelf = /** @type {HTMLElement} */ (document.getElementById("toasts"));
   const content = [icon(tone === "good" ? "check" : "alert"), h("span.words", {}, prose(text)), tools];
   const element = h(`div.toast.${tone}`, { onclick: () => element.remove() }, content);
+  [...shelf.children].find((it) => it.textContent === element.textContent)?.remove();
   shelf.append(element);
   if (shelf.children.length > TOASTS_SHOWN) shelf.firstChild?.remove();
   setTimeout(() => element.remove(), tone === "good" && !tools ? 4000 : 10_000);

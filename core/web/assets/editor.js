@@ -80,15 +80,26 @@ export function editor(view, { name, placeholder, read, write, history }) {
 
   const trouble = (/** @type {Stored} */ now) => {
     if (!failure) return null;
-    if (!isRefusal(failure, 409) || now.version === draft?.version) return notice("bad", ["Not saved. ", prose(explain(failure))]);
-    return conflict(now.text, [button("Replace it with mine", () => save(now.version), { look: "danger" }), button("Discard mine", discard)]);
+    if (!isRefusal(failure, 409) || now.version === draft?.version)
+      return notice("bad", ["Not saved. ", prose(explain(failure))]);
+    return conflict(now.text, [
+      button("Replace it with mine", () => save(now.version), { look: "danger" }),
+      button("Discard mine", discard),
+    ]);
   };
   const draw = (/** @type {Stored} */ now) => {
     if (!draft && shown && shown.version !== now.version) edition += 1;
     shown = now;
     const text = draft?.text ?? now.text;
     const oninput = (/** @type {any} */ event) => type(event.target.value);
-    const props = { "data-key": edition, "aria-label": "Text", placeholder, readonly: Boolean(now.readOnly), oninput, onkeydown };
+    const props = {
+      "data-key": edition,
+      "aria-label": "Text",
+      placeholder,
+      readonly: Boolean(now.readOnly),
+      oninput,
+      onkeydown,
+    };
     const tools = [
       button("History", () => showHistory(history, now.readOnly ? null : restore), { icon: "history" }),
       button("Discard", discard, { disabled: !draft }),
@@ -100,7 +111,17 @@ export function editor(view, { name, placeholder, read, write, history }) {
       now.readOnly && notice("info", now.readOnly),
       trouble(now),
       h("textarea", props, text),
-      h("footer", {}, h("div.marks", {}, draft && badge("unsaved", "warn"), faint([counted(text.length, "character"), now.note && " · ", now.note])), h("div.tools", {}, tools)),
+      h(
+        "footer",
+        {},
+        h(
+          "div.marks",
+          {},
+          draft && badge("unsaved", "warn"),
+          faint([counted(text.length, "character"), now.note && " · ", now.note]),
+        ),
+        h("div.tools", {}, tools),
+      ),
     );
   };
   return () => loaded(stored, draw);
@@ -115,8 +136,18 @@ function showHistory(read, restore) {
       restore?.(text);
       box.close();
     };
-    const byline = h("span", {}, h("strong", {}, `Version ${version}`), faint([" · ", ago(updated), actor && ` · ${actor}`]));
-    return h("article.account", {}, h("header", {}, byline, restore && button("Put in the editor", use)), h("pre", { tabindex: 0 }, text));
+    const byline = h(
+      "span",
+      {},
+      h("strong", {}, `Version ${version}`),
+      faint([" · ", ago(updated), actor && ` · ${actor}`]),
+    );
+    return h(
+      "article.account",
+      {},
+      h("header", {}, byline, restore && button("Put in the editor", use)),
+      h("pre", { tabindex: 0 }, text),
+    );
   };
   const draw = (/** @type {Items<Revision>} */ { items }) =>
     items.length ? items.map(one) : empty("history", "No versions yet", "Each save keeps one.");

@@ -48,7 +48,11 @@ export class Shelf {
   search(name) {
     const change = (/** @type {string} */ q) => {
       clearTimeout(this.#timer);
-      this.#timer = window.setTimeout(() => this.narrow({ q: q.trim() }), TYPING_PAUSE);
+      // The fleet finishes each search that it begins, so the next one waits for that.
+      this.#timer = window.setTimeout(
+        () => (this.resource.isStale ? change(q) : this.narrow({ q: q.trim() })),
+        TYPING_PAUSE,
+      );
     };
     return search(name, change, this.filter.q);
   }
@@ -63,7 +67,16 @@ export class Shelf {
         scrollTo(0, 0);
       };
       const back = this.#trail.length ? turn(this.#trail.slice(0, -1)) : null;
-      return [draw(items), pager(this.#trail.length * PAGE, items.length, total, back, next === null ? null : turn([...this.#trail, next]))];
+      return [
+        draw(items),
+        pager(
+          this.#trail.length * PAGE,
+          items.length,
+          total,
+          back,
+          next === null ? null : turn([...this.#trail, next]),
+        ),
+      ];
     });
   }
 }
@@ -83,7 +96,13 @@ export function entryRow(entry, title, text, marks, tools) {
       {},
       title && h("bdi.name", {}, title),
       h("p.said.clamped", {}, cut(text, 1000)),
-      h("div.marks", {}, marks, entry.tags.map(chip), faint([h("bdi", {}, scopeName(entry.scope)), audience, source, " · ", ago(entry.updated)])),
+      h(
+        "div.marks",
+        {},
+        marks,
+        entry.tags.map(chip),
+        faint([h("bdi", {}, scopeName(entry.scope)), audience, source, " · ", ago(entry.updated)]),
+      ),
     ),
     h("div.tools", {}, tools),
   );
@@ -92,14 +111,32 @@ export function entryRow(entry, title, text, marks, tools) {
 /** @param {Entry} [entry] @param {boolean} [isScopeFixed] @returns {Field[]} */
 export const sharedFields = (entry, isScopeFixed) => [
   { name: "tags", label: "Tags", value: entry?.tags.join(", "), hint: "Separated by commas." },
-  { name: "scope", label: "Scope", value: entry?.scope ?? "fleet", hint: "`fleet`, or a channel's name.", required: true, fixed: isScopeFixed, half: true },
-  { name: "bots", label: "Bots", value: entry?.bots?.join(", "), hint: entry?.bots?.length === 0 ? "Now none." : "Their keys. Blank is all.", half: true },
+  {
+    name: "scope",
+    label: "Scope",
+    value: entry?.scope ?? "fleet",
+    hint: "`fleet`, or a channel's name.",
+    required: true,
+    fixed: isScopeFixed,
+    half: true,
+  },
+  {
+    name: "bots",
+    label: "Bots",
+    value: entry?.bots?.join(", "),
+    hint: entry?.bots?.length === 0 ? "Now none." : "Their keys. Blank is all.",
+    half: true,
+  },
 ];
 
 /** What was left as it was is not sent, since not every list survives being joined and split.
  * @param {Values} values @param {Entry} [entry] */
 export function body({ tags, bots, ...rest }, entry) {
-  const split = (/** @type {string} */ text) => text.split(",").map((it) => it.trim()).filter(Boolean);
+  const split = (/** @type {string} */ text) =>
+    text
+      .split(",")
+      .map((it) => it.trim())
+      .filter(Boolean);
   return {
     ...rest,
     tags: tags === entry?.tags.join(", ") ? undefined : split(tags),
@@ -135,7 +172,11 @@ export function editEntry({ title, entry, fields, save, read }) {
       again();
       updated = before;
     };
-    const shown = theirs ? fields(theirs).filter((it) => it.value).map((it) => `${it.label}: ${it.value}`) : ["Nothing: it was deleted."];
+    const shown = theirs
+      ? fields(theirs)
+          .filter((it) => it.value)
+          .map((it) => `${it.label}: ${it.value}`)
+      : ["Nothing: it was deleted."];
     return conflict(shown.join("\n"), button("Replace it with mine", overwrite, { look: "danger" }));
   });
 }

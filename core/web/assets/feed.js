@@ -5,10 +5,15 @@ import { h } from "./dom.js";
 import { botName, channelName } from "./fleet.js";
 import { some } from "./format.js";
 import { explainMessage } from "./why.js";
-import { ago, avatar, badge, button, faint } from "./widgets.js";
+import { ago, avatar, badge, button, faint, prose } from "./widgets.js";
 
 /** @type {Record<string, [string, Tone]>} */
-const STATES = { answered: ["answered", "good"], answering: ["answering", "info"], failed: ["failed", "bad"], silent: ["silent", "quiet"] };
+const STATES = {
+  answered: ["answered", "good"],
+  answering: ["answering", "info"],
+  failed: ["failed", "bad"],
+  silent: ["silent", "quiet"],
+};
 
 /** Newest first. @param {import("./view.js").View} view @param {number} kept */
 export function followFeed(view, kept) {
@@ -45,7 +50,12 @@ function feedItem(item) {
     h(
       "div.lines",
       {},
-      h("div.byline", {}, h("bdi.name", {}, author), faint(["in ", h("bdi", {}, placeName(item.place)), " · ", ago(item.at)])),
+      h(
+        "div.byline",
+        {},
+        h("bdi.name", {}, author),
+        faint(["in ", h("bdi", {}, placeName(item.place)), " · ", ago(item.at)]),
+      ),
       item.text ? h("p.said", {}, item.text) : h("p.faint", {}, absent),
       h("ul.verdicts", {}, item.groups.map(verdict)),
     ),
@@ -55,4 +65,4 @@ function feedItem(item) {
 
 /** @param {Group} group */
 const verdict = ({ state, bots, count, because }) =>
-  h("li", {}, badge(...STATES[state]), h("span", {}, some(bots.map(botName), count), faint(` · ${because}`)));
+  h("li", {}, badge(...STATES[state]), h("span", {}, some(bots.map(botName), count), faint([" · ", prose(because)])));

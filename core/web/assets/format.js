@@ -42,7 +42,8 @@ export function relative(time) {
   const ahead = (new Date(time).getTime() - Date.now()) / 1000;
   const span = Math.abs(ahead);
   if (span < 10) return "just now";
-  const [size, unit] = span < 60 ? [1, "s"] : span < 3600 ? [60, "min"] : span < 172_800 ? [3600, "h"] : [86_400, "days"];
+  const [size, unit] =
+    span < 60 ? [1, "s"] : span < 3600 ? [60, "min"] : span < 172_800 ? [3600, "h"] : [86_400, "days"];
   const amount = `${Math.floor(span / size)} ${unit}`;
   return ahead > 0 ? `in ${amount}` : `${amount} ago`;
 }

@@ -18,6 +18,8 @@ let page;
 let linkError;
 /** @type {Pulse | undefined} */
 let known;
+/** Each gets fields of its own, so that none shows what was typed in another. */
+let visits = 0;
 let isDrawDue = false;
 
 await takeLink();
@@ -63,6 +65,7 @@ async function open() {
   const route = ROUTES.find((it) => it.id === (id || "overview"));
   const [view, previous] = [new View(new URLSearchParams(query), redraw), page];
   previous?.view.close();
+  visits += 1;
   const opened = (page = { route, view, draw: /** @type {() => Child} */ (() => null) });
   document.title = `${route?.title ?? "Not found"} · Greenroom`;
   try {
@@ -70,11 +73,17 @@ async function open() {
     if (view.signal.aborted) return;
     opened.draw = module?.default(view) ?? (() => empty("search", "There is no such page"));
   } catch {
-    opened.draw = () => notice("bad", "This page could not be fetched.", button("Reload", () => location.reload()));
+    opened.draw = () =>
+      notice(
+        "bad",
+        "This page could not be fetched.",
+        button("Reload", () => location.reload()),
+      );
   }
   draw();
   if (previous && previous.route !== route) scrollTo(0, 0);
-  if (previous && !document.querySelector("main :focus")) document.querySelector("main")?.focus({ preventScroll: true });
+  if (previous && !document.querySelector("main :focus"))
+    document.querySelector("main")?.focus({ preventScroll: true });
 }
 
 function redraw() {
@@ -87,5 +96,5 @@ function redraw() {
 }
 
 function draw() {
-  render(app, page ? shell(page.route, page.draw(), pulse.error, openPalette) : gate(pulse.error, linkError));
+  render(app, page ? shell(page.route, visits, page.draw(), pulse.error, openPalette) : gate(pulse.error, linkError));
 }

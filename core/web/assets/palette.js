@@ -32,13 +32,21 @@ export function listenToKeys(isSignedIn) {
       if (!open) openPalette();
       else if (open.classList.contains("palette")) open.close();
     }
-    if (open || ctrlKey || metaKey || altKey || (target instanceof Element && target.matches("input, textarea, select"))) return;
+    if (
+      open ||
+      ctrlKey ||
+      metaKey ||
+      altKey ||
+      (target instanceof Element && target.matches("input, textarea, select"))
+    )
+      return;
     const isChord = timeStamp < chordEnds;
     chordEnds = key === "g" && !isChord ? timeStamp + CHORD_WITHIN : 0;
     const route = isChord && offeredRoutes().find((it) => it.key === key);
     if (route) go(route.id)();
     else if (key === "?") showShortcuts();
-    else if (key === "/") /** @type {HTMLElement | null} */ (document.querySelector("main input, main textarea"))?.focus();
+    else if (key === "/")
+      /** @type {HTMLElement | null} */ (document.querySelector("main input, main textarea"))?.focus();
     else return;
     event.preventDefault();
   });
@@ -75,7 +83,12 @@ export function openPalette() {
   const option = (/** @type {Command} */ command, /** @type {number} */ index) =>
     h(
       "li",
-      { role: "option", id: `command-${index}`, "aria-selected": String(index === chosen), onclick: () => run(command) },
+      {
+        role: "option",
+        id: `command-${index}`,
+        "aria-selected": String(index === chosen),
+        onclick: () => run(command),
+      },
       icon(command.icon),
       h("bdi", {}, command.label),
       faint(command.hint),
@@ -83,7 +96,14 @@ export function openPalette() {
   const roles = { role: "combobox", "aria-expanded": "true", "aria-controls": "commands", "aria-label": "Command" };
   const placeholder = "A page, a bot, a memory, or a message's link";
   const box = dialog("Search and commands", "palette", () => [
-    h("input", { ...roles, "aria-activedescendant": `command-${chosen}`, placeholder, autofocus: true, oninput, onkeydown }),
+    h("input", {
+      ...roles,
+      "aria-activedescendant": `command-${chosen}`,
+      placeholder,
+      autofocus: true,
+      oninput,
+      onkeydown,
+    }),
     h("ul", { id: "commands", role: "listbox", "aria-label": "Commands" }, found.map(option)),
     h("footer", {}, faint(found.length ? "↑ ↓ to choose, Enter to run, Esc to close" : "Nothing matches.")),
   ]);
@@ -92,7 +112,8 @@ export function openPalette() {
 
 /** @param {string} typed @returns {Command[]} */
 function commandsFor(typed) {
-  if (/\d{15,}\/?$/.test(typed)) return [{ label: "Explain this message", icon: "pulse", run: go("decisions", { why: typed }) }];
+  if (/\d{15,}\/?$/.test(typed))
+    return [{ label: "Explain this message", icon: "pulse", run: go("decisions", { why: typed }) }];
   /** @type {Command[]} */
   const general = [
     ...offeredRoutes().map((it) => ({ label: it.title, icon: it.icon, hint: `g ${it.key}`, run: go(it.id) })),
@@ -114,20 +135,31 @@ function commandsFor(typed) {
     { label: `Restart ${botName(bot)}`, icon: "restart", hint: bot, run: () => actions.restart(bot) },
     { label: `Edit the persona of ${botName(bot)}`, icon: "person", hint: bot, run: go("personas", { bot }) },
   ];
-  const fits = (/** @type {Command} */ it) => typed.split(/\s+/).every((word) => matches(word, it.label, it.hint ?? ""));
+  const fits = (/** @type {Command} */ it) =>
+    typed.split(/\s+/).every((word) => matches(word, it.label, it.hint ?? ""));
   return [...general, ...(typed ? fleet.status.bots.flatMap(ofBot) : [])].filter(fits).slice(0, SHOWN);
 }
 
 /** @param {string} q @returns {Promise<Command[]>} */
 async function recalled(q) {
   /** @type {Record<string, [string, Command["icon"]]>} */
-  const homes = { memory: ["memory", "memory"], journal: ["journal", "journal"], fact: ["facts", "tag"], file: ["files", "file"] };
+  const homes = {
+    memory: ["memory", "memory"],
+    journal: ["journal", "journal"],
+    fact: ["facts", "tag"],
+    file: ["files", "file"],
+  };
   /** @type {Items<{ kind: string, name: string, text: string }>} */
   const { items } = await get("recall", { q, limit: 5, kind: Object.keys(homes).join() });
   return items.map(({ kind, name, text }) => {
     const [page, glyph] = homes[kind];
     const start = text.split("\n")[0].slice(0, 40).toWellFormed();
-    return { label: cut(name ? `${name}: ${text}` : text, 120), icon: glyph, hint: kind, run: go(page, { q: name || start }) };
+    return {
+      label: cut(name ? `${name}: ${text}` : text, 120),
+      icon: glyph,
+      hint: kind,
+      run: go(page, { q: name || start }),
+    };
   });
 }
 

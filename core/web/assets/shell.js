@@ -33,8 +33,8 @@ export function showMenu(isOpen) {
   if (isOpen) document.querySelector("nav")?.querySelector("a")?.focus();
 }
 
-/** @param {Route | undefined} route @param {Child} page @param {unknown} lostTouch @param {() => void} openPalette */
-export function shell(route, page, lostTouch, openPalette) {
+/** @param {Route | undefined} route @param {number} visit @param {Child} page @param {unknown} lostTouch @param {() => void} openPalette */
+export function shell(route, visit, page, lostTouch, openPalette) {
   const [state, tone] = fleetState();
   const shortcut = /Mac|iPhone|iPad/.test(navigator.userAgent) ? "⌘K" : "Ctrl K";
   const find = { type: "button", onclick: openPalette, "aria-label": "Search and commands" };
@@ -56,7 +56,7 @@ export function shell(route, page, lostTouch, openPalette) {
         h("button.find", find, icon("search"), h("span", {}, "Search"), h("kbd", {}, shortcut)),
       ),
       h("div.banners", {}, banner(lostTouch)),
-      h("main", { tabindex: -1, "data-key": location.hash, "data-page": route?.id, class: lostTouch ? "frozen" : null }, page),
+      h("main", { tabindex: -1, "data-key": visit, "data-page": route?.id, class: lostTouch ? "frozen" : null }, page),
     ),
   );
 }

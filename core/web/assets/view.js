@@ -39,7 +39,7 @@ export class Resource {
     if (serial !== this.#latest) return;
     Object.assign(this, outcome, { isStale: false });
     this.view.redraw();
-    const wait = isRefusal(this.error, 0, 401, 502, 503, 504) ? RETRY_AFTER : this.every;
+    const wait = isRefusal(this.error, 0, 401, 503) ? RETRY_AFTER : this.every;
     // A hidden tab asks for nothing.
     if (wait) this.#timer = window.setTimeout(() => (document.hidden ? (this.#isDue = true) : this.refresh()), wait);
   }

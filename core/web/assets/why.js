@@ -32,12 +32,18 @@ export function explainMessage(message, text) {
   const draw = (/** @type {Account} */ { message: id, state, about, notes, bots }) => {
     const shown = bots.filter((it) => matches(wanted, it.bot, botName(it.bot)));
     shown.sort((one, other) => ORDER.indexOf(one.state) - ORDER.indexOf(other.state));
-    const where = about && ` · from ${about.author} in ${about.place.server ? channelName(about.place.channel) : "a direct message"}`;
+    const where =
+      about &&
+      ` · from ${about.author} in ${about.place.server ? channelName(about.place.channel) : "a direct message"}`;
     return [
       text && h("blockquote.said", {}, text),
       h("p", {}, faint([`Message ${id} · ${words(state)}`, where])),
       notes.map((note) => notice("info", prose(note))),
-      bots.length > PAGE && search("Find a bot", view.on((typed) => (wanted = typed))),
+      bots.length > PAGE &&
+        search(
+          "Find a bot",
+          view.on((typed) => (wanted = typed)),
+        ),
       paged(shown, (page) => page.map(botAccount)),
     ];
   };
@@ -56,5 +62,10 @@ function botAccount({ bot, state, because, reason, decided_by, trail, replies, c
     ["To change it", change && prose(change)],
   ];
   const given = facts.filter(([, value]) => value).map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]);
-  return h("article.account", { "data-key": bot }, h("header", {}, botLabel(bot), badge(...STATES[state])), h("dl", {}, given));
+  return h(
+    "article.account",
+    { "data-key": bot },
+    h("header", {}, botLabel(bot), badge(...STATES[state])),
+    h("dl", {}, given),
+  );
 }

@@ -1,8 +1,8 @@
 // The parts that pages are made of.
 
-import { explain } from "./api.js";
+import { explain, isRefusal } from "./api.js";
 import { h } from "./dom.js";
-import { botName } from "./fleet.js";
+import { botName, channelName } from "./fleet.js";
 import { date, number, relative, some } from "./format.js";
 import { icon } from "./icons.js";
 
@@ -35,7 +35,12 @@ export function button(label, work, { icon: glyph, look = "", name, disabled } =
     }
   };
   const props = { class: `button ${look} ${label ? "" : "square"}`, "aria-label": name, title: label ? null : name };
-  return h("button", { type: "button", ...props, disabled, onclick }, glyph && icon(glyph), label && h("span", {}, label));
+  return h(
+    "button",
+    { type: "button", ...props, disabled, onclick },
+    glyph && icon(glyph),
+    label && h("span", {}, label),
+  );
 }
 const working = new WeakSet();
 
@@ -48,8 +53,12 @@ export const chip = (label) => h("bdi.chip", {}, label);
 /** @param {Child} text */
 export const faint = (text) => h("span.faint", {}, text);
 
-/** Shows what is between backticks as code. @param {string} text */
-export const prose = (text) => text.split("`").map((part, index) => (index % 2 ? h("code", {}, part) : part));
+/** The fleet's own words, with code as code and channels by name. @param {string} text */
+export const prose = (text) =>
+  text
+    .replace(/<#(\d+)>/g, (_, id) => channelName(id))
+    .split("`")
+    .map((part, index) => (index % 2 ? h("code", {}, part) : part));
 
 /** @param {number | string} time */
 export const ago = (time) => h("time", { title: date(time) }, relative(time));
@@ -62,14 +71,24 @@ export function avatar(name, key = name) {
 
 /** @param {string} key @param {Child} [detail] */
 export const botLabel = (key, detail) =>
-  h("span.who", {}, avatar(botName(key), key), h("span.lines", {}, h("bdi.name", {}, botName(key)), detail && faint(detail)));
+  h(
+    "span.who",
+    {},
+    avatar(botName(key), key),
+    h("span.lines", {}, h("bdi.name", {}, botName(key)), detail && faint(detail)),
+  );
 
 /** @param {string[]} keys */
 export const botList = (keys) => (keys.length ? some(keys.slice(0, 3).map(botName), keys.length) : faint("none"));
 
 /** @param {Child} title @param {Child} tools @param {...Child} content */
 export const panel = (title, tools, ...content) =>
-  h("section.panel", {}, (title || tools) && h("header", {}, title && h("h2", {}, title), tools && h("div.tools", {}, tools)), content);
+  h(
+    "section.panel",
+    {},
+    (title || tools) && h("header", {}, title && h("h2", {}, title), tools && h("div.tools", {}, tools)),
+    content,
+  );
 
 /** @param {string} label @param {Child} value @param {Child} detail @param {string} [href] */
 export const stat = (label, value, detail, href) =>
@@ -93,7 +112,15 @@ export const notice = (tone, content, tools) =>
  * @template T @param {Resource<T>} resource @param {(data: T) => Child} draw */
 export function loaded(resource, draw) {
   const { data, error, isStale } = resource;
-  const failure = error ? notice("bad", prose(explain(error)), button("Try again", () => resource.refresh())) : null;
+  // The banner over every page says that the fleet is gone.
+  const isNews = error && !(data !== undefined && !isStale && isRefusal(error, 0));
+  const failure = isNews
+    ? notice(
+        "bad",
+        prose(explain(error)),
+        button("Try again", () => resource.refresh()),
+      )
+    : null;
   if (data !== undefined) return [failure, h("div.loaded", { "aria-busy": String(isStale) }, draw(data))];
   return failure ?? h("div.skeleton", { "aria-busy": "true", "aria-label": "Loading" }, h("i"), h("i"), h("i"));
 }
@@ -131,14 +158,27 @@ export function select(name, options, chosen, choose) {
 /** @param {string} name @param {(text: string) => unknown} change @param {string} [value] */
 export function search(name, change, value) {
   const oninput = (/** @type {any} */ event) => change(event.target.value);
-  return h("label.search", {}, icon("search"), h("input", { type: "search", "aria-label": name, placeholder: name, value, oninput }));
+  return h(
+    "label.search",
+    {},
+    icon("search"),
+    h("input", { type: "search", "aria-label": name, placeholder: name, value, oninput }),
+  );
 }
 
 /** @param {number} first @param {number} shown @param {number} total @param {(() => unknown) | null} back @param {(() => unknown) | null} on */
 export function pager(first, shown, total, back, on) {
   if (!back && !on) return null;
-  const steps = [button("Previous", () => back?.(), { disabled: !back }), button("Next", () => on?.(), { disabled: !on })];
-  return h("footer.pager", {}, faint(`${number(first + 1)}–${number(first + shown)} of ${number(total)}`), h("div.tools", {}, steps));
+  const steps = [
+    button("Previous", () => back?.(), { disabled: !back }),
+    button("Next", () => on?.(), { disabled: !on }),
+  ];
+  return h(
+    "footer.pager",
+    {},
+    faint(`${number(first + 1)}–${number(first + shown)} of ${number(total)}`),
+    h("div.tools", {}, steps),
+  );
 }
 
 /** Shows a list that is here whole a page at a time. @param {View} view @param {number} [size] */
@@ -152,6 +192,15 @@ export function paging(view, size = 25) {
       first += by;
       view.redraw();
     };
-    return [draw(page), pager(first, page.length, items.length, first ? step(-size) : null, first + size < items.length ? step(size) : null)];
+    return [
+      draw(page),
+      pager(
+        first,
+        page.length,
+        items.length,
+        first ? step(-size) : null,
+        first + size < items.length ? step(size) : null,
+      ),
+    ];
   };
 }

@@ -13,7 +13,10 @@ export default [
       "no-eval": "error",
       "no-restricted-properties": [
         "error",
-        ...["innerHTML", "outerHTML", "insertAdjacentHTML", "srcdoc"].map((property) => ({ property, message: MARKUP })),
+        ...["innerHTML", "outerHTML", "insertAdjacentHTML", "srcdoc"].map((property) => ({
+          property,
+          message: MARKUP,
+        })),
       ],
       "no-shadow": "error",
       // tsc knows the globals.

@@ -17,7 +17,9 @@ export function launch() {
   /** @type {typeof import("playwright-core")} */
   const { chromium } = createRequire(join(tools, "index.js"))("playwright-core");
   const folders = (process.env.PATH ?? "").split(delimiter);
-  const installed = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) => folders.map((folder) => join(folder, name)));
+  const installed = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
+    folders.map((folder) => join(folder, name)),
+  );
   const executablePath = process.env.GREENROOM_CHROMIUM ?? installed.find(existsSync);
   if (!executablePath) throw new Error("Chromium is not on PATH; install it, or set GREENROOM_CHROMIUM");
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic", "--disable-sync"] });
@@ -28,7 +30,9 @@ export async function newTab(browser) {
   const context = await browser.newContext({ viewport: DESKTOP, locale: "en-GB" });
   context.setDefaultTimeout(DEADLINE);
   if (process.env.GREENROOM_ASSETS_FROM_DISK) {
-    await context.route("**/assets/**", (route) => route.fulfill({ path: join(WEB, "assets", route.request().url().split("/assets/")[1]) }));
+    await context.route("**/assets/**", (route) =>
+      route.fulfill({ path: join(WEB, "assets", route.request().url().split("/assets/")[1]) }),
+    );
   }
   const tab = await context.newPage();
   /** @type {string[]} */
@@ -36,13 +40,21 @@ export async function newTab(browser) {
   tab.on("pageerror", (error) => faults.push(error.stack ?? error.message));
   tab.on("dialog", (box) => faults.push(`a script ran: ${box.message()}`) && box.dismiss());
   // A refusal is logged too, and the tests look at those themselves.
-  tab.on("console", (entry) => entry.type() === "error" && !entry.text().startsWith("Failed to load resource") && faults.push(entry.text()));
-  tab.on("request", (request) => /^(blob:)?http:\/\/127\.0\.0\.1:/.test(request.url()) || faults.push(`asked for ${request.url()}`));
+  tab.on(
+    "console",
+    (entry) =>
+      entry.type() === "error" && !entry.text().startsWith("Failed to load resource") && faults.push(entry.text()),
+  );
+  tab.on(
+    "request",
+    (request) => /^(blob:)?http:\/\/127\.0\.0\.1:/.test(request.url()) || faults.push(`asked for ${request.url()}`),
+  );
   return { tab, faults };
 }
 
 /** Waits until the page has all that it reads. @param {Tab} tab @param {string} page */
-export const shown = (tab, page) => tab.locator(`main[data-page="${page}"]:has(.panel):not(:has([aria-busy="true"]))`).waitFor();
+export const shown = (tab, page) =>
+  tab.locator(`main[data-page="${page}"]:has(.panel):not(:has([aria-busy="true"]))`).waitFor();
 
 /** @param {Tab} tab @param {string} page @param {string} [query] */
 export async function visit(tab, page, query = "") {

@@ -31,7 +31,10 @@ export class Fleet {
   binary = resolve(required("GREENROOM", "the program"));
   // All runs share one cache, so that each plugin is compiled once.
   cache = join(dirname(this.binary), "rig-cache");
-  options = { cwd: this.folder, env: { ...process.env, GREENROOM_CACHE: this.cache, GREENROOM_LOG: "info", NO_COLOR: "1" } };
+  options = {
+    cwd: this.folder,
+    env: { ...process.env, GREENROOM_CACHE: this.cache, GREENROOM_LOG: "info", NO_COLOR: "1" },
+  };
   output = "";
   url = "";
   tokenFile = "";
@@ -70,19 +73,32 @@ export class Fleet {
       return this.output.match(command === "run" ? /listen=127\.0\.0\.1:(\d+)/ : /:(\d+)\/#sign-in=\w+\n/);
     });
     this.url = `http://127.0.0.1:${port}`;
-    this.tokenFile = command === "run" ? join(this.folder, "data/admin-token") : join(this.cache, `rehearsal-${port}.token`);
+    this.tokenFile =
+      command === "run" ? join(this.folder, "data/admin-token") : join(this.cache, `rehearsal-${port}.token`);
   }
 
   /** What `greenroom dashboard` prints. */
   link() {
     this.save("here.yaml", JSON.stringify({ ...this.file, listen: new URL(this.url).host }));
-    return execFileSync(this.binary, ["dashboard", "-c", "here.yaml"], { ...this.options, encoding: "utf8", stdio: "pipe" }).trim();
+    return execFileSync(this.binary, ["dashboard", "-c", "here.yaml"], {
+      ...this.options,
+      encoding: "utf8",
+      stdio: "pipe",
+    }).trim();
   }
 
   /** As another operator, with the admin token. @param {string} method @param {string} route @param {object} [body] @returns {Promise<any>} */
   async api(method, route, body) {
-    const headers = { authorization: `Bearer ${readFileSync(this.tokenFile, "utf8").trim()}`, "content-type": "application/json" };
-    const response = await fetch(`${this.url}/api/${route}`, { method, headers, body: JSON.stringify(body), signal: AbortSignal.timeout(DEADLINE) });
+    const headers = {
+      authorization: `Bearer ${readFileSync(this.tokenFile, "utf8").trim()}`,
+      "content-type": "application/json",
+    };
+    const response = await fetch(`${this.url}/api/${route}`, {
+      method,
+      headers,
+      body: JSON.stringify(body),
+      signal: AbortSignal.timeout(DEADLINE),
+    });
     if (!response.ok) throw new Error(`${method} ${route}: ${await response.text()}`);
     return response.json();
   }
@@ -93,7 +109,8 @@ export class Fleet {
   }
 
   async remove() {
-    if (this.child?.kill("SIGTERM")) await once(this.child, "exit", { signal: AbortSignal.timeout(5000) }).catch(() => this.kill());
+    if (this.child?.kill("SIGTERM"))
+      await once(this.child, "exit", { signal: AbortSignal.timeout(5000) }).catch(() => this.kill());
     rmSync(this.tokenFile, { force: true });
     rmSync(this.folder, { recursive: true, force: true });
   }

@@ -20,7 +20,7 @@ export async function serve(handler) {
 export const startModel = (script) =>
   serve(async (request, response) => {
     if (request.url === "/v1/models") return response.end(JSON.stringify({ data: [{ id: "mock" }] }));
-    if (request.url === "/v1/audio/speech") return response.end(hum(4));
+    if (request.url === "/v1/audio/speech") return response.end(hum(6));
     if (request.url === "/v1/audio/transcriptions") return response.end('{"text":""}');
     if (request.url !== "/v1/chat/completions") return response.writeHead(503).end();
 
@@ -35,16 +35,30 @@ export const startModel = (script) =>
     send({ choices: [{ delta: { content: text, tool_calls: calls } }] });
     await pause(takes / 2);
     send({ choices: [{ delta: {}, finish_reason: call ? "tool_calls" : "stop" }] });
-    send({ choices: [], usage: { prompt_tokens: JSON.stringify(messages).length >> 2, completion_tokens: (text.length >> 2) + 1 } });
+    send({
+      choices: [],
+      usage: { prompt_tokens: JSON.stringify(messages).length >> 2, completion_tokens: (text.length >> 2) + 1 },
+    });
     return response.end("data: [DONE]\n\n");
   });
 
 /** A WAV file. @param {number} seconds */
 function hum(seconds) {
   const rate = 16_000;
-  const samples = Int16Array.from({ length: rate * seconds }, (_, n) => 6000 * Math.sin((n / rate) * 2 * Math.PI * 220));
+  const samples = Int16Array.from(
+    { length: rate * seconds },
+    (_, n) => 6000 * Math.sin((n / rate) * 2 * Math.PI * 220),
+  );
   const numbers = (/** @type {number[]} */ ...values) => Buffer.from(Uint32Array.from(values).buffer);
   const format = numbers(16, 0x10001, rate, rate * 2, 0x100002);
-  const parts = ["RIFF", numbers(36 + samples.byteLength), "WAVEfmt ", format, "data", numbers(samples.byteLength), Buffer.from(samples.buffer)];
+  const parts = [
+    "RIFF",
+    numbers(36 + samples.byteLength),
+    "WAVEfmt ",
+    format,
+    "data",
+    numbers(samples.byteLength),
+    Buffer.from(samples.buffer),
+  ];
   return Buffer.concat(parts.map((part) => (typeof part === "string" ? Buffer.from(part) : part)));
 }

@@ -5,7 +5,7 @@ import { startModel } from "./model.mjs";
 
 export const HOSTILE = `<img src=x onerror=alert(1)>"'<script>alert(2)</script>`;
 /** It turns text round, has no place to break, and piles up marks. */
-export const UNRULY = `\u202e${"W".repeat(70)}Z${"\u0301\u0316".repeat(12)}`;
+export const UNRULY = `\u202e${"W".repeat(44)}Z${"\u0301\u0316".repeat(8)}`;
 
 /** @type {import("./model.mjs").Script} */
 function script(said, toolResult) {
@@ -13,7 +13,8 @@ function script(said, toolResult) {
   if (toolResult) return { text: `Result: ${toolResult}` };
   if (said.includes("Write a short digest")) return { text: `The digest. ${HOSTILE}` };
   if (last.includes("note that")) return { call: ["journal_add", { text: `It rained. ${HOSTILE}` }] };
-  if (last.includes("offer me")) return { call: ["ask_choice", { question: `Which drink? ${HOSTILE}`, options: ["Tea", "Coffee"] }] };
+  if (last.includes("offer me"))
+    return { call: ["ask_choice", { question: `Which drink? ${HOSTILE}`, options: ["Tea", "Coffee"] }] };
   if (last.includes("break down")) return { status: 400 };
   return { text: `Noted: ${HOSTILE} ${UNRULY}`, takes: 40 };
 }
@@ -26,14 +27,19 @@ export async function rehearse() {
     models: { home: { ...service, context_tokens: 16_000, retries: 0, price: { input: 3, output: 15 } } },
     speech: { stt: [service], tts: { hum: service } },
     channels: {
-      lobby: { id: "200000000000000001" },
-      ops: { id: "200000000000000003", mode: "ops" },
+      lobby: { id: "200000000000000001", scope: "team" },
+      ops: { id: "200000000000000003", mode: "ops", scope: "team" },
       hall: { id: "200000000000000004", mode: "voice" },
     },
     defaults: { model: "home", honesty: "off" },
     bots: {
-      ada: { token_env: "ADA_TOKEN", persona_file: "ada.md", tools: ["memory", "cards"], voice: { room: "hall", tts: "hum" } },
-      bram: { token_env: "BRAM_TOKEN", persona: "You are Bram." },
+      ada: {
+        token_env: "ADA_TOKEN",
+        persona_file: "ada.md",
+        tools: ["memory", "cards"],
+        voice: { room: "hall", tts: "hum" },
+      },
+      bram: { token_env: "BRAM_TOKEN", persona: "You are Bram.", voice: { room: "hall", tts: "hum" } },
       mallory: { token_env: "MALLORY_TOKEN", name: HOSTILE, persona: HOSTILE },
       wide: { token_env: "WIDE_TOKEN", name: UNRULY },
     },

@@ -20,7 +20,7 @@ use crate::dashboard::Door;
 
 pub(super) const HELP: &str = "/join CHANNEL, /dm BOT, /tap BUTTON, /form TEXT, /status, /dashboard, /quit. \"@name\" mentions a bot, and \"stop\" stops them all. Slash commands work too, as in /pause ada, and those that change a setting write to the real file.";
 /// These are said in the channel, as in Discord.
-const FOR_BOTS: [&str; 4] = ["/regenerate", "/regen", "/undo", "/new"];
+const FOR_BOTS: [&str; 5] = ["/regenerate", "/regen", "/undo", "/new", "/enter"];
 pub const RECHECK_EVERY: Duration = Duration::from_millis(20);
 pub const HEARD_WITHIN: Duration = Duration::from_secs(30);
 
@@ -97,7 +97,8 @@ impl Chat {
                 self.transcript.aside(&format!("you are writing to {} directly", bot.name));
             }
             _ if command.strip_prefix('/').is_some_and(|word| word.chars().all(char::is_alphabetic))
-                && !FOR_BOTS.contains(&command) =>
+                && !FOR_BOTS.contains(&command)
+                && !cast.scripts.iter().any(|script| script == command) =>
             {
                 return self.slash(line).await.map(|()| None);
             }
@@ -131,7 +132,7 @@ impl Chat {
             let was_idle = self.control.is_idle().await? || self.awaits_a_tap(message).await?;
             self.showing(sleep(RECHECK_EVERY)).await;
             if was_idle {
-                return Ok(());
+                return self.linger(message).await;
             }
         }
     }

@@ -3,6 +3,7 @@
 mod buttons;
 mod call;
 mod chat;
+mod linger;
 mod pane;
 mod set;
 mod slash;

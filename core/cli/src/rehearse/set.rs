@@ -24,6 +24,10 @@ pub struct Cast {
     pub bots: Vec<Player>,
     /// The file's first voice room.
     pub room: Option<Room>,
+    /// Whether the fleet has a shell or a watched channel, whose posts can come after a turn's end.
+    pub posts_late: bool,
+    /// The shell's, each as it is typed.
+    pub scripts: Vec<String>,
 }
 
 #[derive(Clone)]
@@ -102,6 +106,10 @@ impl Set {
             }
         }
 
+        cast.posts_late =
+            fleet.shell.is_some() || fleet.channels.iter().any(|channel| channel.settings.watch != Default::default());
+        cast.scripts =
+            fleet.shell.iter().flat_map(|shell| shell.scripts.keys()).map(|name| format!("/{name}")).collect();
         cast.room = fleet.rooms().next().map(|(room, settings)| {
             let at_home = fleet.bots.iter().filter(|bot| bot.voice.as_ref().is_some_and(|it| it.room == Some(room.id)));
             let bots = at_home.take(if settings.private { 1 } else { usize::MAX }).count();

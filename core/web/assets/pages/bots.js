@@ -17,8 +17,19 @@ export default function bots(view) {
       h(
         "div.toolbar",
         {},
-        search("Find a bot", view.on((text) => (wanted = text))),
-        segments("Show", [["all", `All ${number(all.length)}`], ["ailing", `Not answering ${number(ailing.length)}`]], shown, view.on((it) => (shown = it))),
+        search(
+          "Find a bot",
+          view.on((text) => (wanted = text)),
+        ),
+        segments(
+          "Show",
+          [
+            ["all", `All ${number(all.length)}`],
+            ["ailing", `Not answering ${number(ailing.length)}`],
+          ],
+          shown,
+          view.on((it) => (shown = it)),
+        ),
         button("Take the fleet out", takeOut, { look: "wary end", disabled: fleet.status.holds.out }),
       ),
       panel(null, null, found.length ? paged(found, botTable) : nothing),
@@ -33,7 +44,10 @@ function botTable(page) {
   for (const { kind, name, count } of fleet.status.restarts) {
     if (["bot", "gateway", "outbox"].includes(kind)) restarts.set(name, (restarts.get(name) ?? 0) + count);
   }
-  const state = (/** @type {BotStatus} */ bot) => [badge(...botState(bot)), h("p.faint", {}, prose(bot.parked ?? bot.held_back ?? ""))];
+  const state = (/** @type {BotStatus} */ bot) => [
+    badge(...botState(bot)),
+    h("p.faint", {}, prose(bot.parked ?? bot.held_back ?? "")),
+  ];
   const persona = (/** @type {string} */ bot) => h("a.button", { href: link("personas", { bot }) }, "Persona");
   return table(page, (bot) => bot.name, [
     ["Bot", (bot) => botLabel(bot.name, bot.name), "lead"],

@@ -27,17 +27,40 @@ export default function digests(view) {
       h(
         "div.body",
         {},
-        h("p", {}, faint([`${some([botName(bot)])} sums up ${some(channels.map(channelName))} in ${channelName(channel)}`, at && [" · posted ", ago(at)], next && [" · next ", ago(next)]])),
-        text ? h("p.said.reading", {}, text) : h("p", {}, at ? "The last one has been deleted." : "None has been posted yet."),
+        h(
+          "p",
+          {},
+          faint([
+            `${some([botName(bot)])} sums up ${some(channels.map(channelName))} in ${channelName(channel)}`,
+            at && [" · posted ", ago(at)],
+            next && [" · next ", ago(next)],
+          ]),
+        ),
+        text
+          ? h("p.said.reading", {}, text)
+          : h("p", {}, at ? "The last one has been deleted." : "None has been posted yet."),
         skipped && h("p.faint", {}, prose(`The latest time had no run: ${skipped.cause}.`)),
       );
     const state = last && last.state !== "answered" && badge(last.state, last.state === "running" ? "info" : "warn");
-    return panel(h("bdi", {}, name), [state, button("Run now", () => runSchedule(schedule), { icon: "play" })], loaded(latest(schedule), draw));
+    return panel(
+      h("bdi", {}, name),
+      [state, button("Run now", () => runSchedule(schedule), { icon: "play" })],
+      loaded(latest(schedule), draw),
+    );
   };
   return () =>
     loaded(schedules, ({ items }) => {
       const all = items.filter((it) => it.kind === "digest");
-      if (!all.length) return panel(null, null, empty("digest", "No digests are scheduled", "Give an entry of `schedules` a `digest` of some channels."));
-      return h("div.stack", {}, paged(all, (page) => page.map(one)));
+      if (!all.length)
+        return panel(
+          null,
+          null,
+          empty("digest", "No digests are scheduled", "Give an entry of `schedules` a `digest` of some channels."),
+        );
+      return h(
+        "div.stack",
+        {},
+        paged(all, (page) => page.map(one)),
+      );
     });
 }

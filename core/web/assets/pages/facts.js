@@ -10,8 +10,20 @@ export default function facts(view) {
   /** @type {Shelf<Fact>} */
   const shelf = new Shelf(view, "facts");
   return () => [
-    h("div.toolbar", {}, shelf.search("Search facts"), button("Add a fact", () => edit(), { icon: "plus", look: "primary end" })),
-    panel(null, null, shelf.list(factTable, empty("tag", "No facts yet", "A fact is a value that must be exact, such as `staging.url`."))),
+    h(
+      "div.toolbar",
+      {},
+      shelf.search("Search facts"),
+      button("Add a fact", () => edit(), { icon: "plus", look: "primary end" }),
+    ),
+    panel(
+      null,
+      null,
+      shelf.list(
+        factTable,
+        empty("tag", "No facts yet", "A fact is a value that must be exact, such as `staging.url`."),
+      ),
+    ),
   ];
 }
 
@@ -22,7 +34,14 @@ const factTable = (items) =>
     ["Value", (fact) => [h("p.said.clamped", {}, fact.value), h("p.said.faint", {}, cut(fact.note, 200))], "wide"],
     ["Scope", (fact) => h("bdi", {}, scopeName(fact.scope))],
     ["Updated", (fact) => ago(fact.updated)],
-    ["Controls", (fact) => [button("", () => edit(fact), { icon: "edit", name: "Edit", look: "plain" }), button("", () => remove(fact), { icon: "trash", name: "Delete", look: "plain" })], "controls"],
+    [
+      "Controls",
+      (fact) => [
+        button("", () => edit(fact), { icon: "edit", name: "Edit", look: "plain" }),
+        button("", () => remove(fact), { icon: "trash", name: "Delete", look: "plain" }),
+      ],
+      "controls",
+    ],
   ]);
 
 /** @param {Fact} fact */
@@ -43,6 +62,7 @@ const edit = (entry) =>
       { name: "note", label: "Note", value: it?.note, rows: 2 },
       ...sharedFields(it, Boolean(it)),
     ],
-    save: ({ key, scope, ...values }, if_updated) => send("PUT", path`facts/${key}`, { ...body(values, entry), if_updated }, { scope }),
+    save: ({ key, scope, ...values }, if_updated) =>
+      send("PUT", path`facts/${key}`, { ...body(values, entry), if_updated }, { scope }),
     read: ({ key, scope }) => get(path`facts/${key}`, { scope }),
   });

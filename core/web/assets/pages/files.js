@@ -10,7 +10,12 @@ const LARGEST_PREVIEW = 8 << 20;
 const TEXT_SHOWN = 100_000;
 const MARKUP = /\.(x?html?|xht|svgz?|mht(ml)?)$/i;
 /** By a file's first bytes, and never by its name. None of these can hold a script. @type {[RegExp, string][]} */
-const PICTURES = [[/^\x89PNG\r\n/, "image/png"], [/^\xff\xd8\xff/, "image/jpeg"], [/^GIF8[79]a/, "image/gif"], [/^RIFF.{4}WEBP/s, "image/webp"]];
+const PICTURES = [
+  [/^\x89PNG\r\n/, "image/png"],
+  [/^\xff\xd8\xff/, "image/jpeg"],
+  [/^GIF8[79]a/, "image/gif"],
+  [/^RIFF.{4}WEBP/s, "image/webp"],
+];
 
 /** @type {Page} */
 export default function files(view) {
@@ -22,23 +27,49 @@ export default function files(view) {
   };
   const choose = () => /** @type {HTMLElement | null} */ (document.querySelector("input[type=file]"))?.click();
   return () => [
-    h("div.toolbar", {}, shelf.search("Search by name"), button("Upload", choose, { icon: "plus", look: "primary end" }), h("input", { type: "file", multiple: true, hidden: true, onchange })),
-    panel(null, null, shelf.list(fileTable, empty("file", "No files yet", "Upload notes or documents, and the bots can recall what is in them."))),
+    h(
+      "div.toolbar",
+      {},
+      shelf.search("Search by name"),
+      button("Upload", choose, { icon: "plus", look: "primary end" }),
+      h("input", { type: "file", multiple: true, hidden: true, onchange }),
+    ),
+    panel(
+      null,
+      null,
+      shelf.list(
+        fileTable,
+        empty("file", "No files yet", "Upload notes or documents, and the bots can recall what is in them."),
+      ),
+    ),
   ];
 }
 
 /** @param {SharedFile[]} items */
 const fileTable = (items) =>
   table(items, (file) => file.id, [
-    ["Name", (file) => [h("button.title", { onclick: () => preview(file) }, h("bdi", {}, file.name)), " ", file.tags.map(chip), h("p.faint", {}, file.trouble)], "lead"],
+    [
+      "Name",
+      (file) => [
+        h("button.title", { onclick: () => preview(file) }, h("bdi", {}, file.name)),
+        " ",
+        file.tags.map(chip),
+        h("p.faint", {}, file.trouble),
+      ],
+      "lead",
+    ],
     ["Size", (file) => bytes(file.size), "figure"],
     ["Scope", (file) => h("bdi", {}, scopeName(file.scope))],
     ["Updated", (file) => ago(file.updated)],
-    ["Controls", (file) => [
-      button("", () => download(file), { icon: "download", name: "Download", look: "plain" }),
-      button("", () => edit(file), { icon: "edit", name: "Edit", look: "plain" }),
-      button("", () => remove(file), { icon: "trash", name: "Delete", look: "plain" }),
-    ], "controls"],
+    [
+      "Controls",
+      (file) => [
+        button("", () => download(file), { icon: "download", name: "Download", look: "plain" }),
+        button("", () => edit(file), { icon: "edit", name: "Edit", look: "plain" }),
+        button("", () => remove(file), { icon: "trash", name: "Delete", look: "plain" }),
+      ],
+      "controls",
+    ],
   ]);
 
 /** @param {File} file */
@@ -55,7 +86,9 @@ async function upload(file) {
 /** @param {SharedFile} file */
 async function download({ id, name }) {
   try {
-    const href = URL.createObjectURL(new Blob([await bytesOf(path`files/${id}/content`)], { type: "application/octet-stream" }));
+    const href = URL.createObjectURL(
+      new Blob([await bytesOf(path`files/${id}/content`)], { type: "application/octet-stream" }),
+    );
     h("a", { href, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   } catch (error) {
@@ -65,7 +98,8 @@ async function download({ id, name }) {
 
 /** @param {SharedFile} file */
 async function remove({ id, name }) {
-  if (await confirmed("Delete this file?", [h("bdi", {}, name), " goes for good."], "Delete")) await attempt(send("DELETE", path`files/${id}`), "Deleted.");
+  if (await confirmed("Delete this file?", [h("bdi", {}, name), " goes for good."], "Delete"))
+    await attempt(send("DELETE", path`files/${id}`), "Deleted.");
 }
 
 /** @param {SharedFile} entry */
@@ -90,7 +124,9 @@ async function look({ id, name, size }) {
   if (type) return { picture: URL.createObjectURL(new Blob([content], { type })) };
   const encoding = start.startsWith("\xff\xfe") ? "utf-16le" : start.startsWith("\xfe\xff") ? "utf-16be" : "utf-8";
   const text = new TextDecoder(encoding).decode(content);
-  return text.includes("\0") || start.startsWith("%PDF") ? { refusal: "It is neither plain text nor a picture." } : { text };
+  return text.includes("\0") || start.startsWith("%PDF")
+    ? { refusal: "It is neither plain text nor a picture." }
+    : { text };
 }
 
 /** @param {SharedFile} file */
@@ -100,9 +136,19 @@ function preview(file) {
   const draw = (/** @type {Sight} */ { picture, text, refusal }) => {
     if (picture) return h("img.picture", { src: picture, alt: file.name });
     if (text === undefined) return empty("file", "No preview", refusal);
-    return [text.length > TEXT_SHOWN && notice("info", prose("This is only its start.")), h("pre.whole", {}, text.slice(0, TEXT_SHOWN))];
+    return [
+      text.length > TEXT_SHOWN && notice("info", prose("This is only its start.")),
+      h("pre.whole", {}, text.slice(0, TEXT_SHOWN)),
+    ];
   };
-  const box = dialog(file.name, "drawer", () => [h("div.body", {}, loaded(sight, draw)), h("footer", {}, button("Download", () => download(file), { icon: "download" }))]);
+  const box = dialog(file.name, "drawer", () => [
+    h("div.body", {}, loaded(sight, draw)),
+    h(
+      "footer",
+      {},
+      button("Download", () => download(file), { icon: "download" }),
+    ),
+  ]);
   box.closed.then(() => {
     view.close();
     URL.revokeObjectURL(sight.data?.picture ?? "");

@@ -15,7 +15,11 @@ export default function generations(view) {
       "div.stack",
       {},
       panel("Plugins", null, pagedPlugins(plugins, pluginTable)),
-      panel("Since the start", null, pagedReloads(reloads, (page) => h("ol.timeline.body", {}, page.map(event)))),
+      panel(
+        "Since the start",
+        null,
+        pagedReloads(reloads, (page) => h("ol.timeline.body", {}, page.map(event))),
+      ),
     );
   return () => {
     const { generation, rolled_back, rejected_reload, needs_restart, rehearsal } = fleet.status;
@@ -25,9 +29,18 @@ export default function generations(view) {
         {},
         h("h2", {}, `Generation ${generation} is running`),
         rolled_back && badge("rolled back", "warn"),
-        h("div.tools.end", {}, !rehearsal && button("Roll back", rollBack, { icon: "history" }), button("Reload the files", reload, { icon: "restart", look: "primary" })),
+        h(
+          "div.tools.end",
+          {},
+          !rehearsal && button("Roll back", rollBack, { icon: "history" }),
+          button("Reload the files", reload, { icon: "restart", look: "primary" }),
+        ),
       ),
-      rejected_reload && notice("bad", [h("strong", {}, "The files on disk were rejected, and are not what is running."), diagnostics(rejected_reload)]),
+      rejected_reload &&
+        notice("bad", [
+          h("strong", {}, "The files on disk were rejected, and are not what is running."),
+          diagnostics(rejected_reload),
+        ]),
       needs_restart.map((key) => notice("info", prose(`The change to \`${key}\` needs a restart to take effect.`))),
       loaded(known, draw),
     ];
@@ -40,8 +53,19 @@ const diagnostics = (text) => h("pre.exact", { tabindex: 0 }, text);
 /** @param {Generations["plugins"]} rows */
 const pluginTable = (rows) =>
   table(rows, (it) => `${it.kind} ${it.path}`, [
-    ["Plugin", (it) => [h("bdi.name", {}, it.name), h("p.faint", {}, it.path ? `${it.kind} · ${it.path} · ${bytes(it.size ?? 0)}` : "built in")], "lead"],
-    ["State", (it) => (it.quarantined ? [badge("quarantined", "bad"), h("p.faint", {}, it.quarantined)] : badge("running", "good"))],
+    [
+      "Plugin",
+      (it) => [
+        h("bdi.name", {}, it.name),
+        h("p.faint", {}, it.path ? `${it.kind} · ${it.path} · ${bytes(it.size ?? 0)}` : "built in"),
+      ],
+      "lead",
+    ],
+    [
+      "State",
+      (it) =>
+        it.quarantined ? [badge("quarantined", "bad"), h("p.faint", {}, it.quarantined)] : badge("running", "good"),
+    ],
     ["Used by", (it) => botList(it.bots)],
     ["Calls", (it) => number(it.figures.calls), "figure"],
     ["Mean time", ({ figures }) => seconds(figures.calls ? figures.seconds / figures.calls : null), "figure"],
@@ -57,6 +81,10 @@ function event({ at, generation, changes, more_changes, rejected }) {
     rejected ? "li.bad" : isRunning ? "li.good" : "li",
     {},
     h("div.byline", {}, h("strong", {}, rejected ? "Rejected" : `Generation ${generation}`), faint(ago(at))),
-    rejected ? diagnostics(rejected) : lines.length ? lines.map((line) => h("p.said", {}, prose(line))) : h("p.faint", {}, unchanged),
+    rejected
+      ? diagnostics(rejected)
+      : lines.length
+        ? lines.map((line) => h("p.said", {}, prose(line)))
+        : h("p.faint", {}, unchanged),
   );
 }

@@ -20,16 +20,35 @@ export default function inventory(view) {
 
   /** @template T @param {string} title @param {T[]} rows @param {(page: T[]) => Child} draw @param {string} hint */
   const section = (title, rows, draw, hint) =>
-    panel(title, faint(number(rows.length)), rows.length ? (pagings[title] ??= paging(view, 10))(rows, draw) : h("p.none", {}, prose(hint)));
+    panel(
+      title,
+      faint(number(rows.length)),
+      rows.length ? (pagings[title] ??= paging(view, 10))(rows, draw) : h("p.none", {}, prose(hint)),
+    );
   const sections = (/** @type {Inventory} */ { models, mcp_servers, ledger_agents, servers, channels, bots }) => {
     const isAgent = (/** @type {string} */ model) => models.some((it) => it.name === model && it.provider === "acp");
     return h(
       "div.stack",
       {},
       section("MCP servers", mcp_servers, mcpTable, "None. They are declared under `mcp_servers`."),
-      section("Coding agents", bots.filter((bot) => isAgent(bot.model)), agentTable, "None. A bot is one if its model has `provider: acp`."),
-      section("Agents on other machines", ledger_agents, outsiderTable, "None. They are declared under `ledger.agents`."),
-      section("Teams", bots.filter((bot) => bot.team.length), teamTable, "None. A bot with a `team` delegates to its members."),
+      section(
+        "Coding agents",
+        bots.filter((bot) => isAgent(bot.model)),
+        agentTable,
+        "None. A bot is one if its model has `provider: acp`.",
+      ),
+      section(
+        "Agents on other machines",
+        ledger_agents,
+        outsiderTable,
+        "None. They are declared under `ledger.agents`.",
+      ),
+      section(
+        "Teams",
+        bots.filter((bot) => bot.team.length),
+        teamTable,
+        "None. A bot with a `team` delegates to its members.",
+      ),
       section("Models", models, modelTable, "None."),
       h(
         "div.pair",
@@ -40,7 +59,9 @@ export default function inventory(view) {
     );
   };
   return () => [
-    loaded(schedules, ({ items }) => section("Schedules", items, scheduleTable, "None. They are declared under `schedules`.")),
+    loaded(schedules, ({ items }) =>
+      section("Schedules", items, scheduleTable, "None. They are declared under `schedules`."),
+    ),
     loaded(parts, sections),
   ];
 }
@@ -51,7 +72,13 @@ const named = (text) => h("bdi.name", {}, text);
 /** @param {Schedule} schedule */
 const lastRun = ({ last, skipped }) => [
   last
-    ? h("button.title", { title: "Why", onclick: () => explainMessage(last.id) }, badge(last.state, RUN_TONES[last.state] ?? "quiet"), " ", faint(ago(last.at)))
+    ? h(
+        "button.title",
+        { title: "Why", onclick: () => explainMessage(last.id) },
+        badge(last.state, RUN_TONES[last.state] ?? "quiet"),
+        " ",
+        faint(ago(last.at)),
+      )
     : faint("never"),
   skipped && h("p.faint", {}, prose(`Skipped: ${skipped.cause}`)),
 ];
@@ -63,7 +90,11 @@ const scheduleTable = (rows) =>
     ["Bot", (it) => [h("bdi", {}, botName(it.bot)), faint(` in ${channelName(it.channel)}`)]],
     ["Next", (it) => (it.next ? ago(it.next) : faint("never"))],
     ["Last", lastRun],
-    ["Controls", (it) => button("Run now", () => runSchedule(it), { icon: "play", name: `Run ${it.name} now` }), "controls"],
+    [
+      "Controls",
+      (it) => button("Run now", () => runSchedule(it), { icon: "play", name: `Run ${it.name} now` }),
+      "controls",
+    ],
   ]);
 
 /** @param {Inventory["mcp_servers"]} rows */
@@ -72,7 +103,9 @@ function mcpTable(rows) {
   const state = (/** @type {{ name: string }} */ { name }) => {
     const trouble = fleet.status.troubles.find((it) => it.subject === `MCP server ${name}`);
     const actor = actors.find((it) => it.name === name);
-    return trouble ? [badge("failing", "bad"), h("p.faint", {}, prose(trouble.text))] : badge(actor?.state ?? "starting", actor?.state === "up" ? "good" : "warn");
+    return trouble
+      ? [badge("failing", "bad"), h("p.faint", {}, prose(trouble.text))]
+      : badge(actor?.state ?? "starting", actor?.state === "up" ? "good" : "warn");
   };
   return table(rows, (it) => it.name, [
     ["Name", (it) => named(it.name), "lead"],
@@ -102,7 +135,11 @@ const outsiderTable = (rows) =>
   ]);
 
 /** @param {Inventory["bots"]} rows */
-const teamTable = (rows) => table(rows, (it) => it.key, [["Leader", (it) => botLabel(it.key), "lead"], ["Members", (it) => botList(it.team)]]);
+const teamTable = (rows) =>
+  table(rows, (it) => it.key, [
+    ["Leader", (it) => botLabel(it.key), "lead"],
+    ["Members", (it) => botList(it.team)],
+  ]);
 
 /** @param {Inventory["models"]} rows */
 const modelTable = (rows) =>
@@ -114,8 +151,16 @@ const modelTable = (rows) =>
   ]);
 
 /** @param {Inventory["servers"]} rows */
-const serverTable = (rows) => table(rows, (it) => it.id, [["Id", (it) => h("code", {}, it.id), "lead"], ["Bots", (it) => botList(it.bots)]]);
+const serverTable = (rows) =>
+  table(rows, (it) => it.id, [
+    ["Id", (it) => h("code", {}, it.id), "lead"],
+    ["Bots", (it) => botList(it.bots)],
+  ]);
 
 /** @param {Inventory["channels"]} rows */
 const channelTable = (rows) =>
-  table(rows, (it) => it.id, [["Name", (it) => named(`#${it.name}`), "lead"], ["Mode", (it) => words(it.mode)], ["Id", (it) => h("code", {}, it.id)]]);
+  table(rows, (it) => it.id, [
+    ["Name", (it) => named(`#${it.name}`), "lead"],
+    ["Mode", (it) => words(it.mode)],
+    ["Id", (it) => h("code", {}, it.id)],
+  ]);

@@ -11,19 +11,33 @@ export default function journal(view) {
   const shelf = new Shelf(view, "journal");
   const nothing = () => empty("journal", "The journal is empty", "Bots write here with `journal_add`, and so can you.");
   return () => [
-    h("div.toolbar", {}, shelf.search("Search the journal"), button("Add an entry", () => edit(), { icon: "plus", look: "primary end" })),
-    panel(null, null, shelf.list((items) => h("ul.entries", {}, items.map(row)), nothing())),
+    h(
+      "div.toolbar",
+      {},
+      shelf.search("Search the journal"),
+      button("Add an entry", () => edit(), { icon: "plus", look: "primary end" }),
+    ),
+    panel(
+      null,
+      null,
+      shelf.list((items) => h("ul.entries", {}, items.map(row)), nothing()),
+    ),
   ];
 }
 
 /** @param {JournalEntry} entry */
 function row(entry) {
   const route = path`journal/${entry.id}`;
-  const pin = () => attempt(send("POST", `${route}/${entry.pinned ? "unpin" : "pin"}`), entry.pinned ? "Unpinned." : "Pinned.");
+  const pin = () =>
+    attempt(send("POST", `${route}/${entry.pinned ? "unpin" : "pin"}`), entry.pinned ? "Unpinned." : "Pinned.");
   const remove = async () => {
-    if (await confirmed("Delete this entry?", "The journal has no trash, so this cannot be undone.", "Delete")) await attempt(send("DELETE", route), "Deleted.");
+    if (await confirmed("Delete this entry?", "The journal has no trash, so this cannot be undone.", "Delete"))
+      await attempt(send("DELETE", route), "Deleted.");
   };
-  const marks = [entry.pinned && badge("pinned", "info"), faint([date(entry.created), entry.actor && [" · ", h("bdi", {}, entry.actor)], " ·"])];
+  const marks = [
+    entry.pinned && badge("pinned", "info"),
+    faint([date(entry.created), entry.actor && [" · ", h("bdi", {}, entry.actor)], " ·"]),
+  ];
   return entryRow(entry, entry.title, entry.text, marks, [
     button("", pin, { icon: "pin", name: entry.pinned ? "Unpin" : "Pin", look: "plain" }),
     button("", () => edit(entry), { icon: "edit", name: "Edit", look: "plain" }),
@@ -42,6 +56,8 @@ const edit = (entry) =>
       ...sharedFields(it),
     ],
     save: (values, if_updated) =>
-      entry ? send("PATCH", path`journal/${entry.id}`, { ...body(values, entry), if_updated }) : send("POST", "journal", body(values)),
+      entry
+        ? send("PATCH", path`journal/${entry.id}`, { ...body(values, entry), if_updated })
+        : send("POST", "journal", body(values)),
     read: () => get(path`journal/${entry?.id ?? ""}`),
   });

@@ -5,7 +5,7 @@ import { h } from "../dom.js";
 import { feedList, followFeed } from "../feed.js";
 import { botSpec, botState, botsByUrgency, fleet, walk } from "../fleet.js";
 import { compact, counted, money, number, seconds } from "../format.js";
-import { badge, botLabel, empty, link, loaded, notice, panel, prose, stat } from "../widgets.js";
+import { badge, botLabel, chip, empty, link, loaded, notice, panel, prose, stat } from "../widgets.js";
 
 const BOTS_SHOWN = 6;
 const ALERTS_SHOWN = 8;
@@ -23,11 +23,19 @@ export default function overview(view) {
     h(
       "div.split",
       {},
-      panel("Latest decisions", more("decisions", "All decisions"), loaded(feed, (items) => (items.length ? feedList(items) : quiet))),
+      panel(
+        "Latest decisions",
+        more("decisions", "All decisions"),
+        loaded(feed, (items) => (items.length ? feedList(items) : quiet)),
+      ),
       h(
         "div.stack",
         {},
-        panel("Bots", more("bots", `All ${number(fleet.status.bots.length)}`), h("ul.rows", {}, botsByUrgency().slice(0, BOTS_SHOWN).map(botRow))),
+        panel(
+          "Bots",
+          more("bots", `All ${number(fleet.status.bots.length)}`),
+          h("ul.rows", {}, botsByUrgency().slice(0, BOTS_SHOWN).map(botRow)),
+        ),
         panel("Turns", more("spend", "Latency and spend"), loaded(series, turns)),
       ),
     ),
@@ -39,12 +47,22 @@ function alerts() {
   const waiting = fleet.questions.length;
   const open = (/** @type {string} */ page, /** @type {string} */ label) => h("a.button", { href: link(page) }, label);
   return [
-    waiting > 0 && notice("info", `${counted(waiting, "question waits", "questions wait")} for an answer.`, open("approvals", "Review")),
+    waiting > 0 &&
+      notice(
+        "info",
+        `${counted(waiting, "question waits", "questions wait")} for an answer.`,
+        open("approvals", "Review"),
+      ),
     troubles
       .slice(0, ALERTS_SHOWN)
-      .map(({ watchdog, text }) => notice("warn", [h("strong", {}, `${watchdog}: `), prose(text)], watchdog === "files" && open("generations", "Details"))),
+      .map(({ watchdog, text }) =>
+        notice("warn", [chip(watchdog), " ", prose(text)], watchdog === "files" && open("generations", "Details")),
+      ),
     troubles.length > ALERTS_SHOWN &&
-      notice("warn", prose(`${counted(troubles.length - ALERTS_SHOWN, "more alert")}; \`greenroom status\` lists them all.`)),
+      notice(
+        "warn",
+        prose(`${counted(troubles.length - ALERTS_SHOWN, "more alert")}; \`greenroom status\` lists them all.`),
+      ),
     rolled_back && notice("info", "An earlier generation runs until the files are next edited."),
     needs_restart.map((key) => notice("info", prose(`The change to \`${key}\` needs a restart to take effect.`))),
   ];
@@ -55,24 +73,58 @@ function figures(recent) {
   const { bots, tree, restarts, holds } = fleet.status;
   const actors = walk(tree);
   const restarted = restarts.reduce((sum, it) => sum + it.count, 0);
-  const share = (/** @type {number} */ part, /** @type {number} */ all) => [number(part), h("small", {}, ` / ${number(all)}`)];
+  const share = (/** @type {number} */ part, /** @type {number} */ all) => [
+    number(part),
+    h("small", {}, ` / ${number(all)}`),
+  ];
   return h(
     "div.stats",
     {},
-    stat("Bots connected", share(bots.filter((bot) => bot.connected).length, bots.length), `${number(holds.paused.length)} paused`, link("bots")),
-    stat("Actors up", share(actors.filter((it) => it.state === "up").length, actors.length), counted(restarted, "restart"), link("supervision")),
-    stat("Median reply, 15 min", seconds(recent?.median ?? null), recent && counted(recent.turns, "turn"), link("spend")),
-    stat("Tokens, 15 min", recent ? compact(recent.prompt_tokens + recent.reply_tokens) : "–", recent && `costing ${money(recent.cost)}`, link("spend")),
+    stat(
+      "Bots connected",
+      share(bots.filter((bot) => bot.connected).length, bots.length),
+      `${number(holds.paused.length)} paused`,
+      link("bots"),
+    ),
+    stat(
+      "Actors up",
+      share(actors.filter((it) => it.state === "up").length, actors.length),
+      counted(restarted, "restart"),
+      link("supervision"),
+    ),
+    stat(
+      "Median reply, 15 min",
+      seconds(recent?.median ?? null),
+      recent && counted(recent.turns, "turn"),
+      link("spend"),
+    ),
+    stat(
+      "Tokens, 15 min",
+      recent ? compact(recent.prompt_tokens + recent.reply_tokens) : "–",
+      recent && `costing ${money(recent.cost)}`,
+      link("spend"),
+    ),
   );
 }
 
 /** @param {BotStatus} bot */
 const botRow = (bot) =>
-  h("li", { "data-key": bot.name }, botLabel(bot.name, botSpec(bot.name)?.model), badge(...botState(bot)), h("div.tools", {}, botControls(bot.name, false)));
+  h(
+    "li",
+    { "data-key": bot.name },
+    botLabel(bot.name, botSpec(bot.name)?.model),
+    badge(...botState(bot)),
+    h("div.tools", {}, botControls(bot.name, false)),
+  );
 
 /** @param {Series} series */
 const turns = (series) =>
-  chart(series, "bars", [
-    { label: "Ended well", color: "first", of: (point) => point.turns - point.failed },
-    { label: "Failed", color: "alarm", of: (point) => point.failed },
-  ], compact);
+  chart(
+    series,
+    "bars",
+    [
+      { label: "Ended well", color: "first", of: (point) => point.turns - point.failed },
+      { label: "Failed", color: "alarm", of: (point) => point.failed },
+    ],
+    compact,
+  );

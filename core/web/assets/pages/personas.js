@@ -29,12 +29,18 @@ export default function personas(view) {
     history: () => get(route, { history: "true" }),
   });
   const entry = (/** @type {{ key: string }} */ { key }) =>
-    h("a", { href: link("personas", { bot: key }), "aria-current": key === bot ? "true" : null, "data-key": key }, botLabel(key));
+    h(
+      "a",
+      { href: link("personas", { bot: key }), "aria-current": key === bot ? "true" : null, "data-key": key },
+      botLabel(key),
+    );
   return () => {
     const all = fleet.inventory.bots;
     const found = all.filter((it) => matches(wanted, it.key, it.name));
     const names = files.data?.items.map((it) => /** @type {[string, string]} */ ([it.file, it.file])) ?? [];
-    const tabs = names.length > 1 && segments("File", names, file, (name) => (location.hash = link("personas", { bot, file: name })));
+    const tabs =
+      names.length > 1 &&
+      segments("File", names, file, (name) => (location.hash = link("personas", { bot, file: name })));
     return [
       fleet.status.rehearsal && notice("info", "This is a rehearsal, but a save changes the fleet's real files."),
       h(
@@ -43,7 +49,11 @@ export default function personas(view) {
         h(
           "div.picker",
           {},
-          all.length > BOTS_SHOWN && search("Find a bot", view.on((text) => (wanted = text))),
+          all.length > BOTS_SHOWN &&
+            search(
+              "Find a bot",
+              view.on((text) => (wanted = text)),
+            ),
           found.slice(0, BOTS_SHOWN).map(entry),
           found.length > BOTS_SHOWN && h("p.faint", {}, `and ${counted(found.length - BOTS_SHOWN, "other")}`),
         ),

@@ -8,7 +8,8 @@ const ROUTE = "documents/rules";
 const stored = ({ text, version, updated }) => ({ text, version, note: [`version ${version}, saved `, ago(updated)] });
 
 /** @template T @param {T} absent */
-const unlessMissing = (absent) => (/** @type {unknown} */ error) => (isRefusal(error, 404) ? absent : Promise.reject(error));
+const unlessMissing = (absent) => (/** @type {unknown} */ error) =>
+  isRefusal(error, 404) ? absent : Promise.reject(error);
 
 /** @type {Page} */
 export default function rules(view) {

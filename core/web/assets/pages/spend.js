@@ -6,11 +6,16 @@ import { compact, date, money, number, seconds } from "../format.js";
 import { botLabel, empty, faint, loaded, panel, segments, stat, table } from "../widgets.js";
 
 /** @type {[number, string][]} */
-const SPANS = [[15, "15 min"], [60, "1 hour"], [360, "6 hours"], [1440, "24 hours"]];
+const SPANS = [
+  [15, "15 min"],
+  [60, "1 hour"],
+  [360, "6 hours"],
+  [1440, "24 hours"],
+];
 
 /** @type {Page} */
 export default function spend(view) {
-  let minutes = 60;
+  let minutes = Date.now() - fleet.status.started < 15 * 60_000 ? 15 : 60;
   /** @type {import("../view.js").Resource<Series>} */
   const series = view.load(() => get("series", { minutes }), 5000);
   const choose = (/** @type {number} */ span) => {
@@ -18,8 +23,21 @@ export default function spend(view) {
     series.reload();
   };
   return () => [
-    h("div.toolbar", {}, segments("Time", SPANS, minutes, choose), faint(`Counted since the fleet started, ${date(fleet.status.started)}.`)),
-    loaded(series, (data) => h("div.stack", {}, figures(data.whole), plots(data), panel("Who has used most since the start", null, ranking(data.bots)))),
+    h(
+      "div.toolbar",
+      {},
+      segments("Time", SPANS, minutes, choose),
+      faint(`Counted since the fleet started, ${date(fleet.status.started)}.`),
+    ),
+    loaded(series, (data) =>
+      h(
+        "div.stack",
+        {},
+        figures(data.whole),
+        plots(data),
+        panel("Who has used most since the start", null, ranking(data.bots)),
+      ),
+    ),
   ];
 }
 
@@ -39,19 +57,46 @@ const plots = (series) =>
   h(
     "div.pair",
     {},
-    panel("Latency", null, chart(series, "lines", [
-      { label: "95th percentile", color: "third", of: (point) => point.p95 },
-      { label: "First output", color: "second", of: (point) => point.first_output },
-      { label: "Median", color: "first", of: (point) => point.median },
-    ], seconds)),
-    panel("Turns", null, chart(series, "bars", [
-      { label: "Ended well", color: "first", of: (point) => point.turns - point.failed },
-      { label: "Failed", color: "alarm", of: (point) => point.failed },
-    ], compact)),
-    panel("Tokens", null, chart(series, "bars", [
-      { label: "Prompts", color: "second", of: (point) => point.prompt_tokens },
-      { label: "Replies", color: "first", of: (point) => point.reply_tokens },
-    ], compact)),
+    panel(
+      "Latency",
+      null,
+      chart(
+        series,
+        "lines",
+        [
+          { label: "95th percentile", color: "third", of: (point) => point.p95 },
+          { label: "First output", color: "second", of: (point) => point.first_output },
+          { label: "Median", color: "first", of: (point) => point.median },
+        ],
+        seconds,
+      ),
+    ),
+    panel(
+      "Turns",
+      null,
+      chart(
+        series,
+        "bars",
+        [
+          { label: "Ended well", color: "first", of: (point) => point.turns - point.failed },
+          { label: "Failed", color: "alarm", of: (point) => point.failed },
+        ],
+        compact,
+      ),
+    ),
+    panel(
+      "Tokens",
+      null,
+      chart(
+        series,
+        "bars",
+        [
+          { label: "Prompts", color: "second", of: (point) => point.prompt_tokens },
+          { label: "Replies", color: "first", of: (point) => point.reply_tokens },
+        ],
+        compact,
+      ),
+    ),
     panel("Cost", null, chart(series, "bars", [{ label: "Cost", color: "third", of: (point) => point.cost }], money)),
   );
 

@@ -8,10 +8,15 @@ import { badge, empty, paging, panel, search, segments } from "../widgets.js";
 /** An actor with more children than this shows them closed. */
 const CROWD = 12;
 const DEEPEST = 5;
+/** These branches come first. The rest are in the order in which they start. */
+const FOREMOST = ["bots", "channels", "rooms", "services", "mcp_servers", "agent_pool"];
 /** @type {Record<Actor["state"], Tone>} */
 const TONES = { up: "good", restarting: "warn", parked: "bad" };
 
 /** @typedef {{ actor: Actor, key: string, depth: number, isOpen: boolean }} Row */
+
+/** @param {Actor} actor */
+const rank = ({ kind }) => (FOREMOST.includes(kind) ? FOREMOST.indexOf(kind) : FOREMOST.length);
 
 /** @type {Page} */
 export default function supervision(view) {
@@ -28,15 +33,21 @@ export default function supervision(view) {
     const [key, isFiltered] = [`${parent}/${actor.kind} ${actor.id}`, wanted !== "" || shown !== "all"];
     const isOpen = isFiltered || (chosen.get(key) ?? !isInCrowd);
     const isCrowded = depth > 0 && actor.children.length > CROWD;
-    const below = isOpen ? actor.children.flatMap((child) => rows(child, key, depth + 1, isCrowded)) : [];
+    const children = depth ? actor.children : actor.children.toSorted((one, other) => rank(one) - rank(other));
+    const below = isOpen ? children.flatMap((child) => rows(child, key, depth + 1, isCrowded)) : [];
     return !isFiltered || below.length || fits(actor) ? [{ actor, key, depth, isOpen }, ...below] : [];
   };
 
   const line = (/** @type {Row} */ { actor, key, depth, isOpen }) => {
     const { kind, name, state, restarts, mailbox_depth, last_failure, children } = actor;
     const bot = kind === "bot" ? fleet.status.bots.find((it) => it.name === name) : undefined;
-    const toggle = { "aria-expanded": String(isOpen), "aria-label": `Children of ${kind} ${name}`, onclick: view.on(() => chosen.set(key, !isOpen)) };
-    const figure = (/** @type {number} */ value) => h("td", { class: value ? "figure raised" : "figure faint" }, number(value));
+    const toggle = {
+      "aria-expanded": String(isOpen),
+      "aria-label": `Children of ${kind} ${name}`,
+      onclick: view.on(() => chosen.set(key, !isOpen)),
+    };
+    const figure = (/** @type {number} */ value) =>
+      h("td", { class: value ? "figure raised" : "figure faint" }, number(value));
     return h(
       "tr",
       { "data-key": key },
@@ -48,7 +59,18 @@ export default function supervision(view) {
           {},
           Array.from({ length: Math.min(depth, DEEPEST) }, () => h("i")),
           children.length ? h("button.twist", toggle, icon("chevron")) : h("span.twist"),
-          h("span.lines", {}, h("span", {}, h("span.kind", {}, kind), name !== kind && h("bdi.name", {}, name), !isOpen && children.length > 0 && h("span.chip", {}, number(children.length))), last_failure && h("small.failure", {}, `Last failure: ${last_failure}`)),
+          h(
+            "span.lines",
+            {},
+            h(
+              "span",
+              {},
+              h("span.kind", {}, kind),
+              name !== kind && h("bdi.name", {}, name),
+              !isOpen && children.length > 0 && h("span.chip", {}, number(children.length)),
+            ),
+            last_failure && h("small.failure", {}, `Last failure: ${last_failure}`),
+          ),
         ),
       ),
       h("td", {}, bot && state === "up" ? badge(...botState(bot)) : badge(state, TONES[state])),
@@ -58,19 +80,47 @@ export default function supervision(view) {
     );
   };
   const head = () =>
-    h("tr", {}, h("th", {}, "Actor"), h("th", {}, "State"), h("th.figure", {}, "Restarts"), h("th.figure", {}, "Mailbox"), h("th.controls", {}, "Controls"));
+    h(
+      "tr",
+      {},
+      h("th", {}, "Actor"),
+      h("th", {}, "State"),
+      h("th.figure", {}, "Restarts"),
+      h("th.figure", {}, "Mailbox"),
+      h("th.controls", {}, "Controls"),
+    );
 
   return () => {
     const all = fleet.status.tree ? rows(fleet.status.tree, "", 0, false) : [];
-    const nothing = wanted || shown === "all" ? empty("search", "No actor matches") : empty("check", "Nothing has restarted, and no mailbox is waiting");
+    const nothing =
+      wanted || shown === "all"
+        ? empty("search", "No actor matches")
+        : empty("check", "Nothing has restarted, and no mailbox is waiting");
     return [
       h(
         "div.toolbar",
         {},
-        search("Find an actor", view.on((text) => (wanted = text.trim()))),
-        segments("Show", [["all", "All"], ["troubled", "Restarted or busy"]], shown, view.on((it) => (shown = it))),
+        search(
+          "Find an actor",
+          view.on((text) => (wanted = text.trim())),
+        ),
+        segments(
+          "Show",
+          [
+            ["all", "All"],
+            ["troubled", "Restarted or busy"],
+          ],
+          shown,
+          view.on((it) => (shown = it)),
+        ),
       ),
-      panel(null, null, all.length ? paged(all, (page) => h("table.tree", {}, h("thead", {}, head()), h("tbody", {}, page.map(line)))) : nothing),
+      panel(
+        null,
+        null,
+        all.length
+          ? paged(all, (page) => h("table.tree", {}, h("thead", {}, head()), h("tbody", {}, page.map(line))))
+          : nothing,
+      ),
     ];
   };
 }

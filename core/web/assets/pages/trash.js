@@ -10,13 +10,24 @@ export default function trash(view) {
   /** @type {Shelf<Memory>} */
   const shelf = new Shelf(view, "memories", { state: "trashed" });
   return () => [
-    h("div.toolbar", {}, shelf.search("Search the trash"), button("Empty the trash", purgeAll, { look: "wary end", disabled: !shelf.resource.data?.total })),
-    panel(null, null, shelf.list((items) => h("ul.entries", {}, items.map(row)), empty("trash", "The trash is empty"))),
+    h(
+      "div.toolbar",
+      {},
+      shelf.search("Search the trash"),
+      button("Empty the trash", purgeAll, { look: "wary end", disabled: !shelf.resource.data?.total }),
+    ),
+    panel(
+      null,
+      null,
+      shelf.list((items) => h("ul.entries", {}, items.map(row)), empty("trash", "The trash is empty")),
+    ),
   ];
 }
 
 async function purgeAll() {
-  if (await confirmed("Empty the trash?", "All of it is deleted for good, whatever the search shows.", "Empty the trash")) {
+  if (
+    await confirmed("Empty the trash?", "All of it is deleted for good, whatever the search shows.", "Empty the trash")
+  ) {
     await attempt(send("POST", "memories/purge"), ({ purged }) => `${counted(purged, "memory", "memories")} deleted.`);
   }
 }
@@ -24,7 +35,13 @@ async function purgeAll() {
 /** @param {Memory} entry */
 function row(entry) {
   const purge = async () => {
-    if (await confirmed(`Delete memory ${entry.id} for good?`, "Its earlier versions go too. This cannot be undone.", "Delete")) {
+    if (
+      await confirmed(
+        `Delete memory ${entry.id} for good?`,
+        "Its earlier versions go too. This cannot be undone.",
+        "Delete",
+      )
+    ) {
       await attempt(send("POST", path`memories/${entry.id}/purge`), "Deleted.");
     }
   };

@@ -24,7 +24,11 @@ export default function voice(view) {
   return () =>
     fleet.status.rooms.length
       ? [paged(fleet.status.rooms, (page) => page.map(room)), panel("Lately in the rooms", null, loaded(feed, said))]
-      : panel(null, null, empty("voice", "This fleet has no voice rooms", "Give a channel `mode: voice`, and a bot a `voice`."));
+      : panel(
+          null,
+          null,
+          empty("voice", "This fleet has no voice rooms", "Give a channel `mode: voice`, and a bot a `voice`."),
+        );
 }
 
 /** @param {Room} status */
@@ -32,33 +36,67 @@ function room({ name, listen, people, paused, floor, sessions }) {
   const present = new Set(sessions.map((session) => session.bot));
   const absent = fleet.inventory.bots.filter((bot) => bot.has_voice && !present.has(bot.key)).map((bot) => bot.key);
   const invite = () =>
-    form("Bring a bot in", [{ name: "bot", label: "Bot", options: absent }], "Join", ({ bot }) => send("POST", "voice", { command: "join", bot, room: name }));
+    form("Bring a bot in", [{ name: "bot", label: "Bot", options: absent }], "Join", ({ bot }) =>
+      send("POST", "voice", { command: "join", bot, room: name }),
+    );
   const tools = [
-    select(`How ${name} listens`, MODES.map((mode) => [mode, words(mode)]), listen, (mode) => order({ command: "listen", room: name, mode })),
+    select(
+      `How ${name} listens`,
+      MODES.map((mode) => [mode, words(mode)]),
+      listen,
+      (mode) => order({ command: "listen", room: name, mode }),
+    ),
     button("Bring a bot in", invite, { icon: "plus", disabled: !absent.length }),
   ];
-  const speakers = floor.holder ? `${some([botName(floor.holder)])} has the floor` : floor.speaking.length ? `${some(floor.speaking)} speaking` : "The floor is free";
-  const company = people ? `${counted(people, "person", "people")}: ${some([...floor.speaking, ...floor.silent], people, 8)}` : "Nobody is in the room.";
+  const speakers = floor.holder
+    ? `${some([botName(floor.holder)])} has the floor`
+    : floor.speaking.length
+      ? `${some(floor.speaking)} speaking`
+      : "The floor is free";
+  const company = people
+    ? `${counted(people, "person", "people")}: ${some([...floor.speaking, ...floor.silent], people, 8)}`
+    : "No person is in the room.";
   return panel(
     h("bdi", {}, name),
     tools,
     paused && notice("warn", `Paused, because ${paused}.`),
-    h(floor.holder || floor.speaking.length ? "div.floor.taken" : "div.floor", {}, h("span.meter", {}, h("i"), h("i"), h("i"), h("i")), h("span.lines", {}, h("strong", {}, speakers), faint(company))),
-    h("ul.rows", {}, sessions.map((session) => seat(session, session.bot === floor.holder))),
+    h(
+      floor.holder || floor.speaking.length ? "div.floor.taken" : "div.floor",
+      {},
+      h("span.meter", {}, h("i"), h("i"), h("i"), h("i")),
+      h("span.lines", {}, h("strong", {}, speakers), faint(company)),
+    ),
+    h(
+      "ul.rows",
+      {},
+      sessions.map((session) => seat(session, session.bot === floor.holder)),
+    ),
   );
 }
 
 /** @param {Room["sessions"][number]} session @param {boolean} hasFloor */
 function seat({ bot, links, trouble }, hasFloor) {
   const say = () =>
-    form("Say something aloud", [{ name: "text", label: "Text", rows: 3, required: true }], "Say", ({ text }) => send("POST", "voice", { command: "say", bot, text }));
+    form("Say something aloud", [{ name: "text", label: "Text", rows: 3, required: true }], "Say", ({ text }) =>
+      send("POST", "voice", { command: "say", bot, text }),
+    );
   const step = (/** @type {string} */ name) =>
-    h(links[name] ? "span.chip.proven" : "span.chip", { title: links[name] ? "Seen to work" : "Not yet seen in this call" }, links[name] && icon("check"), name);
+    h(
+      links[name] ? "span.chip.proven" : "span.chip",
+      { title: links[name] ? "Seen to work" : "Not yet seen in this call" },
+      links[name] && icon("check"),
+      name,
+    );
   return h(
     "li.seat",
     { "data-key": bot },
     botLabel(bot, hasFloor && badge("speaking", "good")),
     h("div.lines", {}, h("div.marks", {}, LINKS.map(step)), trouble && h("small.failure", {}, prose(trouble))),
-    h("div.tools", {}, button("Say", say, { name: `Have ${bot} say something` }), button("Leave", () => order({ command: "leave", bot }), { name: `Have ${bot} leave` })),
+    h(
+      "div.tools",
+      {},
+      button("Say", say, { name: `Have ${bot} say something` }),
+      button("Leave", () => order({ command: "leave", bot }), { name: `Have ${bot} leave` }),
+    ),
   );
 }
