@@ -85,11 +85,11 @@ impl Shell {
         if !ending.is_success() {
             pane.append(&format!("[{}]", ending.words()));
         }
+        (pane.folder, pane.used_at) = (folder.or(pane.folder), self.backstage.now());
         // Only `forget`, or a restore, changes these meanwhile.
         if self.state.lock().panes.get(&display.channel).is_none_or(|now| now.typists != pane.typists) {
             pane.wipe();
         }
-        (pane.folder, pane.used_at) = (folder.or(pane.folder), self.backstage.now());
         pane.display = display.clone();
         self.keep(&pane).await;
         display.tell(&*self.backstage, pane.at_rest()).await;

@@ -98,7 +98,7 @@ impl Pane {
     }
 
     pub fn wipe(&mut self) {
-        (self.scrollback, self.typists) = Default::default();
+        (self.scrollback, self.typists, self.folder) = Default::default();
     }
 
     /// As whole lines.

@@ -81,7 +81,7 @@ async fn writing_follows_the_bots_learn_setting() {
     assert!(call(&bench, &lobby(), "remember", json!({ "text": "a", "about_speaker": true })).await.is_err());
     assert_eq!(call(&bench, &lobby(), "remember", json!({ "text": "a" })).await.unwrap(), "Remembered.");
     assert!(call(&bench, &lobby(), "recall", json!({ "query": "canary" })).await.is_err());
-    assert_eq!(bench.memory.forget(SAM).await, Ok(6));
+    assert_eq!(bench.memory.forget(SAM).await, Ok(7));
 }
 
 #[tokio::test]
