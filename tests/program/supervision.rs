@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::*;
 
-const ACTORS: [(&str, &str); 20] = [
+const ACTORS: [(&str, &str); 32] = [
     ("turn", "ada"),
     ("outbox", "ada"),
     ("gateway", "ada"),
@@ -19,6 +19,18 @@ const ACTORS: [(&str, &str); 20] = [
     ("learning", "learning"),
     ("memory", "memory"),
     ("personas", "personas"),
+    ("probes", "probes"),
+    ("schedules", "schedules"),
+    ("honesty", "honesty"),
+    ("tools", "tools"),
+    ("cards", "cards"),
+    ("team", "team"),
+    ("ledger", "ledger"),
+    ("agents", "agents"),
+    ("watch", "watch"),
+    ("shell", "shell"),
+    ("mcp_servers", "mcp_servers"),
+    ("agent_pool", "agent_pool"),
     ("store", "store"),
     ("web", "web"),
     ("reloader", "reloader"),
