@@ -27,7 +27,7 @@ impl Access {
         let roles = List::read(settings.variable("DISCORD_ALLOWED_ROLES"), ids, |role| role);
         for (list, key) in [(&users, "allow.users"), (&roles, "allow.roles")] {
             if let Some((setting, names)) = list.unresolved() {
-                settings.to_do(setting, format!("{names}, and only ids let anyone in; add the id to `{key}`"));
+                settings.needs_action(setting, format!("{names}, and only ids let anyone in; add the id to `{key}`"));
             }
         }
         let meant_a_list = note_unread(settings);

@@ -47,7 +47,8 @@ impl Bot {
         let key = source.key;
         let token_env = vault.keep(&[&format!("{key}_TOKEN"), &format!("{key}_BOT_TOKEN")], token.clone());
         if token.is_none() {
-            settings.to_do("DISCORD_BOT_TOKEN", format!("the profile has no usable token; set {token_env} in .env"));
+            settings
+                .needs_action("DISCORD_BOT_TOKEN", format!("the profile has no usable token; set {token_env} in .env"));
         }
         let places = Places::read(&mut settings, &choices.ids);
         let mut access = Access::read(&mut settings, &paired, places.is_listed, &choices.ids);
@@ -67,7 +68,10 @@ impl Bot {
         let persona =
             soul.into_iter().chain(prompt).map(|part| format!("{}\n", part.trim())).collect::<Vec<_>>().join("\n");
         if !access.everyone && access.users.is_empty() && access.roles.is_empty() && choices.operators.is_empty() {
-            settings.to_do("allow", "no person may use it yet; add ids to its `allow.users`, or yours to `operators`");
+            settings.needs_action(
+                "allow",
+                "no person may use it yet; add ids to its `allow.users`, or yours to `operators`",
+            );
         }
         leftovers::note(&mut settings, &holdings, matches!(brain, Brain::Hermes { .. }), can_run_on_hermes);
         Self { key, token_env, brain, persona, access, places, manner, answers_all, settings }
@@ -89,7 +93,10 @@ fn note_other_channels(settings: &mut Settings, places: &Places, access: &Access
         let text = "a rule answers every message, even one for someone else; `mode: home` on a channel is more polite";
         settings.note("DISCORD_REQUIRE_MENTION", text);
     } else if places.is_free_elsewhere() {
-        settings.to_do("DISCORD_REQUIRE_MENTION", "it needs an address, except in channels declared with `mode: home`");
+        settings.needs_action(
+            "DISCORD_REQUIRE_MENTION",
+            "it needs an address, except in channels declared with `mode: home`",
+        );
     }
     answers_all
 }
@@ -99,7 +106,7 @@ fn on_models(settings: &mut Settings, bot: &str, has_home: bool, choices: &Choic
         let problem = format!("it cannot be used: {cause}");
         let Some((url, name)) = &choices.spare_model else {
             let or_acp = if has_home { format!(", or import with --acp={bot}") } else { String::new() };
-            settings.to_do("model", format!("{problem}; fill in `models.{bot}`{or_acp}"));
+            settings.needs_action("model", format!("{problem}; fill in `models.{bot}`{or_acp}"));
             return Model::spare(STAND_IN_URL, STAND_IN_MODEL);
         };
         settings.note("model", format!("{problem}; it has the one from --model"));
@@ -114,7 +121,10 @@ fn on_models(settings: &mut Settings, bot: &str, has_home: bool, choices: &Choic
                 None => {
                     let variable = vault.reserve(wish, &own);
                     if vault.get(&variable).is_none() {
-                        settings.to_do("model", format!("the profile has no usable API key; set {variable} in .env"));
+                        settings.needs_action(
+                            "model",
+                            format!("the profile has no usable API key; set {variable} in .env"),
+                        );
                     }
                     variable
                 }
@@ -129,26 +139,28 @@ fn on_hermes(settings: &mut Settings, access: &mut Access, home: PathBuf, workdi
     if access.everyone {
         (access.everyone, access.any_dm) = (false, false);
         let text = "it was open to everyone, and an agent runs commands; list who may use it under `allow.users`";
-        settings.to_do("allow", text);
+        settings.needs_action("allow", text);
     }
     if settings.variables.contains_key("DISCORD_BOT_TOKEN") {
         let text =
             "remove it from the profile's .env: hermes-acp loads that file, and an agent must not act as the bot";
-        settings.to_do("DISCORD_BOT_TOKEN", text);
+        settings.needs_action("DISCORD_BOT_TOKEN", text);
     }
     let (chosen, disabled) =
         (&settings.config["platform_toolsets"]["discord"], &settings.config["agent"]["disabled_toolsets"]);
     if (chosen.is_array() && text(chosen).as_deref() != Some("hermes-discord")) || text(disabled).is_some() {
         let text = "hermes-acp has a set of tools of its own, with a terminal, whatever was chosen for Discord";
-        settings.to_do("platform_toolsets", format!("{text}; make sure that all in `allow` may have those"));
+        settings.needs_action("platform_toolsets", format!("{text}; make sure that all in `allow` may have those"));
     }
     let only_admins = settings.key_anywhere("require_admin_for_exec_approval");
     let only_admins =
         only_admins.or_else(|| settings.key_in("platforms.discord.extra", "require_admin_for_exec_approval"));
     let asker_approves = only_admins.is_none_or(|setting| switch(&setting.text) == Some(false));
     if !asker_approves {
-        settings
-            .to_do("require_admin_for_exec_approval", "only operators approve; add the admins to `approvals.users`");
+        settings.needs_action(
+            "require_admin_for_exec_approval",
+            "only operators approve; add the admins to `approvals.users`",
+        );
     }
     Brain::Hermes { home, workdir, asker_approves }
 }

@@ -57,11 +57,11 @@ pub fn note(settings: &mut Settings, holdings: &[&str], through_acp: bool, has_h
             || ["cron/jobs.json", "hooks", "gateway", "platforms", "tts", "stt", "quick_commands"].contains(&name)
     };
     let is_lost = |name: &String| !through_acp || is_for_gateway(name);
-    let unused = |name: &String| !settings.used.contains(name);
+    let unused = |name: &&String| !settings.used.contains(*name);
 
-    let variables: Vec<_> = settings.variables.keys().cloned().filter(unused).filter(is_lost).collect();
+    let variables: Vec<_> = settings.variables.keys().filter(unused).filter(|name| is_lost(name)).cloned().collect();
     let (discord, variables): (Vec<_>, Vec<_>) = variables.into_iter().partition(|name| name.contains("DISCORD_"));
-    let discord = discord.into_iter().chain(settings.discord.keys().cloned().filter(unused)).collect();
+    let discord = discord.into_iter().chain(settings.discord.keys().filter(unused).cloned()).collect();
     let keys = |value: &serde_json::Value| {
         let entries = value.as_object().into_iter().flatten();
         entries.filter(|(_, value)| !is_blank(value)).map(|(key, _)| key.clone()).collect::<Vec<_>>()

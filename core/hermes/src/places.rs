@@ -37,7 +37,7 @@ impl Places {
         ];
         for (list, outcome) in outcomes {
             if let Some((setting, names)) = list.unresolved() {
-                settings.to_do(setting, format!("{names}, {outcome}"));
+                settings.needs_action(setting, format!("{names}, {outcome}"));
             }
         }
         let is_shut_out = ignored.all || !ignored.names.is_empty();

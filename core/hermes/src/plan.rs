@@ -54,7 +54,10 @@ pub fn plan(
     for Bot { brain, settings, .. } in &mut bots {
         let Brain::Models(models) = brain else { continue };
         if models.iter().flat_map(|(model, _)| [&model.url, &model.name]).any(|text| mask.apply(text) != *text) {
-            settings.to_do("model", "its address or name holds a secret, which is masked; a key belongs in `key_env`");
+            settings.needs_action(
+                "model",
+                "its address or name holds a secret, which is masked; a key belongs in `key_env`",
+            );
         }
     }
     let (mut personas, mut persona_files) = (BTreeMap::new(), BTreeMap::new());

@@ -45,7 +45,7 @@ impl Profile {
             let read = text(name)?.map(|(_, text)| serde_json::from_str::<serde_json::Map<_, _>>(&text));
             match read {
                 Some(Ok(people)) => profile.paired.extend(people.into_iter().map(|(id, _)| id)),
-                Some(Err(_)) => profile.settings.to_do(name, "it is damaged; add its people to `allow.users`"),
+                Some(Err(_)) => profile.settings.needs_action(name, "it is damaged; add its people to `allow.users`"),
                 None => {}
             }
         }

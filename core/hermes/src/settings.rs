@@ -97,7 +97,7 @@ impl Settings {
         self.add(setting.into(), text.into(), false);
     }
 
-    pub fn to_do(&mut self, setting: impl Into<String>, text: impl Into<String>) {
+    pub fn needs_action(&mut self, setting: impl Into<String>, text: impl Into<String>) {
         self.add(setting.into(), text.into(), true);
     }
 
