@@ -54,7 +54,7 @@ async fn a_flood_breaks_that_call_alone() {
         let (world, _server) = started(path, SECRET).await;
         check_reason(&world.broken_by(tool).await, words);
         assert!(world.call("echo").await.is_ok());
-        assert_eq!(world.file("calls"), format!("{tool}\necho\n"));
+        assert_eq!(world.tools_called(), [tool, "echo"]);
     }
 }
 

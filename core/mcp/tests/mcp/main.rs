@@ -129,6 +129,11 @@ impl World {
         std::fs::read_to_string(self.folder.path().join(name)).unwrap_or_default()
     }
 
+    /// The cancelling of a broken call races the end of its session, so a server may or may not hear of it.
+    fn tools_called(&self) -> Vec<String> {
+        self.file("calls").lines().filter(|line| *line != "cancelled").map(String::from).collect()
+    }
+
     /// What all transports must do alike.
     async fn check_calls(&self) {
         assert_eq!(self.call("echo").await, Ok(r#"{"a": 1}"#.into()));

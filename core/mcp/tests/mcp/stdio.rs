@@ -47,7 +47,7 @@ async fn a_server_that_crashes_or_floods_breaks_that_call_and_is_replaced() {
         let (echo, pid) = (world.tool("echo").await.unwrap(), world.file("pid"));
         check_reason(&world.broken_by(tool).await, words);
         assert!(call(&*echo).await.is_ok());
-        assert_eq!(world.file("calls"), format!("{tool}\necho\n"));
+        assert_eq!(world.tools_called(), [tool, "echo"]);
         ends(&pid).await;
         let troubles = world.wings.troubles.lock();
         assert!(matches!(&troubles[..], [Some(cause), None] if cause.contains(words)), "{troubles:?}");
