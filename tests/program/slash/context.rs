@@ -87,3 +87,13 @@ async fn a_list_is_a_card_that_its_owner_or_an_operator_changes() {
     says(tell_as(&rig, STUDY, MEMBER, "/todo show").await, "has no list");
     says(tell_as(&rig, ATTIC, MEMBER, "/todo new A items:B").await, "no bot that you may use");
 }
+
+#[tokio::test]
+async fn a_member_cannot_push_out_the_lists_of_others_with_their_own() {
+    let rig = commanded(json!({})).await;
+    for number in 0..10 {
+        says(tell_as(&rig, LOBBY, MEMBER, &format!("/todo new List{number} items:A")).await, "has posted");
+    }
+    says(tell_as(&rig, STUDY, MEMBER, "/todo new More items:A").await, "10 lists open already");
+    says(tell(&rig, "/todo new More items:A").await, "has posted");
+}

@@ -84,3 +84,15 @@ async fn a_file_that_is_read_only_rejected_or_rolled_back_is_left_alone() {
     refused(&rig, "rolled back").await;
     says(tell(&rig, "/persona set ada text:New.").await, "rolled back");
 }
+
+#[tokio::test]
+async fn admitting_a_person_to_a_coding_agent_says_so() {
+    let mut rig = Rig::prepare(BINARY, json!({})).await;
+    rig.file["models"]["coder"] = json!({ "provider": "acp", "command": ["true"] });
+    rig.file["bots"]["bram"] = json!({ "token_env": token_env("bram"), "model": "coder" });
+    rig.save("fleet.yaml", format!("{:#}", rig.file));
+    rig.start().await;
+    held_by(&rig, ADA).await;
+    assert!(!says(tell(&rig, "/admit person @Stranger bot:ada").await, "It is live").contains("coding agent"));
+    says(tell(&rig, "/admit person @Stranger").await, "coding agent, which runs commands: `bram`.");
+}

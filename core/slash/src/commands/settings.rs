@@ -12,7 +12,18 @@ use crate::request::{Answer, Request};
 pub async fn person(request: &Request<'_>, is_admitted: bool) -> Answer {
     let (person, (bot, whom)) = (UserId(request.number("person")?), bots(request)?);
     let outcome = format!("<@{person}> is {} {whom}.", if is_admitted { "admitted to" } else { "dismissed from" });
-    change(request, Setting::Person { bot, person, is_admitted }, &outcome).await
+    let caution = if is_admitted { agent_caution(request, bot.as_ref()) } else { String::new() };
+    Ok(change(request, Setting::Person { bot, person, is_admitted }, &outcome).await? + &caution)
+}
+
+/// "Every bot" is easily given with no thought of the one that is an agent.
+fn agent_caution(request: &Request, only: Option<&BotKey>) -> String {
+    let meant = request.fleet.bots.iter().filter(|bot| only.is_none_or(|only| bot.key == *only));
+    let agents = meant.filter(|bot| request.fleet.agent_of(bot).is_some());
+    match agents.map(|bot| format!("`{}`", bot.key)).collect::<Vec<_>>().join(", ") {
+        names if names.is_empty() => names,
+        names => format!("\n⚠️ That lets them give work to a coding agent, which runs commands: {names}."),
+    }
 }
 
 pub async fn channel(request: &Request<'_>, is_admitted: bool) -> Answer {

@@ -13,6 +13,8 @@ use crate::{
 };
 
 const ROUTE: &str = "todos";
+/// The fleet has room for only so many, and one more ends the oldest, whoever's it is.
+const MOST_LISTS_EACH: usize = 10;
 
 pub async fn run(request: &Request<'_>, verb: &str) -> Answer {
     let change = match verb {
@@ -45,10 +47,20 @@ async fn post(request: &Request<'_>) -> Answer {
         named.is_none_or(|named| named.key == bot.key) && !paused.contains(&bot.key) && request.is_at_hand(bot)
     };
     let bot = request.known_bots().find(can_post).ok_or("no bot that you may use here can post a list now")?;
+    if !request.is_operator() && own_lists(request).await? >= MOST_LISTS_EACH {
+        return Err(format!("you have {MOST_LISTS_EACH} lists open already; add to one of those").into());
+    }
     let (channel, owner) = (request.invocation.place.channel, request.invocation.by.id());
     let list = json!({ "title": request.required("title")?, "items": given_items(request)? });
     request.send(Post, &[ROUTE], json!({ "bot": bot.key, "channel": channel, "owner": owner, "list": list })).await?;
     Ok(format!("`{}` has posted the list.", bot.key))
+}
+
+/// Those that are open, in any channel.
+async fn own_lists(request: &Request<'_>) -> Answer<usize> {
+    let (open, owner) = (request.get(&["cards"], &[]).await?, json!(request.invocation.by.id()));
+    let cards = open["cards"].as_array().into_iter().flatten();
+    Ok(cards.filter(|card| card["kind"] == "todo" && card["owner"] == owner).count())
 }
 
 /// Newest first, and only those of bots that the person may use.
