@@ -13,7 +13,7 @@ pub fn examine_files(path: &Path, fleet: Option<&Fleet>, diagnostics: &[Diagnost
     findings.extend(exposed(&path.with_file_name(".env")));
     let name = path.display().to_string();
     let Some(fleet) = fleet else {
-        let skipped = Check::File.warns(name, "it is invalid, so nothing that it names was checked");
+        let skipped = Check::File.warns(name, "it cannot be loaded, so nothing that it names was checked");
         findings.push(skipped.remedy("correct it, and run `greenroom doctor` again"));
         return findings;
     };

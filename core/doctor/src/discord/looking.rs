@@ -15,7 +15,7 @@ use greenroom_domain::{
 };
 use tokio::time::timeout;
 
-use super::{Look, Places, channels_of};
+use super::{Look, Places, account, channels_of};
 use crate::{Check, Finding};
 
 const AT_ONCE: usize = 32;
@@ -30,15 +30,16 @@ pub struct Looking<'a> {
     fleet: &'a Fleet,
     deadline: Duration,
     bots: Vec<(Look<'a>, Box<dyn Surveyor>)>,
-    failures: RefCell<Vec<Finding>>,
+    /// Of the bots that have dropped out.
+    findings: RefCell<Vec<Finding>>,
     has_answered: Cell<bool>,
     outages: RefCell<Vec<SendError>>,
 }
 
 impl<'a> Looking<'a> {
     pub async fn at_bots(fleet: &'a Fleet, discord: &dyn Surveyors, deadline: Duration) -> Self {
-        let (failures, has_answered, outages) = Default::default();
-        let looking = Self { fleet, deadline, bots: Vec::new(), failures, has_answered, outages };
+        let (findings, has_answered, outages) = Default::default();
+        let looking = Self { fleet, deadline, bots: Vec::new(), findings, has_answered, outages };
         let with_tokens = fleet.bots.iter().filter(|bot| !bot.token.expose().is_empty());
         let looks = stream::iter(with_tokens).map(|bot| looking.at_bot(bot, discord)).buffered(AT_ONCE);
         let bots = looks.collect::<Vec<_>>().await.into_iter().flatten().collect();
@@ -74,7 +75,12 @@ impl<'a> Looking<'a> {
     async fn survey(&self, look: &mut Look<'_>, surveyor: &dyn Surveyor, servers: BTreeSet<ServerId>) -> Option<()> {
         for server in servers {
             let surveyed = self.ask(surveyor.server(server, look.account.user)).await;
-            look.surveyed.insert(server, self.or_fail(Check::Permissions, look.bot, surveyed)?);
+            let Some(surveyed) = self.or_fail(Check::Permissions, look.bot, surveyed) else {
+                // One server's trouble must not hide how the token and the intent stand.
+                self.findings.borrow_mut().extend(account::judge(self.fleet, look));
+                return None;
+            };
+            look.surveyed.insert(server, surveyed);
         }
         Some(())
     }
@@ -141,9 +147,9 @@ impl<'a> Looking<'a> {
         answers.collect::<Vec<_>>().await.into_iter().flatten().collect()
     }
 
-    /// The bots of which all is known, and what kept that from being so of the others.
+    /// The bots of which all is known, and what was found of the others.
     pub fn finish(self) -> (Vec<Look<'a>>, Vec<Finding>) {
-        (self.bots.into_iter().map(|(look, _)| look).collect(), self.failures.into_inner())
+        (self.bots.into_iter().map(|(look, _)| look).collect(), self.findings.into_inner())
     }
 
     async fn ask<T>(&self, question: impl Future<Output = Result<T, SendError>>) -> Result<T, SendError> {
@@ -154,7 +160,7 @@ impl<'a> Looking<'a> {
     fn or_fail<T>(&self, check: Check, bot: &BotSpec, answer: Result<T, SendError>) -> Option<T> {
         let fail = |error: SendError| {
             let failure = check.fails(format!("bots.{}", bot.key), error.to_string());
-            self.failures.borrow_mut().push(match error {
+            self.findings.borrow_mut().push(match error {
                 SendError::Unavailable(_) => {
                     failure.remedy(format!("check the network, and `discord.api_url`, which is {}", self.fleet.api_url))
                 }

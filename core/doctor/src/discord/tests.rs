@@ -19,6 +19,7 @@ struct World {
     has_odd_switches: bool,
     is_timed_out: bool,
     is_silent: bool,
+    hides_servers: bool,
     asked: Arc<AtomicUsize>,
 }
 
@@ -56,6 +57,9 @@ impl Surveyor for World {
 
     async fn server(&self, server: ServerId, _: UserId) -> Result<SurveyedServer, SendError> {
         self.asked.fetch_add(1, Ordering::Relaxed);
+        if self.hides_servers {
+            return Err(SendError::Gone("no such server".into()));
+        }
         let channel = SurveyedChannel {
             id: ChannelId(server.0),
             name: "talk".into(),
@@ -101,6 +105,12 @@ async fn each_failure_names_the_setting_in_discord() {
     check(World { is_timed_out: true, ..one() }, &["Remove Timeout"]).await;
     check(World { form: Some(ChannelForm::Other), ..one() }, &["is a category"]).await;
     check(World { form: Some(ChannelForm::Forum), ..one() }, &["lacks Send Messages in Threads"]).await;
+}
+
+#[tokio::test]
+async fn a_server_that_cannot_be_read_hides_nothing_of_the_account() {
+    let world = World { servers: 1, hides_servers: true, has_odd_switches: true, ..World::default() };
+    check(world, &["no such server", "empty Interactions Endpoint URL"]).await;
 }
 
 #[tokio::test]
