@@ -133,6 +133,14 @@ async fn nothing_is_overwritten() {
 }
 
 #[tokio::test]
+async fn the_commands_that_it_suggests_can_be_pasted() {
+    let program = Program::new(BINARY);
+    put(&program, "my $bots/ada/.env", "DISCORD_BOT_TOKEN=one\n");
+    let (_, said) = import(&program, &["my $bots/ada", "-c", "my fleet.yaml"]).await;
+    assert_has(&said, &["/my $bots/ada' hermes gateway stop", "`greenroom -c 'my fleet.yaml' rehearse`"]);
+}
+
+#[tokio::test]
 async fn env_files_are_read_as_people_save_them() {
     let program = Program::new(BINARY);
     let utf16 = "\u{feff}DISCORD_BOT_TOKEN = 'one'\r\nDISCORD_ALLOWED_USERS=1, 2 # us\r\n".encode_utf16();
@@ -162,7 +170,8 @@ async fn bad_input_names_its_cause_and_writes_nothing() {
     put(&program, "old/bad/.env", "DISCORD_BOT_TOKEN=two");
     put(&program, "old/bad/config.yaml", "model:\n  default: m\n\tapi_key: hunter2\n");
     put(&program, "old/idle/config.yaml", "model: m");
-    let cases: [(&[&str], &str); 6] = [
+    let cases: [(&[&str], &str); 7] = [
+        (&["old/good", "-c", ".env"], "cannot be a fleet's file"),
         (&["old"], "bad/config.yaml:3"),
         (&["absent"], "cannot read absent"),
         (&["old/idle"], "found no Discord bot"),

@@ -138,8 +138,13 @@ async fn with_no_terminal_it_names_the_flags_that_it_needs() {
     desk.expect(2, &["init", "--bot", "Ada", "--model-url", &desk.model.url], "", &["--model NAME"]).await;
     desk.expect(1, &["init", "--local", "--bot", "all bots"], "", &["summons"]).await;
     desk.expect(1, &["init", "bot", "Bram"], "", &["begin with `greenroom init`"]).await;
+    for command in ["check", "doctor", "rehearse"] {
+        desk.expect(1, &[command], "", &["write one with `greenroom init`"]).await;
+    }
     let said = desk.expect(1, &["init", "-y", "--key-env", "sk-0123456789abcdef"], "", &["name of a variable"]).await;
     assert!(!said.contains("0123456789"));
+    let misplaced = ["init", "-y", "--local", "--persona", "sk-0123456789abcdef"];
+    assert!(!desk.expect(1, &misplaced, "", &["not like a persona"]).await.contains("0123456789"));
     assert_eq!(desk.names(), NOTHING);
 }
 

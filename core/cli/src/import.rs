@@ -5,7 +5,6 @@ mod save;
 
 use std::{
     collections::BTreeSet,
-    io::{IsTerminal, Write},
     path::{Path, PathBuf},
     process::ExitCode,
 };
@@ -13,6 +12,7 @@ use std::{
 use anyhow::{Context, anyhow, bail};
 use greenroom_config::Diagnostic;
 use greenroom_hermes::{Choices, Profile, Source, find, plan};
+use greenroom_setup::{confirm, has_terminal};
 
 use self::save::Destination;
 use crate::terminal;
@@ -67,7 +67,7 @@ pub async fn run(path: &Path, Import::Hermes(options): Import) -> anyhow::Result
     let choices = Choices {
         operators: options.operator.clone(),
         ids: options.id.iter().cloned().collect(),
-        through_acp: choose_agents(&options, &profiles)?,
+        through_acp: choose_agents(&options, &profiles).await?,
         acp_command: acp_command.display().to_string(),
         spare_model: options.model_url.clone().zip(options.model.clone()),
     };
@@ -103,10 +103,10 @@ fn read_profiles(options: &Hermes) -> anyhow::Result<Vec<Profile>> {
     if faults.is_empty() { Ok(profiles) } else { Err(refuse(faults)) }
 }
 
-fn choose_agents(options: &Hermes, profiles: &[Profile]) -> anyhow::Result<BTreeSet<String>> {
+async fn choose_agents(options: &Hermes, profiles: &[Profile]) -> anyhow::Result<BTreeSet<String>> {
     let bots = profiles.iter().filter(|profile| profile.reason_to_skip().is_none()).map(|profile| &profile.source);
     let able: Vec<_> = bots.filter(|source| source.home.is_some()).collect();
-    let may_ask = !options.no_acp && !options.json && std::io::stdin().is_terminal() && std::io::stderr().is_terminal();
+    let may_ask = !options.no_acp && !options.json && has_terminal();
     match &options.acp {
         Some(_) if able.is_empty() => bail!("--acp needs a Hermes profile's folder, and there is none with a bot"),
         Some(named) if named.is_empty() => Ok(able.iter().map(|source| source.key.clone()).collect()),
@@ -116,24 +116,16 @@ fn choose_agents(options: &Hermes, profiles: &[Profile]) -> anyhow::Result<BTree
                 "A profile can keep its tools, skills and memory, if Greenroom runs it through hermes-acp. Whoever may\n\
                  use that bot can then have it run commands on this machine. Otherwise it keeps its model and persona.",
             );
-            able.iter().filter_map(|it| ask(&it.key).map(|yes| yes.then(|| it.key.clone())).transpose()).collect()
+            let mut chosen = BTreeSet::new();
+            for Source { key, .. } in able {
+                let answer = confirm(&format!("Run {key} through hermes-acp?")).await;
+                if answer.map_err(|cause| anyhow!("{cause}. --acp or --no-acp answers them"))? {
+                    chosen.insert(key.clone());
+                }
+            }
+            Ok(chosen)
         }
         None => Ok(BTreeSet::new()),
-    }
-}
-
-fn ask(bot: &str) -> anyhow::Result<bool> {
-    loop {
-        write!(std::io::stderr(), "Run {bot} through hermes-acp? [y/N] ")?;
-        let mut answer = String::new();
-        if std::io::stdin().read_line(&mut answer)? == 0 {
-            bail!("no answer came, so nothing was written; --acp or --no-acp gives one");
-        }
-        match answer.trim().to_lowercase().as_str() {
-            "y" | "yes" => return Ok(true),
-            "" | "n" | "no" => return Ok(false),
-            _ => {}
-        }
     }
 }
 

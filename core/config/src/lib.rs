@@ -25,6 +25,7 @@ mod schema;
 mod secrets;
 mod sections;
 mod sources;
+mod spelling;
 mod wording;
 mod yaml;
 
@@ -38,6 +39,8 @@ pub use load::{Loaded, Needs, PluginKind, PluginUse, load, load_drafts};
 pub use mishearings::add_mishearings;
 pub use read::parse_size;
 pub use rewrite::{FleetFile, Rewritten, Setting, rewrite_persona, rewrite_setting};
+pub use save::replace_file;
 pub use schema::schema;
 pub use sections::plugins::plugin_settings;
 pub use sources::{Fingerprint, Sources};
+pub use spelling::{dotenv_line, yaml_text};

@@ -41,7 +41,8 @@ pub(crate) fn load_from(files: Files, path: &Path, env: &dyn Fn(&str) -> Option<
     let mut landmarks = Landmarks::new(Site::file(path));
     let mut plugins = Vec::new();
     let secrets = Secrets::new(&report, path, env, needs);
-    let file = YamlFile::open(&report, path);
+    let if_missing = "write one with `greenroom init`, or correct the path that -c gives";
+    let file = YamlFile::open_or_advise(&report, path, if_missing);
     let fleet = file.as_ref().map(|file| sections::fleet(&file.root(&report), &secrets, &mut plugins, &mut landmarks));
     secrets.hide_all_named();
     let (diagnostics, mut sources, redactor) = report.finish();

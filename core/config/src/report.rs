@@ -86,9 +86,13 @@ impl Report {
 
     /// An error for a file that no line names.
     pub fn unreadable(&self, path: &Path, error: &ReadError) {
+        self.unreadable_with(path, error, error.remedy());
+    }
+
+    pub fn unreadable_with(&self, path: &Path, error: &ReadError, remedy: &str) {
         let site = error.line().map_or_else(|| Site::file(path), |line| Site::line(path, line));
         let name = path.file_name().unwrap_or(path.as_os_str());
-        self.error(site, format!("{} {error}", name.display()), error.remedy());
+        self.error(site, format!("{} {error}", name.display()), remedy);
     }
 
     /// Keeps `secret` out of every diagnostic, earlier ones included.

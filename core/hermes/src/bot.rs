@@ -88,6 +88,11 @@ fn note_other_channels(settings: &mut Settings, places: &Places, access: &Access
     if places.opens_threads_elsewhere() {
         settings.note("DISCORD_AUTO_THREAD", "it now opens threads only in declared channels with `auto_thread: true`");
     }
+    if places.allowed.is_none() && !places.ignored.is_empty() {
+        let text = "a rule keeps it silent there, but its users can still give `/todo` and `/memory`; \
+                    to shut it out, list the others under its `channels`";
+        settings.note("DISCORD_IGNORED_CHANNELS", text);
+    }
     let answers_all = places.is_free_elsewhere() && !access.bots && !places.requires_addresses();
     if answers_all {
         let text = "a rule answers every message, even one for someone else; `mode: home` on a channel is more polite";
@@ -136,6 +141,11 @@ fn on_models(settings: &mut Settings, bot: &str, has_home: bool, choices: &Choic
 }
 
 fn on_hermes(settings: &mut Settings, access: &mut Access, home: PathBuf, workdir: Option<PathBuf>) -> Brain {
+    if std::mem::take(&mut access.bots) {
+        let text = "it was open to every bot, and an agent runs commands; list their ids under `allow.users`";
+        settings.notes.retain(|note| note.setting != "DISCORD_ALLOW_BOTS");
+        settings.needs_action("DISCORD_ALLOW_BOTS", text);
+    }
     if access.everyone {
         (access.everyone, access.any_dm) = (false, false);
         let text = "it was open to everyone, and an agent runs commands; list who may use it under `allow.users`";

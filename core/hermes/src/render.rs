@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use greenroom_config::yaml_text;
+
 use crate::{
     Choices,
     bot::{Bot, Brain},
@@ -165,12 +167,7 @@ impl Page<'_> {
         format!("[{}]", items.into_iter().map(|item| self.word(item)).collect::<Vec<_>>().join(", "))
     }
 
-    /// In quotes, unless YAML can only read it as that text.
     fn word(&self, value: impl ToString) -> String {
-        let text = self.mask.apply(&value.to_string());
-        let is_plain = text.starts_with(|c: char| c.is_ascii_alphabetic())
-            && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_./".contains(c))
-            && !["null", "true", "false", "yes", "no", "on", "off"].contains(&text.to_lowercase().as_str());
-        if is_plain { text } else { serde_json::Value::from(text).to_string() }
+        yaml_text(&self.mask.apply(&value.to_string()))
     }
 }

@@ -76,6 +76,7 @@ fn a_channel_that_is_unknown_closes_and_never_opens() {
     check("DISCORD_IGNORED_CHANNELS=staff", "", &["channels: []", "could be any channel"]);
     check("DISCORD_IGNORED_CHANNELS=*", "", &["channels: []"]);
     check("DISCORD_IGNORED_CHANNELS=6", "", &[r#"channels: "*""#, r#"- { channels: ["6"], action: ignore }"#]);
+    check("DISCORD_IGNORED_CHANNELS=6", "", &["can still give `/todo`"]);
     check("DISCORD_ALLOWED_CHANNELS=5,6\nDISCORD_IGNORED_CHANNELS=6", "", &["channels: [channel-1]", r#"not id: "6""#]);
 
     let ada = profile("ada", "DISCORD_ALLOWED_CHANNELS=#General\nDISCORD_ALLOWED_USERS=sam", "").unwrap();
@@ -172,10 +173,15 @@ fn several_profiles_share_names_keys_and_channels() {
 fn an_agent_is_never_open_to_everyone() {
     let choices =
         Choices { through_acp: ["ada".into()].into(), acp_command: "hermes-acp".into(), ..Choices::default() };
-    let on_hermes =
-        |config| all_of(vec![profile("ada", &format!("{TOKEN}DISCORD_ALLOWED_USERS=*,1"), config).unwrap()], &choices);
-    let expected = [r#"HERMES_HOME: "/srv/hermes""#, r#"allow: { users: ["1"] }"#, "requester: true", "remove it from"];
+    let on_hermes = |config| {
+        all_of(
+            vec![profile("ada", &format!("{TOKEN}DISCORD_ALLOWED_USERS=*,1\nDISCORD_ALLOW_BOTS=all"), config).unwrap()],
+            &choices,
+        )
+    };
+    let expected = ["HERMES_HOME: /srv/hermes }", r#"allow: { users: ["1"] }"#, "requester: true", "remove it from"];
     assert_has(&on_hermes(""), &expected);
+    assert_has(&on_hermes(""), &["it was open to every bot", "not must now address it"]);
     let strict = "discord: { require_admin_for_exec_approval: true }\nplatform_toolsets: { discord: [web] }";
     assert_has(&on_hermes(strict), &["not requester", "with a terminal"]);
 }

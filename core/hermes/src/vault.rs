@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, path::Path};
 
 use greenroom_config::{
-    Diagnostic,
+    Diagnostic, dotenv_line,
     foreign::{is_plainly_a_variable, parse_variables},
 };
 use greenroom_domain::Secret;
@@ -50,10 +50,8 @@ impl Vault {
     }
 
     pub fn new_lines(&self) -> Secret {
-        let line = |(name, value): &(String, Option<Secret>)| match value.as_ref().map_or("", Secret::expose) {
-            plain if !plain.contains(['"', '\'', '\\', '$', '#']) => format!("{name}={plain}\n"),
-            other => format!("{name}=\"{}\"\n", other.replace('\\', "\\\\").replace('"', "\\\"").replace('$', "\\$")),
-        };
+        let line =
+            |(name, value): &(String, Option<Secret>)| dotenv_line(name, value.as_ref().map_or("", Secret::expose));
         Secret::new(self.added.iter().map(line).collect::<String>())
     }
 

@@ -19,7 +19,7 @@ pub fn tell(text: &str) {
 }
 
 /// Trimmed. Enter alone gives `default`.
-pub async fn ask(question: &str, default: &str) -> Result<String, String> {
+async fn ask(question: &str, default: &str) -> Result<String, String> {
     show(&if default.is_empty() { format!("{question}: ") } else { format!("{question} [{default}]: ") });
     let answer = read_line().await?.ok_or(ENDED)?;
     Ok(if answer.is_empty() { default.into() } else { answer })

@@ -13,8 +13,10 @@ mod saving;
 mod template;
 mod wishes;
 
+pub use console::{confirm, has_terminal};
 use greenroom_domain::ports::{ModelSurveyor, Surveyors};
-pub use saving::{Saving, exists};
+pub use next_steps::{program_for, shell_word};
+pub use saving::{Saving, check_fleet_name, exists};
 pub use wishes::{BotWishes, FleetWishes, USUAL_SERVERS, Wishes, parse_id};
 
 use crate::{interview::Interview, next_steps::next_steps, plan::Plan, project::Project};

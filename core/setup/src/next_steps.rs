@@ -17,10 +17,7 @@ pub const PORTAL: &str = "https://discord.com/developers/applications";
 pub fn next_steps(project: &Project, plan: &Plan, fleet: &Fleet) -> String {
     let (env, file) = (project.env_file(), project.file.display().to_string());
     let env = env.display();
-    let program = match project.file == Path::new("fleet.yaml") {
-        true => "greenroom".into(),
-        false => format!("greenroom -c {}", quoted(&file)),
-    };
+    let program = program_for(&project.file);
     let (mut steps, mut before) = (Vec::new(), String::new());
     for model in fleet.models.values() {
         match (&model.provider, &plan.model) {
@@ -55,7 +52,7 @@ pub fn next_steps(project: &Project, plan: &Plan, fleet: &Fleet) -> String {
     steps.push(format!("{program} doctor"));
     steps.push(format!("{program} run"));
     let steps: String = steps.iter().zip(1..).map(|(step, number)| format!("{number:>3}. {step}\n")).collect();
-    let greeting = quoted(&format!("{}, who are you?", plan.bots.first().map_or("", |bot| &bot.name)));
+    let greeting = shell_word(&format!("{}, who are you?", plan.bots.first().map_or("", |bot| &bot.name)));
     format!(
         "{before}Try it now, with no Discord:\n\n  {program} check\n  {program} rehearse --say {greeting}\n\n\
          To go live:\n\n{steps}"
@@ -67,8 +64,15 @@ pub fn invite(fleet: &Fleet, bot: &BotSpec, account: Option<&SurveyedAccount>) -
     invitation(application, &rights_to_invite(fleet, bot))
 }
 
-/// One word, for a shell.
-fn quoted(text: &str) -> String {
+/// How a command for this fleet begins.
+pub fn program_for(file: &Path) -> String {
+    match file == Path::new("fleet.yaml") {
+        true => "greenroom".into(),
+        false => format!("greenroom -c {}", shell_word(&file.to_string_lossy())),
+    }
+}
+
+pub fn shell_word(text: &str) -> String {
     match text.chars().all(|c| c.is_alphanumeric() || "-_./".contains(c)) {
         true => text.into(),
         false => format!("'{}'", text.replace('\'', r"'\''")),

@@ -5,12 +5,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use greenroom_config::{Diagnostic, FleetFile, Loaded, Needs, foreign, load, load_drafts};
+use greenroom_config::{Diagnostic, FleetFile, Loaded, Needs, dotenv_line, foreign, load, load_drafts};
 use greenroom_domain::{Secret, spec::Fleet};
 
 use crate::{
     plan::{Bot, Model, Plan},
-    saving::{Saving, exists},
+    saving::{Saving, check_fleet_name, exists},
     template,
 };
 
@@ -28,10 +28,7 @@ impl Project {
                  with -c",
                 file.display()
             )),
-            false if file.file_name().is_none_or(|name| name == ".env") => {
-                Err(format!("{} cannot be a fleet's file; name one such as fleet.yaml with -c", file.display()))
-            }
-            false => Ok(Self { file: file.into(), is_new: true }),
+            false => check_fleet_name(file).map(|()| Self { file: file.into(), is_new: true }),
         }
     }
 
@@ -145,21 +142,5 @@ fn first_env(plan: &Plan) -> String {
 }
 
 fn assignment((name, value): (&String, &Secret)) -> String {
-    match value.expose() {
-        bare if !bare.contains(['"', '\'', '#', ' ', '\t']) => format!("{name}={bare}\n"),
-        odd => format!("{name}=\"{}\"\n", odd.replace('\\', "\\\\").replace('"', "\\\"")),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_secret_is_read_back_as_it_was_written() {
-        for value in ["a.b-c", "pa$$\\word", "\"quoted", "it's #1\\", "\\\""] {
-            let line = assignment((&"KEY".into(), &Secret::new(value)));
-            assert_eq!(foreign::parse_variables(Path::new(".env"), &line).0["KEY"].expose(), value);
-        }
-    }
+    dotenv_line(name, value.expose())
 }

@@ -28,6 +28,14 @@ pub fn exists(path: &Path) -> bool {
     path.symlink_metadata().is_ok()
 }
 
+/// The secrets go into the `.env` beside it.
+pub fn check_fleet_name(file: &Path) -> Result<(), String> {
+    match file.file_name().is_none_or(|name| name == ".env") {
+        true => Err(format!("{} cannot be a fleet's file; name one such as fleet.yaml with -c", file.display())),
+        false => Ok(()),
+    }
+}
+
 impl Saving {
     pub fn begin(fleet_file: &Path) -> Result<Self, String> {
         let lock = File::open(folder_of(fleet_file)).ok();
@@ -73,6 +81,9 @@ impl Saving {
     }
 
     fn try_append(&mut self, path: &Path, lines: &str) -> io::Result<()> {
+        if path.is_symlink() {
+            return Err(io::Error::other("it is a link, and what it leads to may be shared; use a file of its own"));
+        }
         let flags = (OFlags::NOFOLLOW | OFlags::NONBLOCK).bits().cast_signed();
         let mut file = File::options().read(true).append(true).custom_flags(flags).open(path)?;
         if !file.metadata()?.is_file() {
@@ -136,7 +147,7 @@ mod tests {
         saving.create(&at("personas/ada.md"), b"Ada", 0o666).unwrap();
         saving.append_privately(&at(".env"), "B=2\n").unwrap();
         assert_eq!(fs::read_to_string(at(".env")).unwrap(), "A=1\nB=2\n");
-        assert!(saving.append_privately(&at("fleet.yaml"), "B=2\n").is_err());
+        assert!(saving.append_privately(&at("fleet.yaml"), "B=2\n").unwrap_err().contains("it is a link"));
         assert!(saving.create(&at("fleet.yaml"), b"bots:", 0o666).unwrap_err().contains("overwrites nothing"));
         assert!(Saving::begin(&at("fleet.yaml")).is_err());
         drop(saving);

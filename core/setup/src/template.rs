@@ -1,13 +1,13 @@
 //! The text of a new `fleet.yaml`, and of one bot in it.
 
-use serde_json::Value;
+use greenroom_config::yaml_text;
 
 use crate::plan::{Bot, Channel, Model, Plan};
 
 pub fn fleet(plan: &Plan) -> String {
     let operators = plan.operators.iter().map(|id| format!("\"{id}\"")).collect::<Vec<_>>().join(", ");
-    let listen = plan.listen.as_deref().map_or("127.0.0.1:9464".into(), scalar);
-    let discord = plan.api_url.as_ref().map(|url| format!("discord: {{ api_url: {} }}\n", scalar(url)));
+    let listen = plan.listen.as_deref().map_or("127.0.0.1:9464".into(), yaml_text);
+    let discord = plan.api_url.as_ref().map(|url| format!("discord: {{ api_url: {} }}\n", yaml_text(url)));
     let (discord, model, channels) = (discord.unwrap_or_default(), model(&plan.model), channels(&plan.channels));
     let indented = |entry: String| entry.lines().map(|line| format!("  {line}\n")).collect::<String>();
     let bots = plan.bots.iter().map(bot).map(indented).collect::<Vec<_>>().join("\n");
@@ -43,13 +43,16 @@ bots:
 
 /// Its entry under `bots`.
 pub fn bot(bot: &Bot) -> String {
-    let channels = bot.channels.iter().map(|channel| scalar(channel)).collect::<Vec<_>>();
+    let channels = bot.channels.iter().map(|channel| yaml_text(channel)).collect::<Vec<_>>();
     let lines = [
-        Some(format!("{}:", scalar(&bot.key))),
-        (!bot.is_named_by_its_key()).then(|| format!("  name: {}", scalar(&bot.name))),
-        Some(format!("  token_env: {} # The name of a variable, in .env or the environment.", scalar(&bot.token_env))),
-        Some(format!("  persona_file: {}", scalar(&bot.persona_file()))),
-        bot.model.as_ref().map(|model| format!("  model: {}", scalar(model))),
+        Some(format!("{}:", yaml_text(&bot.key))),
+        (!bot.is_named_by_its_key()).then(|| format!("  name: {}", yaml_text(&bot.name))),
+        Some(format!(
+            "  token_env: {} # The name of a variable, in .env or the environment.",
+            yaml_text(&bot.token_env)
+        )),
+        Some(format!("  persona_file: {}", yaml_text(&bot.persona_file()))),
+        bot.model.as_ref().map(|model| format!("  model: {}", yaml_text(model))),
         (!channels.is_empty()).then(|| format!("  channels: [{}]", channels.join(", "))),
     ];
     lines.into_iter().flatten().map(|line| line + "\n").collect()
@@ -59,8 +62,8 @@ fn model(model: &Model) -> String {
     match model {
         Model::Served { url, name, key_env } => {
             let key =
-                key_env.as_ref().map_or("# key_env: MODEL_API_KEY".into(), |it| format!("key_env: {}", scalar(it)));
-            let (url, name) = (scalar(url), scalar(name));
+                key_env.as_ref().map_or("# key_env: MODEL_API_KEY".into(), |it| format!("key_env: {}", yaml_text(it)));
+            let (url, name) = (yaml_text(url), yaml_text(name));
             format!(
                 "  home:
     provider: openai # Any OpenAI-compatible server. There are also `anthropic` and `local`.
@@ -81,14 +84,14 @@ fn model(model: &Model) -> String {
     max_tokens: 96
     temperature: 0.4
 ",
-            scalar(name)
+            yaml_text(name)
         ),
     }
 }
 
 fn channels(channels: &[Channel]) -> String {
     let line = |Channel { key, id, gets_alerts }: &Channel| {
-        format!("  {}: {{ id: \"{id}\", mode: {} }}\n", scalar(key), if *gets_alerts { "ops" } else { "shared" })
+        format!("  {}: {{ id: \"{id}\", mode: {} }}\n", yaml_text(key), if *gets_alerts { "ops" } else { "shared" })
     };
     match channels {
         [] => "# With none declared, the bots work in every channel that they can see.
@@ -97,31 +100,5 @@ fn channels(channels: &[Channel]) -> String {
 "
         .into(),
         declared => format!("channels:\n{}", declared.iter().map(line).collect::<String>()),
-    }
-}
-
-/// Bare only where no reader of YAML could take it for anything but this text.
-fn scalar(text: &str) -> String {
-    let is_keyword = ["null", "true", "false", "yes", "no", "on", "off", "y", "n"].contains(&&*text.to_lowercase());
-    let is_plain =
-        text.starts_with(char::is_alphabetic) && text.chars().all(|c| c.is_alphanumeric() || "-_./".contains(c));
-    if is_plain && !is_keyword { text.into() } else { Value::from(text).to_string() }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::scalar;
-
-    #[test]
-    fn text_stays_text() {
-        for (text, spelled) in [
-            ("personas/ada.md", "personas/ada.md"),
-            ("No", "\"No\""),
-            ("1e3", "\"1e3\""),
-            ("qwen3:8b", "\"qwen3:8b\""),
-            ("a\"\nshell: { on: yes } # ", r#""a\"\nshell: { on: yes } # ""#),
-        ] {
-            assert_eq!(scalar(text), spelled);
-        }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use greenroom_config::plugin_file::PluginFile;
+use greenroom_config::{plugin_file::PluginFile, yaml_text};
 use greenroom_domain::spec::PluginLimits;
 use serde_json::Value;
 
@@ -10,7 +10,7 @@ use crate::Built;
 
 /// Indented for an entry of `bots`. `fleet` is the file that they are for.
 pub fn fleet_lines(file: &PluginFile, built: &Built, fleet: &Path) -> String {
-    let mut entry = vec![format!("path: {}", scalar(&path_from(fleet, &built.path)))];
+    let mut entry = vec![format!("path: {}", yaml_text(&path_from(fleet, &built.path)))];
     let settings = serde_json::from_str(&file.settings).ok().filter(|_| file.settings != "{}");
     entry.extend(settings.map(|settings| format!("settings: {}", flow(&settings))));
     entry.extend(limits(file.limits).map(|limits| format!("limits: {limits}")));
@@ -53,28 +53,12 @@ fn size(bytes: usize) -> String {
 
 fn flow(value: &Value) -> String {
     match value {
-        Value::String(text) => scalar(text),
+        Value::String(text) => yaml_text(text),
         Value::Array(items) => format!("[{}]", items.iter().map(flow).collect::<Vec<_>>().join(", ")),
         Value::Object(entries) if !entries.is_empty() => {
-            let entries: Vec<_> = entries.iter().map(|(key, it)| format!("{}: {}", scalar(key), flow(it))).collect();
+            let entries: Vec<_> = entries.iter().map(|(key, it)| format!("{}: {}", yaml_text(key), flow(it))).collect();
             format!("{{ {} }}", entries.join(", "))
         }
         other => other.to_string(),
     }
-}
-
-/// In quotes, unless no YAML reader could take it for anything but this text.
-fn scalar(text: &str) -> String {
-    let is_plain = text.starts_with(|first: char| first.is_ascii_alphabetic() || first == '/')
-        && text.chars().all(|letter| letter.is_ascii_alphanumeric() || "/._-".contains(letter))
-        && !["true", "false", "null", "yes", "no", "on", "off"].contains(&text.to_ascii_lowercase().as_str());
-    let escaped = |letter: char| match letter {
-        '"' | '\\' => format!("\\{letter}"),
-        '\n' => "\\n".into(),
-        _ if letter.is_control() || "\u{2028}\u{2029}\u{feff}\u{fffe}\u{ffff}".contains(letter) => {
-            format!("\\u{:04x}", u32::from(letter))
-        }
-        _ => letter.into(),
-    };
-    if is_plain { text.into() } else { format!("\"{}\"", text.chars().map(escaped).collect::<String>()) }
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use greenroom_config::Diagnostic;
 use greenroom_hermes::{Choices, Note, Plan, Source};
+use greenroom_setup::{program_for, shell_word};
 use serde_json::json;
 
 use crate::terminal::{self, counted};
@@ -43,8 +44,7 @@ impl Outcome<'_> {
     }
 
     fn steps(&self) -> Vec<String> {
-        let file =
-            if self.path == Path::new("fleet.yaml") { String::new() } else { format!(" -c {}", self.path.display()) };
+        let program = program_for(self.path);
         let imported = self.sources.iter().filter(|source| self.plan.bots.contains(&source.key));
         let mut stops: Vec<_> = imported.filter_map(|source| source.home.as_deref()).map(stop_command).collect();
         stops.dedup();
@@ -56,12 +56,10 @@ impl Outcome<'_> {
             steps.push(format!("Put your Discord user id under `operators` in {}.", self.path.display()));
         }
         if !self.choices.through_acp.is_empty() && !is_installed(&self.choices.acp_command) {
-            let program = &self.choices.acp_command;
-            steps.push(format!("{program} was not found. Install `hermes-agent[acp]`, or give its path as `command`."));
+            let agent = &self.choices.acp_command;
+            steps.push(format!("{agent} was not found. Install `hermes-agent[acp]`, or give its path as `command`."));
         }
-        steps.push(format!(
-            "Try it with `greenroom rehearse{file}`, then `greenroom doctor{file}` and `greenroom run{file}`."
-        ));
+        steps.push(format!("Try it with `{program} rehearse`, then `{program} doctor` and `{program} run`."));
         steps
     }
 }
@@ -76,9 +74,9 @@ fn section(title: &str, notes: &[&Note]) -> String {
 
 fn stop_command(home: &Path) -> String {
     match home.file_name().filter(|_| home.parent().is_some_and(|parent| parent.ends_with("profiles"))) {
-        Some(profile) => format!("hermes -p {} gateway stop", profile.display()),
+        Some(profile) => format!("hermes -p {} gateway stop", shell_word(&profile.to_string_lossy())),
         None if home.ends_with(".hermes") => "hermes gateway stop".into(),
-        None => format!("HERMES_HOME={home:?} hermes gateway stop"),
+        None => format!("HERMES_HOME={} hermes gateway stop", shell_word(&home.to_string_lossy())),
     }
 }
 

@@ -8,7 +8,7 @@ use std::{
 use anyhow::bail;
 use greenroom_config::{Diagnostic, Needs, foreign::read_text, load_drafts};
 use greenroom_hermes::{Choices, Plan, Source, Vault};
-use greenroom_setup::{Saving, exists};
+use greenroom_setup::{Saving, check_fleet_name, exists};
 
 pub struct Destination<'a> {
     fleet: &'a Path,
@@ -17,6 +17,7 @@ pub struct Destination<'a> {
 
 impl<'a> Destination<'a> {
     pub fn new(fleet: &'a Path, dry_run: bool) -> anyhow::Result<Self> {
+        check_fleet_name(fleet).map_err(anyhow::Error::msg)?;
         if !dry_run && exists(fleet) {
             bail!("{} exists, and nothing is overwritten; name another file with -c", fleet.display());
         }

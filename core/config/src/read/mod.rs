@@ -25,7 +25,14 @@ pub struct YamlFile {
 
 impl YamlFile {
     pub fn open(report: &Report, path: &Path) -> Option<Self> {
-        let text = report.files.text(path, limits::YAML_BYTES).inspect_err(|error| report.unreadable(path, error));
+        Self::open_or_advise(report, path, ReadError::Missing.remedy())
+    }
+
+    pub fn open_or_advise(report: &Report, path: &Path, remedy_if_missing: &str) -> Option<Self> {
+        let text = report.files.text(path, limits::YAML_BYTES).inspect_err(|error| match error {
+            ReadError::Missing => report.unreadable_with(path, error, remedy_if_missing),
+            _ => report.unreadable(path, error),
+        });
         Self::parse(report, Arc::new(Document { path: path.into(), text: text.ok()? }))
     }
 

@@ -40,12 +40,9 @@ impl Editable {
         Ok(bytes)
     }
 
-    /// Refuses unless the file still holds `expected`. Its folder's rights alone would let a read-only one be replaced.
+    /// Refuses unless the file still holds `expected`.
     pub fn save(&self, expected: &str, text: &str) -> Result<(), String> {
         let (path, name) = (&self.path, self.path.display());
-        if path.metadata().is_ok_and(|old| old.permissions().readonly()) {
-            return Err(format!("{name} is read-only"));
-        }
         if read_file(path, limits::YAML_BYTES).ok().as_deref() != Some(&self.encode(expected)?[..]) {
             return Err(format!("{name} was changed meanwhile; try again"));
         }

@@ -31,7 +31,8 @@ impl Interview<'_> {
         } else if self.may_ask && self.wishes.persona.is_none() {
             let question =
                 format!("Its persona, as in \"You are {}, a cheerful cook.\" (Enter for a plain one)", bot.name);
-            bot.persona = Some(console::ask(&question, "").await?).filter(|typed| !typed.is_empty()).or(bot.persona);
+            let typed = console::ask_until(&question, "", check_persona).await?;
+            bot.persona = Some(typed).filter(|typed| !typed.is_empty()).or(bot.persona);
         }
         self.plan.bots.push(bot);
         self.settle_token().await
@@ -59,11 +60,19 @@ impl Interview<'_> {
                 return Err(format!("{file} exists, and `init` overwrites nothing; leave out --persona to keep it"));
             }
             (true, None) => None,
-            (false, given) => given.clone().or(bot.persona),
+            (false, given) => given.as_deref().map(check_persona).transpose()?.or(bot.persona),
         };
         let mut trial = self.plan.clone();
         trial.bots.push(bot.clone());
         self.project.preview(&trial).map(|_| bot)
+    }
+}
+
+/// The token is asked for next, and a persona is readable by all and goes to the model.
+fn check_persona(text: &str) -> Result<String, String> {
+    match text.split_whitespace().count() == 1 && looks_secret(text) {
+        true => Err("that looks like a token, and not like a persona".into()),
+        false => Ok(text.into()),
     }
 }
 

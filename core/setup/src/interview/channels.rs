@@ -78,8 +78,10 @@ impl Interview<'_> {
                 None => {}
             }
         };
-        let surveyed = patiently(surveyor.server(server, account.user)).await;
-        let mut channels = surveyed.map_or_else(unlisted, |server| server.channels);
+        let mut channels = match patiently(surveyor.server(server, account.user)).await {
+            Ok(server) => server.channels,
+            Err(error) => return Ok(unlisted(error)),
+        };
         channels
             .retain(|it| matches!(it.form, ChannelForm::Text | ChannelForm::Forum) && it.rights.contains(&Right::View));
         if channels.is_empty() {

@@ -3,6 +3,7 @@
 use std::{path::Path, time::Duration};
 
 use futures::future::join_all;
+use greenroom_config::foreign::looks_secret;
 use greenroom_domain::{Secret, ports::ModelSurveyor};
 use tokio::time::timeout;
 use url::Url;
@@ -168,6 +169,10 @@ fn local(name: &str) -> Model {
 /// As people give it: perhaps with no scheme, with no `/v1`, or with the whole route. The error does not quote it.
 fn address(typed: &str) -> Result<String, String> {
     let typed = typed.trim();
+    // It would pass for a host, and be sent to a name server.
+    if !typed.contains([':', '/']) && looks_secret(typed) {
+        return Err("that looks like a key, and not like an address such as http://127.0.0.1:11434/v1".into());
+    }
     let url = Url::parse(&if typed.contains("://") { typed.into() } else { format!("http://{typed}") }).ok();
     let mut url = (url.filter(|url| matches!(url.scheme(), "http" | "https")))
         .ok_or("a model server's address is written like http://127.0.0.1:11434/v1")?;
@@ -189,7 +194,9 @@ mod tests {
             assert_eq!(address(typed).unwrap(), "http://box:1234/v1");
         }
         assert_eq!(address("https://a.test/api/v2").unwrap(), "https://a.test/api/v2");
-        for typed in ["", "ftp://a.test", "https://me:hunter2@a.test", "https://a.test/v1?key=hunter2"] {
+        for typed in
+            ["", "ftp://a.test", "https://me:hunter2@a.test", "https://a.test/v1?key=hunter2", "sk-hunter2hunter2"]
+        {
             assert!(!address(typed).unwrap_err().contains("hunter2"));
         }
     }

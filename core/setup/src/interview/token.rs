@@ -52,7 +52,7 @@ impl Interview<'_> {
             while let Some(token) = console::secret("Token (not shown; Enter to add it later)").await? {
                 match self.try_token(Some(token)).await {
                     Ok(()) => break,
-                    Err(fault) => tell(&fault),
+                    Err(fault) => tell(&format!("{fault}\nThat one is not saved, so paste the new one here.")),
                 }
             }
         }
@@ -77,7 +77,8 @@ impl Interview<'_> {
         let Some(variable) = plan.bots.last().map(|bot| bot.token_env.clone()) else { return Ok(()) };
         plan.secrets.extend(typed.map(|token| (variable.clone(), token)));
         let fleet = self.project.preview(&plan)?;
-        let (Some(bot), Some(spec)) = (plan.bots.last_mut(), fleet.bots.last()) else { return Ok(()) };
+        let Some(bot) = plan.bots.last_mut() else { return Ok(()) };
+        let Some(spec) = fleet.bot(&bot.key.as_str().into()) else { return Ok(()) };
         // As the fleet reads it, without the quotes or the "Bot " that were pasted along.
         plan.secrets.entry(variable).and_modify(|token| *token = spec.token.clone());
         match patiently(self.surveyor(&fleet, spec).account()).await {
