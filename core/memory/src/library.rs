@@ -93,24 +93,33 @@ impl Library {
     pub async fn scan<T: DeserializeOwned + 'static, S: Send + 'static>(
         &self,
         prefix: &str,
-        mut state: S,
+        state: S,
         visit: fn(&mut S, String, T),
     ) -> StoreResult<(S, usize)> {
-        let (mut after, mut unreadable) = (None, 0);
+        let read = move |(state, unreadable): &mut (S, usize), key: String, record: Record| match record.read(&key) {
+            Ok(value) => visit(state, key, value),
+            Err(_) => *unreadable += 1,
+        };
+        self.scan_records(prefix, (state, 0), read).await
+    }
+
+    /// The same, with the records as they are stored.
+    pub async fn scan_records<S: Send + 'static>(
+        &self,
+        prefix: &str,
+        mut state: S,
+        visit: impl Fn(&mut S, String, Record) + Copy + Send + 'static,
+    ) -> StoreResult<S> {
+        let mut after = None;
         loop {
             let page: Vec<(String, Record)> = self.backstage.store().browse(prefix.into(), after, PAGE).await?;
             after = page.last().map(|(key, _)| key.clone());
             if after.is_none() {
-                return Ok((state, unreadable));
+                return Ok(state);
             }
-            (state, unreadable) = aside(move || {
-                for (key, record) in page {
-                    match record.read(&key) {
-                        Ok(value) => visit(&mut state, key, value),
-                        Err(_) => unreadable += 1,
-                    }
-                }
-                (state, unreadable)
+            state = aside(move || {
+                page.into_iter().for_each(|(key, record)| visit(&mut state, key, record));
+                state
             })
             .await?;
         }

@@ -41,11 +41,12 @@ pub async fn serve(library: &Arc<Library>, request: &ApiRequest, path: &[&str]) 
 }
 
 async fn upload(library: &Arc<Library>, request: &ApiRequest) -> ApiResult {
-    let (query, fleet) = (Query::of(request, &FIELDS)?, library.backstage.fleet());
+    let fields = [&FIELDS[..], &["if_updated"]].concat();
+    let (query, fleet) = (Query::of(request, &fields)?, library.backstage.fleet());
     let name = query.text("name").ok_or_else(|| ApiError::Invalid("`name` is missing from the query".into()))?;
     let scope = query.scope(&fleet)?.unwrap_or(Scope::Fleet);
     let mut body = Body::default();
-    for field in FIELDS {
+    for field in fields {
         let is_list = matches!(field, "tags" | "about" | "bots");
         let value = query.text(field).map(|text| if is_list { json!(query.list(field)) } else { json!(text) });
         body.0.extend(value.map(|value| (field.into(), value)));
@@ -53,6 +54,7 @@ async fn upload(library: &Arc<Library>, request: &ApiRequest) -> ApiResult {
     let upload = library.prepare_upload(name, &request.body).await?;
     let desk = library.desk().await?;
     let old = desk.called_in(KIND, name, Some(&scope)).await?;
+    input::ensure_unchanged(&mut body, old.as_ref())?;
     let base = old.clone().unwrap_or_else(|| Entry::new(KIND, scope, desk.backstage.now()));
     let new = input::apply(body, Entry { from: None, ..base }, &fleet)?;
     let (file, outcome) = desk.save_file(old, new, upload).await?;

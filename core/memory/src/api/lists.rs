@@ -1,4 +1,4 @@
-//! Pages of entries. The catalog answers what it can, and only a filter on words reads every record.
+//! Pages of entries. The catalog answers what it can, and only a filter on words reads the records.
 
 use greenroom_domain::{
     UserId,
@@ -9,25 +9,15 @@ use serde_json::json;
 use super::{
     input::{Query, named},
     views,
+    wording::Wording,
 };
 use crate::{
     catalog::Filter,
-    entry::{Category, Entry, Kind, State},
-    keys,
+    entry::{Category, Kind, State},
     library::Library,
-    limits::has_label,
 };
 
 const KEYS: [&str; 9] = ["limit", "before", "tag", "about", "bot", "scope", "from", "pinned", "q"];
-
-#[derive(Default, PartialEq)]
-struct Wording {
-    tags: Vec<String>,
-    about: Vec<String>,
-    actor: Option<String>,
-    /// In lower case.
-    contains: Option<String>,
-}
 
 pub async fn list(library: &Library, kind: Kind, request: &ApiRequest) -> ApiResult {
     let own_keys: &[&str] = match kind {
@@ -59,11 +49,7 @@ pub async fn list(library: &Library, kind: Kind, request: &ApiRequest) -> ApiRes
     let (actor, contains) = (query.text("actor").map(Into::into), query.text("q").map(str::to_lowercase));
     let wording = Wording { tags: labels("tag"), about: labels("about"), actor, contains };
     if wording != Wording::default() && !ids.is_empty() {
-        let collect = |(wording, found): &mut (Wording, Vec<u64>), _: String, entry: Entry| {
-            found.extend(wording.fits(&entry).then_some(entry.id));
-        };
-        let ((_, found), _) = library.scan(keys::ENTRIES, (wording, Vec::new()), collect).await?;
-        ids.retain(|id| found.binary_search(id).is_ok());
+        ids = wording.sift(library, ids, &filter).await?;
     }
 
     let rest = &ids[ids.partition_point(|id| before.is_some_and(|before| *id >= before))..];
@@ -79,15 +65,5 @@ fn states(name: Option<&str>) -> Result<&'static [State], ApiError> {
         Some("trashed") => Ok(&State::IN_TRASH),
         Some("all") => Ok(&State::ALL),
         Some(_) => Err(ApiError::Invalid("`state` takes `active`, `proposed`, `trashed` or `all`".into())),
-    }
-}
-
-impl Wording {
-    fn fits(&self, entry: &Entry) -> bool {
-        let texts = [&entry.name, &entry.text, &entry.note];
-        self.tags.iter().all(|tag| has_label(&entry.tags, tag))
-            && self.about.iter().all(|subject| has_label(&entry.about, subject))
-            && self.actor.as_ref().is_none_or(|actor| *actor == entry.actor)
-            && self.contains.as_ref().is_none_or(|words| texts.iter().any(|text| text.to_lowercase().contains(words)))
     }
 }

@@ -10,6 +10,7 @@ mod memories;
 mod people;
 mod recall;
 mod views;
+mod wording;
 
 use std::sync::Arc;
 

@@ -27,6 +27,18 @@ async fn equal_content_is_stored_once_and_goes_with_its_last_file() {
 }
 
 #[tokio::test]
+async fn an_upload_can_ask_to_replace_nothing_or_only_the_version_that_was_seen() {
+    let bench = Bench::new().await;
+    let first = bench.upload("POST files?name=a.txt&if_updated=never", b"first").await;
+    let over_first = format!("POST files?name=a.txt&if_updated={}", first["updated"].as_str().unwrap());
+    bench.upload(&over_first, b"theirs").await;
+    for line in ["POST files?name=a.txt&if_updated=never", &over_first] {
+        assert!(matches!(bench.send(line, b"mine").await, Err(ApiError::Conflict(_))), "{line}");
+    }
+    assert_eq!(download(&bench, 1).await, b"theirs");
+}
+
+#[tokio::test]
 async fn sizes_are_capped_for_each_and_for_all() {
     let bench = Bench::new().await;
     bench.configure(|fleet| (fleet.memory.max_file_bytes, fleet.memory.max_files_bytes) = (10, 15));

@@ -18,6 +18,27 @@ async fn the_journal_is_edited_filtered_and_recalled_with_its_date() {
 }
 
 #[tokio::test]
+async fn words_are_found_alike_among_many_and_among_few() {
+    let bench = Bench::new().await;
+    let texts = ["ΟΔΟΣ Ærø", "say \"hi\"\nto C:\\dir"];
+    for text in texts.into_iter().chain(["filler"; 32]) {
+        bench.add(json!({ "text": text })).await;
+    }
+    for text in texts {
+        bench.api("POST journal", json!({ "text": text })).await;
+    }
+    for route in ["memories", "journal"] {
+        for (words, text) in [("οδος", 0), ("æRØ", 0), ("\"HI\"", 1), ("\nto", 1), ("c:\\d", 1)] {
+            assert_eq!(bench.texts(&format!("GET {route}?q={words}")).await, [texts[text]], "{route}: {words}");
+        }
+        // Every record holds these, but not in its text.
+        for words in ["fleet", "pinned", "\\n"] {
+            assert_eq!(bench.ask(&format!("GET {route}?q={words}")).await["total"], 0, "{route}: {words}");
+        }
+    }
+}
+
+#[tokio::test]
 async fn a_fact_is_exact_and_has_one_value_in_each_scope() {
     let mut bench = Bench::new().await;
     bench.api("PUT facts/Wifi.Name", json!({ "value": " guest\n", "note": "upstairs" })).await;
