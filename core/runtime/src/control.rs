@@ -54,10 +54,10 @@ impl Control for FleetControl {
     }
 
     fn activity(&self) -> BoxStream<'static, Activity> {
-        let next = |mut feed: tokio::sync::broadcast::Receiver<Activity>| async move {
+        let next = |mut feed: tokio::sync::broadcast::Receiver<Arc<Activity>>| async move {
             loop {
                 match feed.recv().await {
-                    Ok(activity) => return Some((activity, feed)),
+                    Ok(activity) => return Some((Arc::unwrap_or_clone(activity), feed)),
                     Err(RecvError::Lagged(_)) => {}
                     Err(RecvError::Closed) => return None,
                 }

@@ -61,7 +61,8 @@ pub struct Shared {
     pub voice_states: watch::Sender<()>,
     pub rooms: RwLock<Option<Arc<dyn Rooms>>>,
     last_minted: AtomicU64,
-    pub activity: broadcast::Sender<Activity>,
+    /// Each is in an `Arc`, so that a lone follower takes it without a copy. There always is one: the dashboard.
+    pub activity: broadcast::Sender<Arc<Activity>>,
     pub live_turns: TaskTracker,
     /// Once set, messages are still stored and stops still obeyed, but nothing new is decided.
     pub closing: AtomicBool,
@@ -182,7 +183,7 @@ impl Shared {
 
     pub fn publish(&self, activity: impl FnOnce() -> Activity) {
         if self.activity.receiver_count() > 0 {
-            let _ = self.activity.send(activity());
+            let _ = self.activity.send(Arc::new(activity()));
         }
     }
 
