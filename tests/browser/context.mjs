@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
+import { fitsBothWidths } from "./looks.mjs";
 import { dialog, press, sees, shown, snap, visit } from "./support/chromium.mjs";
 import { until } from "./support/fleet.mjs";
 import { HOSTILE, UNRULY } from "./support/rehearsal.mjs";
@@ -42,6 +43,22 @@ export const steps = {
     await sees(row(tab, HOSTILE), "named:team");
     await press(row(tab, HOSTILE), "Pin");
     await sees(row(tab, HOSTILE), "pinned");
+  },
+
+  async "a slow search says so, and the next one calls it off"({ tab }) {
+    const isSlow = (/** @type {URL} */ url) => url.searchParams.get("q") === "slow";
+    await tab.route(isSlow, () => {});
+    await tab.getByLabel("Search memories").fill("slow");
+    await sees(tab, "Searching…");
+    await fitsBothWidths(tab, "searching");
+    await Promise.all([
+      tab.waitForEvent("requestfailed", (request) => isSlow(new URL(request.url()))),
+      tab.getByLabel("Search memories").fill("release 17 "),
+    ]);
+    await sees(tab, /^1 memory/);
+    assert.equal(await tab.getByText("Searching…").count(), 0);
+    await tab.unroute(isSlow);
+    await tab.getByLabel("Search memories").fill("");
   },
 
   async "a memory is not saved over a newer change"({ tab, fleet }) {
@@ -153,6 +170,9 @@ export const steps = {
     await upload(["logo.svg", "another"]);
     await press(dialog(tab), "Cancel");
     await sees(tab, "Nothing was replaced");
+    await upload(["logo.svg", "another"]);
+    await press(dialog(tab), "Replace");
+    await sees(row(tab, "logo.svg"), "7 B");
     await press(row(tab, "page.HTML"), "Delete");
     await press(dialog(tab), "Delete");
     await row(tab, "page.HTML").waitFor({ state: "detached" });

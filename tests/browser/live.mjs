@@ -1,12 +1,13 @@
 // The pages that watch and steer the fleet.
 
 import assert from "node:assert/strict";
+import { fitsBothWidths } from "./looks.mjs";
 import { dialog, press, sees, shown, snap, visit } from "./support/chromium.mjs";
 import { until } from "./support/fleet.mjs";
 import { HOSTILE, UNRULY } from "./support/rehearsal.mjs";
 
 /** @param {import("playwright-core").Page} tab @param {string} text */
-async function say(tab, text) {
+export async function say(tab, text) {
   await visit(tab, "stage");
   await tab.getByLabel("Message").fill(text);
   await tab.keyboard.press("Enter");
@@ -42,7 +43,7 @@ export const steps = {
     await tab.locator('nav a[href="#/approvals"] .count').click();
     await shown(tab, "approvals");
     await sees(tab, "It rained. <img src=x");
-    await snap(tab, "approval");
+    await fitsBothWidths(tab, "approval");
     await press(tab, "Allow");
     await sees(tab, "Nothing waits for an answer");
     await until("the call is made", async () => (await fleet.api("GET", "journal")).total === 1);
@@ -133,6 +134,7 @@ export const steps = {
     fleet.configure({ summons: ["everybody"] });
     await sees(tab, "Generation 2 is running");
     await press(tab, "Reload the files");
+    await sees(tab, "The files are being read again");
     await sees(tab.locator(".timeline"), "Generation 3");
   },
 
@@ -180,6 +182,8 @@ export const steps = {
     await press(dialog(tab), "Take out");
     await press(tab, "Bring it back");
     await sees(tab.locator("tbody"), "connected");
+    await visit(tab, "supervision");
+    await tab.locator("tr", { hasText: "outboxada" }).locator(".raised").first().waitFor();
 
     await tab.keyboard.press("Meta+k");
     await tab.keyboard.type("mallory");

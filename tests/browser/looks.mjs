@@ -42,6 +42,15 @@ export async function tour(tab, label, isPhone) {
   assert.deepEqual(found, []);
 }
 
+/** For a state that the tours do not meet. @param {import("playwright-core").Page} tab @param {string} label */
+export async function fitsBothWidths(tab, label) {
+  for (const [width, size] of Object.entries({ phone: PHONE, desktop: DESKTOP })) {
+    await tab.setViewportSize(size);
+    assert.deepEqual(await tab.evaluate(flaws), []);
+    await snap(tab, `${label}-${width}`);
+  }
+}
+
 /** @type {import("./main.mjs").Steps} */
 export const steps = {
   "every page fits a desktop, and text stays text": ({ tab }) => tour(tab, "desktop", false),

@@ -5,6 +5,7 @@ import { test } from "node:test";
 import * as context from "./context.mjs";
 import * as live from "./live.mjs";
 import * as looks from "./looks.mjs";
+import * as peers from "./peers.mjs";
 import * as sessions from "./sessions.mjs";
 import { launch, newTab, snap } from "./support/chromium.mjs";
 import { rehearse } from "./support/rehearsal.mjs";
@@ -22,6 +23,7 @@ test("the dashboard", async (suite) => {
     ...sessions.first,
     ...live.steps,
     ...context.steps,
+    ...peers.steps,
     ...looks.steps,
     ...sessions.last,
   })) {

@@ -22,6 +22,17 @@ export const first = {
 
 /** @type {import("./main.mjs").Steps} */
 export const last = {
+  async "a forgotten person's words leave a page that is open"({ tab, fleet }) {
+    const theirs = tab.getByText("Bram, break down");
+    await visit(tab, "decisions");
+    await theirs.waitFor();
+    await press(tab, "Hold");
+    await fleet.api("POST", `forget/${fleet.file.operators[0]}`);
+    await theirs.waitFor({ state: "detached" });
+    await shown(tab, "decisions");
+    assert.equal(await theirs.count(), 0);
+  },
+
   async "signing out ends the session, and a link works once"({ tab, fleet }) {
     const link = fleet.link();
     await press(tab, "Sign out");

@@ -54,6 +54,7 @@ async fn the_feed_and_the_series_follow_the_fleet_and_the_feed_reaches_back_beyo
     assert_eq!(asked(rig.process().api("/api/feed").await), live);
     write(&rig, Method::POST, &format!("/api/forget/{OPERATOR}"), json!({})).await;
     assert!(!rig.process().api("/api/feed").await.to_string().contains("Ada, hi"));
+    assert_eq!(rig.process().api("/api/pulse").await["erasures"], 1);
 }
 
 #[tokio::test]

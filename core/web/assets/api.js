@@ -29,11 +29,19 @@ export const path = (parts, ...values) => String.raw(parts, ...values.map(encode
 /** @param {string} route @param {Query} [query] @returns {Promise<any>} */
 export const get = async (route, query) => (await request("GET", route, query)).json();
 
-/** @param {string} method @param {string} route @param {object} [body] @param {Query} [query] @returns {Promise<any>} */
-export const send = async (method, route, body, query) => (await request(method, route, query, body)).json();
+/** A read that may take long. The fleet drops it when `signal` is aborted.
+ * @param {string} route @param {Query} query @param {AbortSignal} signal @returns {Promise<any>} */
+export const seek = async (route, query, signal) =>
+  (await request("GET", route, query, undefined, AbortSignal.any([signal, AbortSignal.timeout(CHANGE_WITHIN)]))).json();
+
+/** Some changes are answered with no body.
+ * @param {string} method @param {string} route @param {object} [body] @param {Query} [query] @returns {Promise<any>} */
+export const send = async (method, route, body, query) =>
+  JSON.parse((await (await request(method, route, query, body)).text()) || "{}");
 
 /** @param {string} route */
-export const bytesOf = async (route) => (await request("GET", route, {}, undefined, CHANGE_WITHIN)).arrayBuffer();
+export const bytesOf = async (route) =>
+  (await request("GET", route, {}, undefined, AbortSignal.timeout(CHANGE_WITHIN))).arrayBuffer();
 
 /** @param {string} code */
 export async function signIn(code) {
@@ -46,8 +54,10 @@ export async function signOut() {
   sessionStorage.clear();
 }
 
-/** @param {string} method @param {string} route @param {Query} [query] @param {object} [body] @param {number} [within] */
-async function request(method, route, query = {}, body, within = method === "GET" ? READ_WITHIN : CHANGE_WITHIN) {
+/** @param {string} method @param {string} route @param {Query} [query] @param {object} [body]
+ * @param {AbortSignal} [signal] */
+async function request(method, route, query = {}, body, signal) {
+  signal ??= AbortSignal.timeout(method === "GET" ? READ_WITHIN : CHANGE_WITHIN);
   const url = new URL(`api/${route}`, document.baseURI);
   for (const [name, value] of Object.entries(query)) {
     if (value !== undefined && value !== null && value !== "") url.searchParams.set(name, String(value));
@@ -57,7 +67,7 @@ async function request(method, route, query = {}, body, within = method === "GET
     "greenroom-key": localStorage.getItem(KEY) ?? "",
     "content-type": isRaw ? "application/octet-stream" : "application/json",
   };
-  const options = { method, headers, body: isRaw ? body : JSON.stringify(body), signal: AbortSignal.timeout(within) };
+  const options = { method, headers, body: isRaw ? body : JSON.stringify(body), signal };
   const response = await fetch(url, options).catch(() => {
     throw new Refusal(0, "the fleet does not answer");
   });

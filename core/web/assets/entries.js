@@ -1,6 +1,6 @@
 // What the pages of the shared context have in common: lists that the fleet pages, and forms that notice a conflict.
 
-import { get, isRefusal } from "./api.js";
+import { isRefusal, seek } from "./api.js";
 import { conflict } from "./conflict.js";
 import { form, toast } from "./dialog.js";
 import { h } from "./dom.js";
@@ -23,12 +23,12 @@ export class Shelf {
   constructor(view, route, filter = {}, every = 10_000) {
     /** @type {Record<string, string>} */
     this.filter = { q: view.params.get("q") ?? "", ...filter };
-    const read = async () => {
+    const read = async (/** @type {AbortSignal} */ signal) => {
       for (;;) {
         // A search reads every entry, so it is not repeated unasked.
         const isSearch = Boolean(this.filter.q);
         /** @type {Listing<T>} */
-        const page = await get(route, { ...this.filter, limit: PAGE, before: this.#trail.at(-1) });
+        const page = await seek(route, { ...this.filter, limit: PAGE, before: this.#trail.at(-1) }, signal);
         this.resource.every = isSearch ? 0 : every;
         if (page.items.length || this.#trail.pop() === undefined) return page;
       }
@@ -48,13 +48,10 @@ export class Shelf {
   search(name) {
     const change = (/** @type {string} */ q) => {
       clearTimeout(this.#timer);
-      // The fleet finishes each search that it begins, so the next one waits for that.
-      this.#timer = window.setTimeout(
-        () => (this.resource.isStale ? change(q) : this.narrow({ q: q.trim() })),
-        TYPING_PAUSE,
-      );
+      this.#timer = window.setTimeout(() => this.narrow({ q: q.trim() }), TYPING_PAUSE);
     };
-    return search(name, change, this.filter.q);
+    const isSearching = Boolean(this.filter.q) && this.resource.isReading;
+    return search(name, change, this.filter.q, isSearching && "Searching…");
   }
 
   /** @param {(items: T[]) => Child} draw @param {Child} nothing */

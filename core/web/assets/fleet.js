@@ -3,7 +3,7 @@
 import { get } from "./api.js";
 
 /** @type {Inventory} */
-const NOTHING = { bots: [], channels: [], servers: [], models: [], mcp_servers: [], ledger_agents: [] };
+const NOTHING = { bots: [], members: [], channels: [], servers: [], models: [], mcp_servers: [], ledger_agents: [] };
 
 export const fleet = {
   /** Pages are drawn only once it has been read. */
@@ -27,7 +27,7 @@ export async function readFleet() {
   const [status, open] = await Promise.all([get("pulse"), get("cards").catch(() => null)]);
   if (edition !== `${status.started} ${status.generation}`) {
     fleet.inventory = await get("inventory");
-    bots = new Map(fleet.inventory.bots.map((bot) => [bot.key, bot]));
+    bots = new Map([...fleet.inventory.bots, ...fleet.inventory.members].map((bot) => [bot.key, bot]));
     edition = `${status.started} ${status.generation}`;
   }
   paused = new Set(status.holds.paused);

@@ -53,6 +53,9 @@ function onPulse() {
   } else if (!page || known?.started !== fleet.status.started) {
     if (page) toast("The fleet has restarted.");
     open();
+  } else if (known.erasures !== fleet.status.erasures) {
+    // Someone has been forgotten, and the page may hold their words.
+    open();
   }
   known = pulse.data;
   // The status of a large fleet is itself large.

@@ -20,10 +20,12 @@ interface Pulse {
   ready: boolean; generation: number; holds: { out: boolean; paused: string[] }; rolled_back: boolean;
   troubles: { watchdog: string; subject: string; text: string }[];
   rejected_reload: string | null; needs_restart: string[]; bots: BotStatus[]; rooms: Room[]; tree: Actor | null;
-  restarts: { kind: string; name: string; count: number }[]; started: number; rehearsal: boolean; version: string;
+  restarts: { kind: string; name: string; count: number }[]; started: number; erasures: number;
+  rehearsal: boolean; version: string;
 }
 interface Inventory {
   bots: { key: string; name: string; model: string; has_voice: boolean; team: string[] }[];
+  members: Inventory["bots"];
   channels: { name: string; id: string; mode: string }[];
   servers: { id: string; bots: string[] }[];
   models: { name: string; provider: string; model: string; at: string | null; bots: string[] }[];

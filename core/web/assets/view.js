@@ -12,32 +12,36 @@ export class Resource {
   error;
   /** The data on show answers an earlier question. */
   isStale = false;
-  #latest = 0;
+  isReading = false;
+  #latest = new AbortController();
   #timer = 0;
   #isDue = false;
 
-  /** @param {View} view @param {() => Promise<T>} read @param {number} every */
+  /** @param {View} view @param {(signal: AbortSignal) => Promise<T>} read @param {number} every */
   constructor(view, read, every) {
     this.view = view;
     this.read = read;
     this.every = every;
     const wake = () => this.#isDue && this.refresh();
     document.addEventListener("visibilitychange", wake, { signal: view.signal });
+    view.signal.addEventListener("abort", () => this.#latest.abort());
     this.refresh();
   }
 
-  /** Of reads that overlap, only the last one counts. */
+  /** A read calls off the one before it. */
   async refresh() {
     clearTimeout(this.#timer);
     this.#isDue = false;
     if (this.view.signal.aborted) return;
-    const serial = ++this.#latest;
-    const outcome = await this.read().then(
+    this.#latest.abort();
+    const { signal } = (this.#latest = new AbortController());
+    this.isReading = true;
+    const outcome = await this.read(signal).then(
       (data) => ({ data, error: undefined }),
       (error) => ({ error }),
     );
-    if (serial !== this.#latest) return;
-    Object.assign(this, outcome, { isStale: false });
+    if (signal.aborted) return;
+    Object.assign(this, outcome, { isStale: false, isReading: false });
     this.view.redraw();
     const wait = isRefusal(this.error, 0, 401, 503) ? RETRY_AFTER : this.every;
     // A hidden tab asks for nothing.
@@ -64,7 +68,8 @@ export class View {
     this.redraw = redraw;
   }
 
-  /** @template T @param {() => Promise<T>} read @param {number} [every] Milliseconds. @returns {Resource<T>} */
+  /** @template T @param {(signal: AbortSignal) => Promise<T>} read
+   * @param {number} [every] Milliseconds. @returns {Resource<T>} */
   load(read, every = 0) {
     const resource = new Resource(this, read, every);
     this.#resources.push(resource);

@@ -78,8 +78,9 @@ export const botLabel = (key, detail) =>
     h("span.lines", {}, h("bdi.name", {}, botName(key)), detail && faint(detail)),
   );
 
-/** @param {string[]} keys */
-export const botList = (keys) => (keys.length ? some(keys.slice(0, 3).map(botName), keys.length) : faint("none"));
+/** @param {string[]} keys @param {number} [most] */
+export const botList = (keys, most = 3) =>
+  keys.length ? some(keys.slice(0, most).map(botName), keys.length, most) : faint("none");
 
 /** @param {Child} title @param {Child} tools @param {...Child} content */
 export const panel = (title, tools, ...content) =>
@@ -155,14 +156,15 @@ export function select(name, options, chosen, choose) {
   return h("select", props, options.map(one));
 }
 
-/** @param {string} name @param {(text: string) => unknown} change @param {string} [value] */
-export function search(name, change, value) {
+/** @param {string} name @param {(text: string) => unknown} change @param {string} [value] @param {Child} [status] */
+export function search(name, change, value, status) {
   const oninput = (/** @type {any} */ event) => change(event.target.value);
   return h(
     "label.search",
     {},
     icon("search"),
     h("input", { type: "search", "aria-label": name, placeholder: name, value, oninput }),
+    h("span.status", { role: "status" }, status),
   );
 }
 

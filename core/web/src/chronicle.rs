@@ -29,6 +29,8 @@ pub struct Pages {
     pub serial: u64,
     /// The messages that the latest of those were about, oldest first.
     news: VecDeque<MessageId>,
+    /// Counts the times that a person was forgotten. An open page then drops what it has read.
+    pub erasures: u64,
     pub series: Series,
     pub by_bot: HashMap<BotKey, Tally>,
     /// Oldest first.

@@ -20,7 +20,7 @@ use tokio::{
 use crate::{
     Site,
     access::Agent,
-    refusal::{Refusal, to_the_end},
+    refusal::{Refusal, to_the_end, while_wanted},
 };
 
 /// For any body but a shared file's content.
@@ -68,15 +68,22 @@ async fn serve(State(Counter { site, uploads }): State<Counter>, request: Reques
     }
     let place = take_place(uploads, body.size_hint().upper()).await?;
     let body = timeout(BODY_WITHIN, receive(body, limit)).await.map_err(|_| stalled())??;
-    let served = to_the_end(async move {
+    let work = async move {
         let _place = place;
+        let erases = method == ApiMethod::Post && path.first().is_some_and(|route| route == "forget");
         let stage = site.web.stage.as_ref().filter(|_| path.first().is_some_and(|route| route == "stage"));
         let request = ApiRequest { method, path, query, body };
-        match stage {
+        let answer = match stage {
             Some(stage) => stage(request).await,
             None => site.control.serve(request).await,
+        };
+        // One that failed may have erased some.
+        if erases {
+            site.web.chronicle.pages().erasures += 1;
         }
-    });
+        answer
+    };
+    let served = async { if method == ApiMethod::Get { while_wanted(work).await } else { to_the_end(work).await } };
     let late = |_| {
         let why = format!("there was no answer within {} s; a change may yet be made", ANSWER_WITHIN.as_secs());
         Refusal(StatusCode::GATEWAY_TIMEOUT, why)

@@ -7,6 +7,7 @@ use axum::{
 };
 use greenroom_domain::ports::{ApiError, ControlError, StoreError};
 use serde_json::json;
+use tokio::task::{JoinError, JoinSet};
 
 pub struct Refusal(pub StatusCode, pub String);
 
@@ -56,6 +57,46 @@ impl From<ApiError> for Refusal {
 pub async fn to_the_end<T: Send + 'static, E: Into<Refusal> + Send + 'static>(
     change: impl Future<Output = Result<T, E>> + Send + 'static,
 ) -> Result<T, Refusal> {
-    let ended = tokio::spawn(change).await;
-    ended.map_err(|error| Refusal(StatusCode::INTERNAL_SERVER_ERROR, error.to_string()))?.map_err(Into::into)
+    tokio::spawn(change).await?.map_err(Into::into)
+}
+
+/// A read ends when its caller hangs up, so that abandoned searches do not pile up.
+pub async fn while_wanted<T: Send + 'static, E: Into<Refusal> + Send + 'static>(
+    read: impl Future<Output = Result<T, E>> + Send + 'static,
+) -> Result<T, Refusal> {
+    // A set aborts its tasks when it is dropped.
+    let mut task = JoinSet::new();
+    task.spawn(read);
+    task.join_next().await.expect("the set holds a task")?.map_err(Into::into)
+}
+
+impl From<JoinError> for Refusal {
+    fn from(error: JoinError) -> Self {
+        Self(StatusCode::INTERNAL_SERVER_ERROR, error.to_string())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use tokio::{
+        sync::oneshot,
+        time::{sleep, timeout},
+    };
+
+    use super::*;
+
+    async fn slow(done: oneshot::Sender<()>) -> Result<(), Refusal> {
+        sleep(Duration::from_secs(9)).await;
+        done.send(()).map_err(|()| Refusal::not_found("nobody waits"))
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_change_outlasts_its_caller_and_a_read_does_not() {
+        let ((change, changed), (read, was_read)) = (oneshot::channel(), oneshot::channel());
+        assert!(timeout(Duration::from_secs(1), to_the_end(slow(change))).await.is_err());
+        assert!(timeout(Duration::from_secs(1), while_wanted(slow(read))).await.is_err());
+        assert_eq!([changed.await.is_ok(), was_read.await.is_ok()], [true, false]);
+    }
 }

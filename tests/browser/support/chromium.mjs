@@ -25,6 +25,17 @@ export function launch() {
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic", "--disable-sync"] });
 }
 
+/** Runs in the page. No step expects one, and a change that worked may still be said to have failed. */
+function reportBadToasts() {
+  const isBad = (/** @type {Node} */ it) => it instanceof Element && it.matches(".toast.bad");
+  const report = (/** @type {MutationRecord} */ { addedNodes }) =>
+    [...addedNodes].filter(isBad).forEach((it) => console.error(`a toast: ${it.textContent}`));
+  addEventListener("DOMContentLoaded", () => {
+    const shelf = document.getElementById("toasts");
+    if (shelf) new MutationObserver((changes) => changes.forEach(report)).observe(shelf, { childList: true });
+  });
+}
+
 /** In a profile of its own. @param {import("playwright-core").Browser} browser */
 export async function newTab(browser) {
   const context = await browser.newContext({ viewport: DESKTOP, locale: "en-GB" });
@@ -34,9 +45,10 @@ export async function newTab(browser) {
       route.fulfill({ path: join(WEB, "assets", route.request().url().split("/assets/")[1]) }),
     );
   }
-  const tab = await context.newPage();
   /** @type {string[]} */
   const faults = [];
+  await context.addInitScript(reportBadToasts);
+  const tab = await context.newPage();
   tab.on("pageerror", (error) => faults.push(error.stack ?? error.message));
   tab.on("dialog", (box) => faults.push(`a script ran: ${box.message()}`) && box.dismiss());
   // A refusal is logged too, and the tests look at those themselves.
@@ -74,5 +86,5 @@ export const dialog = (tab) => tab.locator("dialog[open]").last();
 /** Kept in GREENROOM_SHOTS, if that is set, for a person to look at. @param {Tab} tab @param {string} name */
 export async function snap(tab, name) {
   const folder = process.env.GREENROOM_SHOTS;
-  if (folder) await tab.screenshot({ path: join(folder, `${name}.png`) });
+  if (folder) await tab.screenshot({ path: join(folder, `${name}.png`), fullPage: !(await dialog(tab).count()) });
 }

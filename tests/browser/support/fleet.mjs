@@ -63,14 +63,15 @@ export class Fleet {
     this.save("fleet.yaml", JSON.stringify(Object.assign(this.file, keys), null, 2));
   }
 
-  /** @param {"run" | "rehearse"} command */
-  async start(command) {
-    const child = (this.child = spawn(this.binary, [command], this.options));
+  /** @param {"run" | "rehearse"} command @param {string[]} [script] Flags that make a rehearsal play by itself. */
+  async start(command, script = []) {
+    const child = (this.child = spawn(this.binary, [command, ...script], this.options));
     this.output = "";
     for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => (this.output += chunk));
+    const door = script.length ? /:(\d+)\/metrics\n/ : /:(\d+)\/#sign-in=\w+\n/;
     const [, port] = await until("the fleet listens", () => {
       if (child.exitCode !== null) throw new Error(this.output);
-      return this.output.match(command === "run" ? /listen=127\.0\.0\.1:(\d+)/ : /:(\d+)\/#sign-in=\w+\n/);
+      return this.output.match(command === "run" ? /listen=127\.0\.0\.1:(\d+)/ : door);
     });
     this.url = `http://127.0.0.1:${port}`;
     this.tokenFile =

@@ -16,12 +16,12 @@ export async function serve(handler) {
   return { url: `http://127.0.0.1:${port}`, close: () => server.close().closeAllConnections() };
 }
 
-/** @param {Script} script */
-export const startModel = (script) =>
+/** @param {Script} script @param {string} [heard] The transcript of any speech. */
+export const startModel = (script, heard = "") =>
   serve(async (request, response) => {
     if (request.url === "/v1/models") return response.end(JSON.stringify({ data: [{ id: "mock" }] }));
     if (request.url === "/v1/audio/speech") return response.end(hum(6));
-    if (request.url === "/v1/audio/transcriptions") return response.end('{"text":""}');
+    if (request.url === "/v1/audio/transcriptions") return response.end(JSON.stringify({ text: heard }));
     if (request.url !== "/v1/chat/completions") return response.writeHead(503).end();
 
     const { messages } = /** @type {{ messages: { role: string, content: string }[] }} */ (await json(request));

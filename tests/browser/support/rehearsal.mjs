@@ -1,11 +1,15 @@
 // A rehearsal in which every name and text that can be hostile is.
 
+import { fileURLToPath } from "node:url";
 import { Fleet } from "./fleet.mjs";
 import { startModel } from "./model.mjs";
 
 export const HOSTILE = `<img src=x onerror=alert(1)>"'<script>alert(2)</script>`;
 /** It turns text round, has no place to break, and piles up marks. */
 export const UNRULY = `\u202e${"W".repeat(44)}Z${"\u0301\u0316".repeat(8)}`;
+
+/** @param {string} path */
+export const inCheckout = (path) => fileURLToPath(new URL(`../../../${path}`, import.meta.url));
 
 /** @type {import("./model.mjs").Script} */
 function script(said, toolResult) {
@@ -19,8 +23,9 @@ function script(said, toolResult) {
   return { text: `Noted: ${HOSTILE} ${UNRULY}`, takes: 40 };
 }
 
-export async function rehearse() {
-  const model = await startModel(script);
+/** @param {{ flags?: string[], heard?: string }} [call] For one in which the operator speaks. */
+export async function rehearse({ flags, heard } = {}) {
+  const model = await startModel(script, heard);
   const service = { provider: "openai", url: `${model.url}/v1`, model: "mock" };
   const fleet = new Fleet({
     operators: ["100000000000000001"],
@@ -52,6 +57,6 @@ export async function rehearse() {
     await fleet.remove();
     model.close();
   };
-  await fleet.start("rehearse").catch((error) => close().then(() => Promise.reject(error)));
+  await fleet.start("rehearse", flags).catch((error) => close().then(() => Promise.reject(error)));
   return { fleet, close };
 }

@@ -1,4 +1,4 @@
-import { bytesOf, explain, get, path, send } from "../api.js";
+import { bytesOf, explain, get, isRefusal, path, send } from "../api.js";
 import { attempt, confirmed, dialog, toast } from "../dialog.js";
 import { h } from "../dom.js";
 import { Shelf, body, editEntry, scopeName, sharedFields } from "../entries.js";
@@ -74,12 +74,14 @@ const fileTable = (items) =>
 
 /** @param {File} file */
 async function upload(file) {
-  /** @type {Listing<SharedFile>} */
-  const { items } = await get("files", { q: file.name, scope: "fleet", limit: 500 });
-  const isTaken = items.some((it) => it.name.toLowerCase() === file.name.toLowerCase());
-  const consequence = [h("bdi", {}, file.name), " is there already. What it holds now is lost."];
-  if (isTaken && !(await confirmed("Replace the file?", consequence, "Replace"))) return "Nothing was replaced.";
-  await send("POST", "files", file, { name: file.name });
+  try {
+    await send("POST", "files", file, { name: file.name, if_updated: "never" });
+  } catch (error) {
+    if (!isRefusal(error, 409)) throw error;
+    const consequence = [h("bdi", {}, file.name), " is there already. What it holds now is lost."];
+    if (!(await confirmed("Replace the file?", consequence, "Replace"))) return "Nothing was replaced.";
+    await send("POST", "files", file, { name: file.name });
+  }
   return "Uploaded.";
 }
 

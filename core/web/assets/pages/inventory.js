@@ -25,7 +25,8 @@ export default function inventory(view) {
       faint(number(rows.length)),
       rows.length ? (pagings[title] ??= paging(view, 10))(rows, draw) : h("p.none", {}, prose(hint)),
     );
-  const sections = (/** @type {Inventory} */ { models, mcp_servers, ledger_agents, servers, channels, bots }) => {
+  const sections = (/** @type {Inventory} */ { models, mcp_servers, ledger_agents, servers, channels, ...rest }) => {
+    const cast = [...rest.bots, ...rest.members];
     const isAgent = (/** @type {string} */ model) => models.some((it) => it.name === model && it.provider === "acp");
     return h(
       "div.stack",
@@ -33,7 +34,7 @@ export default function inventory(view) {
       section("MCP servers", mcp_servers, mcpTable, "None. They are declared under `mcp_servers`."),
       section(
         "Coding agents",
-        bots.filter((bot) => isAgent(bot.model)),
+        cast.filter((bot) => isAgent(bot.model)),
         agentTable,
         "None. A bot is one if its model has `provider: acp`.",
       ),
@@ -45,7 +46,7 @@ export default function inventory(view) {
       ),
       section(
         "Teams",
-        bots.filter((bot) => bot.team.length),
+        cast.filter((bot) => bot.team.length),
         teamTable,
         "None. A bot with a `team` delegates to its members.",
       ),
@@ -126,19 +127,21 @@ function agentTable(rows) {
 }
 
 /** @param {Inventory["ledger_agents"]} rows */
-const outsiderTable = (rows) =>
-  table(rows, (it) => it.name, [
+function outsiderTable(rows) {
+  const ifLive = (/** @type {Child} */ cell) => (fleet.status.rehearsal ? faint("off in a rehearsal") : cell);
+  return table(rows, (it) => it.name, [
     ["Name", (it) => named(it.name), "lead"],
-    ["Token", (it) => (it.has_token ? "set" : faint("none"))],
-    ["Woken by", (it) => (it.has_webhook ? "its webhook" : "polling")],
+    ["Token", (it) => ifLive(it.has_token ? "set" : faint("none"))],
+    ["Woken by", (it) => ifLive(it.has_webhook ? "its webhook" : "polling")],
     ["May wake", (it) => botList(it.wakes)],
   ]);
+}
 
 /** @param {Inventory["bots"]} rows */
 const teamTable = (rows) =>
   table(rows, (it) => it.key, [
     ["Leader", (it) => botLabel(it.key), "lead"],
-    ["Members", (it) => botList(it.team)],
+    ["Members", (it) => botList(it.team, 20)],
   ]);
 
 /** @param {Inventory["models"]} rows */
@@ -153,7 +156,7 @@ const modelTable = (rows) =>
 /** @param {Inventory["servers"]} rows */
 const serverTable = (rows) =>
   table(rows, (it) => it.id, [
-    ["Id", (it) => h("code", {}, it.id), "lead"],
+    ["Id", (it) => h("code.id", {}, it.id), "lead"],
     ["Bots", (it) => botList(it.bots)],
   ]);
 
@@ -162,5 +165,5 @@ const channelTable = (rows) =>
   table(rows, (it) => it.id, [
     ["Name", (it) => named(`#${it.name}`), "lead"],
     ["Mode", (it) => words(it.mode)],
-    ["Id", (it) => h("code", {}, it.id)],
+    ["Id", (it) => h("code.id", {}, it.id)],
   ]);

@@ -35,7 +35,7 @@ export default function memory(view) {
       select("Type", [["", "Any type"], ...TYPES.map((type) => [type, type])], shelf.filter.type, (type) =>
         shelf.narrow({ type }),
       ),
-      shelf.resource.data && faint(counted(shelf.resource.data.total, "memory", "memories")),
+      shelf.resource.data && !shelf.resource.isStale && faint(counted(shelf.resource.data.total, "memory", "memories")),
       button("Add a memory", () => edit(), { icon: "plus", look: "primary end" }),
     ),
     panel(

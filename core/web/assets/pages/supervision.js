@@ -1,6 +1,6 @@
 import { botControls } from "../actions.js";
 import { h } from "../dom.js";
-import { botState, fleet } from "../fleet.js";
+import { botState, fleet, walk } from "../fleet.js";
 import { matches, number } from "../format.js";
 import { icon } from "../icons.js";
 import { badge, empty, paging, panel, search, segments } from "../widgets.js";
@@ -18,13 +18,25 @@ const TONES = { up: "good", restarting: "warn", parked: "bad" };
 /** @param {Actor} actor */
 const rank = ({ kind }) => (FOREMOST.includes(kind) ? FOREMOST.indexOf(kind) : FOREMOST.length);
 
+/** It counts since the fleet started, as the other pages do. An actor's own count begins again with its parent. */
+function restartCounter() {
+  const label = (/** @type {{ kind: string, name: string }} */ { kind, name }) => `${kind} ${name}`;
+  const totals = new Map(fleet.status.restarts.map((it) => [label(it), it.count]));
+  // Namesakes, such as direct messages, share one total, which says nothing of any one of them.
+  for (const [name, actors] of Map.groupBy(totals.size ? walk(fleet.status.tree) : [], label)) {
+    if (actors.length > 1) totals.delete(name);
+  }
+  return (/** @type {Actor} */ actor) => totals.get(label(actor)) ?? actor.restarts;
+}
+
 /** @type {Page} */
 export default function supervision(view) {
   let [wanted, shown] = ["", "all"];
   /** What the operator has opened or closed. @type {Map<string, boolean>} */
   const chosen = new Map();
   const paged = paging(view, 100);
-  const isTroubled = (/** @type {Actor} */ it) => it.state !== "up" || it.restarts > 0 || it.mailbox_depth > 0;
+  let restartsOf = restartCounter();
+  const isTroubled = (/** @type {Actor} */ it) => it.state !== "up" || restartsOf(it) > 0 || it.mailbox_depth > 0;
   const fits = (/** @type {Actor} */ it) => matches(wanted, it.kind, it.name) && (shown === "all" || isTroubled(it));
 
   /** An actor shows if it fits, or leads to one that does.
@@ -39,7 +51,7 @@ export default function supervision(view) {
   };
 
   const line = (/** @type {Row} */ { actor, key, depth, isOpen }) => {
-    const { kind, name, state, restarts, mailbox_depth, last_failure, children } = actor;
+    const { kind, name, state, mailbox_depth, last_failure, children } = actor;
     const bot = kind === "bot" ? fleet.status.bots.find((it) => it.name === name) : undefined;
     const toggle = {
       "aria-expanded": String(isOpen),
@@ -74,7 +86,7 @@ export default function supervision(view) {
         ),
       ),
       h("td", {}, bot && state === "up" ? badge(...botState(bot)) : badge(state, TONES[state])),
-      figure(restarts),
+      figure(restartsOf(actor)),
       figure(mailbox_depth),
       h("td.controls", {}, h("div", {}, bot && botControls(name, false))),
     );
@@ -91,6 +103,7 @@ export default function supervision(view) {
     );
 
   return () => {
+    restartsOf = restartCounter();
     const all = fleet.status.tree ? rows(fleet.status.tree, "", 0, false) : [];
     const nothing =
       wanted || shown === "all"

@@ -48,11 +48,11 @@ function room({ name, listen, people, paused, floor, sessions }) {
     ),
     button("Bring a bot in", invite, { icon: "plus", disabled: !absent.length }),
   ];
-  const speakers = floor.holder
-    ? `${some([botName(floor.holder)])} has the floor`
-    : floor.speaking.length
-      ? `${some(floor.speaking)} speaking`
-      : "The floor is free";
+  const voices = [
+    floor.holder && `${some([botName(floor.holder)])} has the floor`,
+    floor.speaking.length && `${some(floor.speaking)} ${floor.speaking.length > 1 ? "are" : "is"} speaking`,
+  ];
+  const speakers = voices.filter(Boolean).join(", and ") || "The floor is free";
   const company = people
     ? `${counted(people, "person", "people")}: ${some([...floor.speaking, ...floor.silent], people, 8)}`
     : "No person is in the room.";

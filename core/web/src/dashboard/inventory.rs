@@ -24,6 +24,7 @@ pub async fn inventory(State(Site { web, .. }): State<Site>) -> Json<Value> {
     });
     Json(json!({
         "bots": fleet.bots.iter().map(|it| bot(it)).collect::<Value>(),
+        "members": fleet.members.iter().map(|it| bot(it)).collect::<Value>(),
         "channels": fleet.channels.iter().map(channel).collect::<Value>(),
         "servers": servers.iter().map(|(id, bots)| json!({ "id": id, "bots": bots })).collect::<Value>(),
         "models": models(&fleet),

@@ -34,10 +34,11 @@ pub fn routes(site: Site) -> Router {
         .with_state(site)
 }
 
-/// The status, and what a page needs to notice a restart.
+/// The status, and what a page needs to notice that all it has read is out of date.
 async fn pulse(State(Site { web, control }): State<Site>) -> Json<Pulse> {
     let (started, rehearsal) = (web.chronicle.started, web.stage.is_some());
-    Json(Pulse { status: control.status(), started, rehearsal, version: env!("CARGO_PKG_VERSION") })
+    let erasures = web.chronicle.pages().erasures;
+    Json(Pulse { status: control.status(), started, erasures, rehearsal, version: env!("CARGO_PKG_VERSION") })
 }
 
 #[derive(serde::Serialize)]
@@ -45,6 +46,7 @@ struct Pulse {
     #[serde(flatten)]
     status: greenroom_domain::FleetStatus,
     started: greenroom_domain::UnixMs,
+    erasures: u64,
     rehearsal: bool,
     version: &'static str,
 }
