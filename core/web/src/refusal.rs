@@ -7,7 +7,8 @@ use axum::{
 };
 use greenroom_domain::ports::{ApiError, ControlError, StoreError};
 use serde_json::json;
-use tokio::task::{JoinError, JoinSet};
+use tokio::task::JoinError;
+use tokio_util::task::AbortOnDropHandle;
 
 pub struct Refusal(pub StatusCode, pub String);
 
@@ -64,10 +65,7 @@ pub async fn to_the_end<T: Send + 'static, E: Into<Refusal> + Send + 'static>(
 pub async fn while_wanted<T: Send + 'static, E: Into<Refusal> + Send + 'static>(
     read: impl Future<Output = Result<T, E>> + Send + 'static,
 ) -> Result<T, Refusal> {
-    // A set aborts its tasks when it is dropped.
-    let mut task = JoinSet::new();
-    task.spawn(read);
-    task.join_next().await.expect("the set holds a task")?.map_err(Into::into)
+    AbortOnDropHandle::new(tokio::spawn(read)).await?.map_err(Into::into)
 }
 
 impl From<JoinError> for Refusal {
