@@ -1,11 +1,11 @@
 import { botControls } from "../actions.js";
 import { get } from "../api.js";
-import { chart } from "../chart.js";
 import { h } from "../dom.js";
 import { feedList, followFeed } from "../feed.js";
 import { botSpec, botState, botsByUrgency, fleet, walk } from "../fleet.js";
 import { compact, counted, money, number, seconds } from "../format.js";
 import { badge, botLabel, chip, empty, link, loaded, notice, panel, prose, stat } from "../widgets.js";
+import { turns } from "./spend.js";
 
 const BOTS_SHOWN = 6;
 const ALERTS_SHOWN = 8;
@@ -115,16 +115,4 @@ const botRow = (bot) =>
     botLabel(bot.name, botSpec(bot.name)?.model),
     badge(...botState(bot)),
     h("div.tools", {}, botControls(bot.name, false)),
-  );
-
-/** @param {Series} series */
-const turns = (series) =>
-  chart(
-    series,
-    "bars",
-    [
-      { label: "Ended well", color: "first", of: (point) => point.turns - point.failed },
-      { label: "Failed", color: "alarm", of: (point) => point.failed },
-    ],
-    compact,
   );

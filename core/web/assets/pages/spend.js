@@ -71,19 +71,7 @@ const plots = (series) =>
         seconds,
       ),
     ),
-    panel(
-      "Turns",
-      null,
-      chart(
-        series,
-        "bars",
-        [
-          { label: "Ended well", color: "first", of: (point) => point.turns - point.failed },
-          { label: "Failed", color: "alarm", of: (point) => point.failed },
-        ],
-        compact,
-      ),
-    ),
+    panel("Turns", null, turns(series)),
     panel(
       "Tokens",
       null,
@@ -112,3 +100,15 @@ const ranking = (bots) =>
         ["Cost", (it) => money(it.whole.cost), "figure"],
       ])
     : empty("chart", "No bot has taken a turn yet");
+
+/** @param {Series} series */
+export const turns = (series) =>
+  chart(
+    series,
+    "bars",
+    [
+      { label: "Ended well", color: "first", of: (point) => point.turns - point.failed },
+      { label: "Failed", color: "alarm", of: (point) => point.failed },
+    ],
+    compact,
+  );
