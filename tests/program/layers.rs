@@ -4,10 +4,11 @@ use super::*;
 
 const RULES: &[&str] = &["domain", "audio", "conversation", "output", "cards", "recall", "config", "why"];
 /// Each of these is known to one crate alone.
-const CONFINED: [(&str, &str); 8] = [
+const CONFINED: [(&str, &str); 9] = [
     ("ractor", "supervise"),
     ("wasmtime", "policy"),
     ("sled", "store"),
+    ("tokio-postgres", "store"),
     ("serenity", "discord"),
     ("songbird", "voice"),
     ("webrtc-vad", "voice"),
@@ -26,9 +27,9 @@ fn may_use(user: &str, used: &str) -> bool {
         | "watch" => RULES.contains(&used) || used == "turn",
         "tools" | "shell" => RULES.contains(&used) || ["turn", "workspace"].contains(&used),
         "agents" | "mcp" => RULES.contains(&used) || ["supervise", "turn", "workspace"].contains(&used),
-        "workspace" => used == "domain",
+        "workspace" | "cluster" => used == "domain",
         "routing" | "turn" | "workshop" | "policy" | "store" | "discord" | "models" | "voice" => RULES.contains(&used),
-        "runtime" => RULES.contains(&used) || ["routing", "supervise", "turn"].contains(&used),
+        "runtime" => RULES.contains(&used) || ["cluster", "routing", "supervise", "turn"].contains(&used),
         "rooms" => RULES.contains(&used) || ["runtime", "supervise"].contains(&used),
         "replay" => RULES.contains(&used) || used == "routing",
         "rig" => used == "stage",

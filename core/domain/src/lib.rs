@@ -2,6 +2,7 @@
 //! Nothing here does I/O or reads a clock.
 
 mod audio;
+mod cluster;
 mod decision;
 mod decoding;
 mod history;
@@ -18,6 +19,7 @@ mod text;
 mod turn;
 
 pub use audio::*;
+pub use cluster::*;
 pub use decision::*;
 pub use decoding::*;
 pub use history::*;

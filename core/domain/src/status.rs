@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{BotKey, Decision, MessageId, ModelKey, Outcome, Person, RoomStatus, TurnKey, UnixMs, Usage};
+use crate::{BotKey, ClusterStatus, Decision, MessageId, ModelKey, Outcome, Person, RoomStatus, TurnKey, UnixMs, Usage};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FleetStatus {
-    /// Every bot that is not parked is connected, there is at least one, and the fleet is not shutting down.
+    /// Every bot that is not parked is connected, there is at least one, and the fleet is not shutting down. A node
+    /// of a cluster goes by its own bots, of which it may have none, and needs its lease.
     pub ready: bool,
     pub generation: u64,
     pub holds: Holds,
@@ -27,6 +28,9 @@ pub struct FleetStatus {
     pub tree: Option<ActorStatus>,
     /// Restarts since start-up, including those of actors that have since retired.
     pub restarts: Vec<RestartCount>,
+    /// In a cluster `bots` and `rooms` are the whole fleet's, and the rest is of the node that was asked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cluster: Option<ClusterStatus>,
 }
 
 /// What operators have switched off. It holds across restarts.
@@ -76,6 +80,12 @@ pub struct BotStatus {
     pub parked: Option<String>,
     /// Why it is waiting to connect, if that is to spare Discord's quotas.
     pub held_back: Option<String>,
+    /// The node of a cluster that holds it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub node: Option<String>,
+    /// Why no node of a cluster holds it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unplaced: Option<String>,
 }
 
 /// Who is heard in a voice room.

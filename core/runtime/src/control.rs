@@ -34,6 +34,8 @@ impl Control for FleetControl {
                 connected: bot.seat.link.is_connected(),
                 parked: bot.seat.parked.lock().clone(),
                 held_back: bot.seat.link.held_back(),
+                node: None,
+                unplaced: None,
             })
             .collect();
         let all_in = bots.iter().all(|bot| bot.connected || bot.parked.is_some());
@@ -47,6 +49,7 @@ impl Control for FleetControl {
             rejected_reload: shared.reloads.rejection(),
             needs_restart: generation.needs_restart.clone(),
             bots,
+            cluster: None,
             rooms: shared.rooms().map(|rooms| rooms.status()).unwrap_or_default(),
             tree: shared.monitor.health().map(actor_status),
             restarts: restarts.map(|((kind, name), count)| RestartCount { kind: kind.into(), name, count }).collect(),

@@ -14,7 +14,7 @@ use greenroom_domain::{
 use greenroom_output::Redactor;
 use greenroom_turn::{Breaker, ModelOption};
 
-use crate::{bots::Seat, limiter::ModelLimiter, shared::Shared, voice::Services};
+use crate::{Joining, bots::Seat, limiter::ModelLimiter, shared::Shared, voice::Services};
 
 /// Whisper reads only so long a prompt, and a longer one makes it hear names that were not said.
 const MOST_HINTS: usize = 16;
@@ -34,6 +34,8 @@ pub struct Generation {
     /// It is a kept copy, and not what the files now say.
     pub(crate) rolled_back: bool,
     pub(crate) needs_restart: Vec<String>,
+    /// Only ever on the first one.
+    pub(crate) joining: Option<Joining>,
 }
 
 pub(crate) struct Bot {
@@ -53,6 +55,11 @@ pub(crate) struct Model {
 }
 
 impl Generation {
+    /// Makes the runtime that starts with it a node of the cluster that the file names.
+    pub fn as_node(self, joining: Joining) -> Self {
+        Self { joining: Some(joining), ..self }
+    }
+
     pub(crate) fn bot(&self, key: &BotKey) -> Option<&Bot> {
         self.bots.get(*self.positions.get(key)?)
     }

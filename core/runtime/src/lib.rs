@@ -38,6 +38,6 @@ pub use features::{Service, Troupe};
 pub use generation::Generation;
 pub use outbox::{Draft, DraftState};
 pub use reload::{Adapters, Loader, Prepared, check_plugins};
-pub use root::{Edge, Runtime, StartError};
+pub use root::{Edge, Joining, Runtime, StartError};
 pub use voice::{Changes, Halted, Host, Performance, Rooms, Voice};
 pub use watchdogs::Concern;

@@ -7,7 +7,7 @@ use std::{
 
 use futures::future::{BoxFuture, join_all};
 use greenroom_config::Sources;
-use greenroom_domain::ports::{Control, Storage, StoreError};
+use greenroom_domain::ports::{Commons, Control, Storage, StoreError};
 use greenroom_supervise::{ChildSpec, Context, Failure, Step, Tree, Worker};
 use greenroom_turn::Backstage;
 
@@ -33,6 +33,13 @@ pub struct Edge {
 
 /// Called for each start. It returns only on failure, with the cause.
 type Serve = dyn Fn(Arc<dyn Control>) -> BoxFuture<'static, String> + Send + Sync;
+
+/// What makes a process a node of a cluster.
+#[derive(Clone)]
+pub struct Joining {
+    pub commons: Arc<dyn Commons>,
+    pub name: String,
+}
 
 #[derive(Debug, thiserror::Error)]
 pub enum StartError {

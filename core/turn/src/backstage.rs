@@ -6,12 +6,13 @@ use async_trait::async_trait;
 use futures::{StreamExt, stream::BoxStream};
 use greenroom_domain::{
     BotKey, ChannelId, HistoryText, MessageId, UnixMs, UserId, Verdict,
-    ports::{ApiError, ApiRequest, ApiResult, Control, DiscordLink, Epoch, SendError, Storage},
+    ports::{ApiError, ApiRequest, ApiResult, Control, DiscordLink, Epoch, SendError, Storage, StoreResult},
     spec::Fleet,
 };
 use greenroom_output::Redactor;
+use serde_json::Value;
 
-use crate::{Brief, Notice, Shelf, Summons};
+use crate::{Brief, Changed, Lock, Notice, Peer, Shelf, Summons};
 
 const NOT_RUNNING: &str = "the fleet is not running";
 
@@ -22,14 +23,17 @@ pub trait Backstage: Send + Sync {
 
     fn store(&self) -> &Arc<dyn Storage>;
 
+    /// It changes when a node joins its cluster again, so neither it nor a `shelf` is to be kept.
     fn epoch(&self) -> Epoch;
 
     fn now(&self) -> UnixMs;
 
-    /// An item after each reload, and each time that a bot connects or disconnects. Several may come as one.
+    /// An item after each reload, and each time that a bot connects, disconnects or moves, or another node leads.
+    /// Several may come as one.
     fn changes(&self) -> BoxStream<'static, ()>;
 
-    /// Absent for a bot that is parked or no longer in the file.
+    /// Absent for a bot that is parked or no longer in the file. That of a bot which another node holds knows its
+    /// servers, but no voice channel's occupants, and makes no request.
     fn link(&self, bot: &BotKey) -> Option<Arc<dyn DiscordLink>>;
 
     /// Alerts the operators on a change of state. No `trouble` means that `subject` is well.
@@ -94,6 +98,45 @@ pub trait Backstage: Send + Sync {
     /// Hands a request to the feature whose route it is.
     async fn serve(&self, _request: ApiRequest) -> ApiResult {
         Err(ApiError::Conflict(NOT_RUNNING.into()))
+    }
+
+    /// This node's name. Absent on one machine.
+    fn node(&self) -> Option<String> {
+        None
+    }
+
+    /// Whether this very node is `peer`. `post`, `edit` and `summon` work for a bot wherever it is.
+    fn is(&self, _peer: &Peer) -> bool {
+        true
+    }
+
+    /// Excludes whoever else asks for `name` in a cluster, on this node too. On one machine it excludes nobody. A node
+    /// that has died keeps it until its lease ends.
+    async fn lock(&self, _name: &str) -> StoreResult<Lock> {
+        Ok(Lock::default())
+    }
+
+    /// What other nodes have changed under this prefix of [`crate::Feature::follows`], up to this moment. A key is
+    /// given again until `caught_up` has been called.
+    async fn changed_elsewhere(&self, _prefix: &'static str) -> StoreResult<Changed> {
+        Ok(Changed::default())
+    }
+
+    fn caught_up(&self, _prefix: &'static str, _with: &Changed) {}
+
+    /// Calls [`crate::Feature::asked`] on a node, which may be this one. After an error it may have been called or not.
+    async fn ask(&self, _peer: Peer, _feature: &'static str, _question: Value) -> Result<Value, String> {
+        Err(NOT_RUNNING.into())
+    }
+
+    /// As `ask`, of every other node, by name.
+    async fn ask_others(&self, _feature: &'static str, _question: Value) -> Vec<(String, Result<Value, String>)> {
+        Vec::new()
+    }
+
+    /// Has [`crate::Feature::serve`] called on a node, which may be this one.
+    async fn forward(&self, _peer: Peer, request: ApiRequest) -> ApiResult {
+        self.serve(request).await
     }
 }
 

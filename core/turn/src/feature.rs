@@ -11,7 +11,7 @@ use greenroom_domain::{
     },
     spec::BotSpec,
 };
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{Backstage, Brief, Claim, Heard, Material, Tool, Watcher, Work};
 
@@ -21,9 +21,31 @@ pub trait Feature: Send + Sync {
     /// Its actor's kind and name, and the first part of its keys on the shelves.
     fn name(&self) -> &'static str;
 
-    /// Reads its stored state: before anything else is asked of it, and again after a restore.
+    /// Reads its stored state: before anything else is asked of it, again after a restore, and when a node joins its
+    /// cluster again. Other nodes may be at work meanwhile.
     async fn load(&self) -> StoreResult<()> {
         Ok(())
+    }
+
+    /// The prefixes of the shelved records of which it keeps a copy in memory. None may begin with another.
+    fn follows(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// Other nodes have changed such records. It may be dropped at any point, and may run beside another call of itself.
+    async fn catch_up(&self) -> StoreResult<()> {
+        Ok(())
+    }
+
+    /// This node of a cluster has taken these bots, and has yet to connect them or to start their turns. Whatever ran
+    /// for them elsewhere has ended, perhaps as in a crash.
+    async fn took_over(&self, _bots: &[BotKey]) -> StoreResult<()> {
+        Ok(())
+    }
+
+    /// Answers [`Backstage::ask`], within a minute.
+    async fn asked(&self, _question: Value) -> Result<Value, String> {
+        Err(format!("`{}` takes no questions", self.name()))
     }
 
     /// Its actor's work, called for each start. It returns only on failure, with the cause.
@@ -32,7 +54,7 @@ pub trait Feature: Send + Sync {
     }
 
     /// Whether a message is a command of its own. The channel waits for this, so what takes long is done elsewhere.
-    /// A crash may bring the same message again.
+    /// A crash may bring the same message again. In a cluster it is called on one node, which need not hold the bot.
     async fn command(&self, _heard: &Heard<'_>) -> Option<Claim> {
         None
     }
@@ -114,6 +136,7 @@ pub trait Feature: Send + Sync {
     }
 
     /// Removes all that it keeps of one person, and returns how many things that was. The engine has done so already.
+    /// In a cluster it is called on one node.
     async fn forget(&self, _person: UserId) -> Result<u64, ApiError> {
         Ok(0)
     }

@@ -4,7 +4,7 @@ use super::Content;
 use crate::{Author, MessageId, Place, Secret, TextReply};
 
 /// A message takes 25, in rows of five.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Button {
     /// At most 100 characters. It begins with the name of its feature and a `:`.
     pub id: String,
@@ -13,7 +13,7 @@ pub struct Button {
     pub style: ButtonStyle,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum ButtonStyle {
     Primary,
     Secondary,

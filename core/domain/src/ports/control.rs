@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use futures::stream::BoxStream;
 
 use super::{ApiRequest, ApiResult, MessageReport, StoreError, TrafficCursor, TrafficPage};
-use crate::{Activity, BotKey, FleetStatus, HoldChange, MessageId, VoiceOrder};
+use crate::{Activity, BotKey, Drained, FleetStatus, HoldChange, MessageId, VoiceOrder};
 
 #[async_trait]
 pub trait Control: Send + Sync {
@@ -33,6 +33,12 @@ pub trait Control: Send + Sync {
     /// Returns what was done, once it is done: a bot has joined, left, or finished speaking.
     async fn voice(&self, order: VoiceOrder) -> Result<String, ControlError>;
 
+    /// Has a node of a cluster hand its bots over, or with `lift` take bots again. No `node` means the one that is
+    /// asked. Returns once all that can move have moved.
+    async fn drain(&self, _node: Option<String>, _lift: bool) -> Result<Drained, ControlError> {
+        Err(ControlError::Failed("this fleet is no cluster, so there is no node to hand its bots to".into()))
+    }
+
     /// Returns to the good generation before the running one. Returns what that changed.
     async fn roll_back(&self) -> Result<Vec<String>, ControlError>;
 
@@ -55,7 +61,7 @@ pub trait Control: Send + Sync {
     async fn traffic(&self, before: Option<TrafficCursor>) -> Result<TrafficPage, StoreError>;
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, serde::Serialize, serde::Deserialize)]
 pub enum ControlError {
     #[error("the fleet has no bot `{0}`")]
     NoSuchBot(BotKey),

@@ -39,6 +39,19 @@ pub trait DiscordLink: Send + Sync {
     /// resume. Waits briefly for that.
     async fn suspend(&self);
 
+    /// From now on each connection and each request under the bot's name must pass `gate`. It is set once.
+    fn guard(&self, _gate: Arc<dyn SendGate>) {}
+
+    /// While no `listen` runs: drops the session, which another process may move on, so that the next `listen`
+    /// recalls the saved one. What is known of the servers stays.
+    async fn abandon(&self) {}
+
+    /// While no `listen` runs: takes what the process that has the session last saved in its [`DIRECTORY`] slot.
+    fn mirror(&self, _directory: &str) {}
+
+    /// Whether the process that has the session is connected, which `is_connected` then reports.
+    fn mirror_connected(&self, _is_connected: bool) {}
+
     /// Makes a running `listen` give up its session and begin a new one.
     fn renew(&self);
 
@@ -151,6 +164,15 @@ pub trait DiscordLink: Send + Sync {
     async fn unreact(&self, channel: ChannelId, message: MessageId, emoji: &str) -> Result<(), SendError>;
 }
 
+/// The slot that holds what a link knows of its servers.
+pub const DIRECTORY: &str = "directory";
+
+#[async_trait]
+pub trait SendGate: Send + Sync {
+    /// The error is why this process may not use the token now.
+    async fn pass(&self) -> Result<(), String>;
+}
+
 #[async_trait]
 pub trait EventSink: Send + Sync {
     async fn accept(&self, event: DiscordEvent);
@@ -228,7 +250,7 @@ impl From<TextReply> for Content {
 }
 
 /// What is left after the link's own bounded retries.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, serde::Serialize, serde::Deserialize)]
 pub enum SendError {
     /// The message or channel no longer exists.
     #[error("{0}")]

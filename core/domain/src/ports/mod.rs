@@ -3,6 +3,7 @@
 mod api;
 mod archive;
 mod buttons;
+mod commons;
 mod control;
 mod discord;
 mod memory;
@@ -21,6 +22,7 @@ mod voice;
 pub use api::*;
 pub use archive::*;
 pub use buttons::*;
+pub use commons::*;
 pub use control::*;
 pub use discord::*;
 pub use memory::*;

@@ -19,7 +19,7 @@ pub struct Epoch(pub u64);
 
 #[async_trait]
 pub trait Store: Send + Sync {
-    /// Becomes the owner, fencing off the one before.
+    /// Becomes the owner, fencing off the one before. It is refused while any node of a cluster lives.
     async fn take_ownership(&self) -> StoreResult<Epoch>;
 
     /// Takes one gateway's copy of a message: dedupes it, updates history, and puts it in the inbox if it needs a
@@ -310,7 +310,7 @@ pub struct BotReport {
     pub trail: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 pub enum StoreError {
     #[error("another process has taken over this fleet's store")]
     Fenced,

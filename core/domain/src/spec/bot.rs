@@ -53,6 +53,8 @@ pub struct BotSpec {
     pub honesty: Honesty,
     /// Absent: it is off.
     pub probe_guard: Option<ProbeGuard>,
+    /// The only node of a cluster that may run it. Absent: any.
+    pub node: Option<String>,
 }
 
 impl BotSpec {
@@ -92,6 +94,7 @@ impl BotSpec {
             tools: BotTools::default(),
             agent: AgentSettings::default(),
             team: TeamSpec::default(),
+            node: None,
             honesty: Honesty::default(),
             probe_guard: Some(ProbeGuard::default()),
         }

@@ -3,6 +3,7 @@
 mod bot;
 mod channel;
 mod character;
+mod cluster;
 mod limits;
 mod memory;
 mod model;
@@ -24,6 +25,7 @@ use std::{
 pub use bot::*;
 pub use channel::*;
 pub use character::*;
+pub use cluster::*;
 use jiff::tz::TimeZone;
 pub use limits::*;
 pub use memory::*;
@@ -75,6 +77,8 @@ pub struct Fleet {
     pub schedules: Vec<ScheduleSpec>,
     pub ledger: LedgerSpec,
     pub shell: Option<ShellSpec>,
+    /// Absent: one machine, on sled.
+    pub cluster: Option<ClusterSpec>,
     /// Every token and key, for masking.
     pub secrets: Vec<Secret>,
 }
@@ -113,6 +117,7 @@ impl Default for Fleet {
             schedules: Vec::new(),
             ledger: LedgerSpec::default(),
             shell: None,
+            cluster: None,
             secrets: Vec::new(),
         }
     }

@@ -144,6 +144,7 @@ impl Loader {
             rolled_back,
             changes: diff.changes,
             needs_restart: diff.needs_restart,
+            joining: None,
             fleet: Arc::new(fleet),
         })
     }

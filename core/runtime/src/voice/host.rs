@@ -8,7 +8,9 @@ use greenroom_domain::{
     spec::{Fleet, VoiceStyle},
     *,
 };
+use greenroom_turn::Lock;
 use serde::{Serialize, de::DeserializeOwned};
+use serde_json::Value;
 use tokio::sync::watch;
 
 use super::Voice;
@@ -66,6 +68,26 @@ impl Host {
     /// Absent for a bot that is parked or no longer in the file.
     pub fn link(&self, bot: &BotKey) -> Option<Arc<dyn DiscordLink>> {
         self.0.generation().bot(bot).filter(|bot| !bot.seat.is_parked()).map(|bot| bot.seat.link.clone())
+    }
+
+    /// Whether this node runs the bot, as one machine does all of them. `changes` follows it.
+    pub fn runs(&self, _bot: &BotKey) -> bool {
+        true
+    }
+
+    /// Calls [`super::Rooms::asked`] on the node that holds `bot`.
+    pub async fn ask(&self, _bot: &BotKey, _question: Value) -> Result<Value, String> {
+        Err(String::new())
+    }
+
+    /// As `ask`, of every other node, by name.
+    pub async fn ask_others(&self, _question: Value) -> Vec<(String, Result<Value, String>)> {
+        Vec::new()
+    }
+
+    /// As [`greenroom_turn::Backstage::lock`].
+    pub async fn lock(&self, _name: &str) -> StoreResult<Lock> {
+        Ok(Lock::default())
     }
 
     pub fn bot_with(&self, account: UserId) -> Option<BotKey> {

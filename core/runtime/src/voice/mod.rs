@@ -12,6 +12,7 @@ use greenroom_supervise::ChildSpec;
 pub use host::{Changes, Host};
 pub(crate) use services::Services;
 pub use services::Voice;
+use serde_json::Value;
 use tokio::sync::watch;
 
 use crate::Draft;
@@ -46,6 +47,12 @@ pub trait Rooms: Send + Sync {
 
     async fn order(&self, order: VoiceOrder) -> Result<String, String>;
 
+    /// Answers [`Host::ask`] and [`Host::ask_others`].
+    async fn asked(&self, _question: Value) -> Result<Value, String> {
+        Err("the rooms take no questions".into())
+    }
+
+    /// In a cluster, only of the rooms whose bots this node holds.
     fn status(&self) -> Vec<RoomStatus>;
 
     /// Leaves every call, for a shutdown. Waits briefly for that.
