@@ -12,7 +12,7 @@ use axum::{
     routing::{get, post},
 };
 use greenroom_domain::{
-    BotKey, FleetStatus, HoldChange, Holds, MessageId, VoiceOrder,
+    BotKey, Drained, FleetStatus, HoldChange, Holds, MessageId, VoiceOrder,
     ports::{Control, MessageReport, TrafficCursor, TrafficPage},
 };
 use serde::de::DeserializeOwned;
@@ -27,7 +27,8 @@ use crate::{
     sign_in,
 };
 
-/// A restore has its own limit, and `/voice` reads a small body. The others put up with a small one, since some clients always send one.
+/// A restore has its own limit, and `/voice` and `/drain` read a small body. The others put up with a small one, since
+/// some clients always send one.
 const MAX_BODY_BYTES: u64 = 64 << 10;
 const BODY_WITHIN: Duration = Duration::from_secs(10);
 
@@ -46,6 +47,7 @@ pub fn routes(site: &Site) -> Router {
         .route("/bots/{bot}/resume", post(async |fleet, Path(bot)| hold(fleet, HoldChange::Resume { bot }).await))
         .route("/bots/{bot}/restart", post(restart))
         .route("/voice", post(voice).layer(DefaultBodyLimit::max(MAX_BODY_BYTES as usize)))
+        .route("/drain", post(drain).layer(DefaultBodyLimit::max(MAX_BODY_BYTES as usize)))
         .route("/out", post(async |fleet| hold(fleet, HoldChange::Out).await))
         .route("/out/lift", post(async |fleet| hold(fleet, HoldChange::Lift).await))
         .route("/actors/{kind}/{name}/kill", post(kill))
@@ -126,6 +128,20 @@ async fn restart(State(fleet): Fleet, Path(bot): Path<BotKey>) -> Answer {
 async fn voice(State(fleet): Fleet, request: Request) -> Answer {
     let order: VoiceOrder = read_json(request).await?;
     to_the_end(async move { fleet.voice(order).await.map(|done| Json(json!({ "done": done }))) }).await
+}
+
+/// A misspelt key must not drain the wrong node.
+#[derive(Default, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Drain {
+    node: Option<String>,
+    lift: bool,
+}
+
+async fn drain(State(fleet): Fleet, request: Request) -> Answer<Drained> {
+    let Drain { node, lift } =
+        if request.body().is_end_stream() { Drain::default() } else { read_json(request).await? };
+    to_the_end(async move { fleet.drain(node, lift).await.map(Json) }).await
 }
 
 async fn kill(State(fleet): Fleet, Path((kind, name)): Path<(String, String)>) -> Answer {
