@@ -1,19 +1,34 @@
 //! A voice command in a message, spoken or typed: who may give it, whom it is for, and how it is acknowledged.
 
+use std::{sync::Arc, time::Duration};
+
 use greenroom_conversation::serves;
 use greenroom_domain::{
-    BotKey, Message, Reason, Verdict,
-    spec::{BotSpec, Fleet},
+    BotKey, Message, Reason, ServerId, UserId, Verdict, VoiceOrder,
+    spec::{BotSpec, Fleet, Listening},
 };
+use serde::{Deserialize, Serialize};
 
 use crate::{
     VoiceRooms,
+    nodes::{ANSWER_WITHIN, Question},
     obey::{Done, backends},
+    room::Room,
     rules::command::{self, Command, Vocabulary},
 };
 
 /// An older command was read back after an outage, and the room has moved on.
 const OBEY_WITHIN_MS: i64 = 60_000;
+const ACKNOWLEDGE_WITHIN: Duration = Duration::from_secs(5);
+
+/// What a command that has been allowed asks of one bot.
+#[derive(Serialize, Deserialize)]
+pub struct Wish {
+    command: Command,
+    bot: BotKey,
+    speaker: UserId,
+    server: Option<ServerId>,
+}
 
 impl VoiceRooms {
     /// Does not wait for the effect, since the channel's other messages would wait too.
@@ -44,8 +59,9 @@ impl VoiceRooms {
         } else {
             let is_there = |bot: &&BotKey| self.host.link(bot).is_some_and(|link| link.can_see(&message.place));
             let serving = fleet.bots.iter().filter(|bot| serves(bot, &message.place)).map(|bot| &bot.key);
-            if let Some(bot) = addressed.first().or(serving.into_iter().find(is_there)) {
-                self.host.acknowledge(bot, message, is_done);
+            let bot = addressed.first().or(serving.filter(is_there).min_by_key(|bot| self.is_elsewhere(bot)));
+            if let Some(bot) = bot {
+                self.acknowledge(bot, message, is_done).await;
             }
         }
         Some(match done {
@@ -54,32 +70,67 @@ impl VoiceRooms {
         })
     }
 
-    async fn carry_out(&self, command: Command, message: &Message, bots: &[&BotSpec]) -> Done {
-        let speaker = message.author.id();
-        let theirs = self.all_rooms().into_iter().find(|room| room.state.lock().occupant(speaker).is_some());
-        let mut done = Vec::new();
-        match command {
-            Command::OptOut | Command::OptIn => return self.opt(speaker, command == Command::OptOut).await,
-            Command::Listen(mode) => {
-                let of_bot = || self.room_of(&bots.first()?.key).ok();
-                let room = self.room(message.place.channel).or(theirs).or_else(of_bot);
-                return self.listen(&*room.ok_or("neither the speaker nor the bot is in a voice room")?, mode).await;
-            }
-            _ => {}
+    async fn acknowledge(&self, bot: &BotKey, message: &Message, is_done: bool) {
+        if self.is_elsewhere(bot) {
+            let question = Question::Acknowledge { bot: bot.clone(), message: Box::new(message.clone()), is_done };
+            let _ = self.ask_holder(bot, question, ACKNOWLEDGE_WITHIN).await;
+        } else {
+            self.host.acknowledge(bot, message, is_done);
         }
+    }
+
+    async fn carry_out(&self, command: Command, message: &Message, bots: &[&BotSpec]) -> Done {
+        let (speaker, place) = (message.author.id(), message.place);
+        let bots = match (&command, self.room(place.channel)) {
+            (Command::OptOut | Command::OptIn, _) => return self.opt(speaker, command == Command::OptOut).await,
+            (Command::Listen(mode), Some(room)) => return self.set_mode(&room, *mode).await,
+            (Command::Listen(_), None) => &bots[..bots.len().min(1)],
+            _ => bots,
+        };
+        let mut done = Vec::new();
         for bot in bots {
-            done.push(match &command {
-                Command::Join(Some(name)) => self.join(bot, &*self.room_named(name)?).await?,
-                Command::Join(None) => self.join(bot, &*theirs.clone().map_or_else(|| self.home_of(bot), Ok)?).await?,
-                Command::Use(name) => self.choose(bot, name.as_deref()).await?,
-                Command::Say(text) => {
-                    self.room_of(&bot.key)?.say(&bot.key, text);
-                    format!("{} says it", bot.key)
-                }
-                _ => self.leave(bot, message.place.server).await?,
+            let wish = Wish { command: command.clone(), bot: bot.key.clone(), speaker, server: place.server };
+            done.push(match self.is_elsewhere(&bot.key) {
+                true => self.ask_holder(&bot.key, Question::Wish(wish), ANSWER_WITHIN).await?,
+                false => self.grant(wish).await?,
             });
         }
         Ok(done.join("; "))
+    }
+
+    /// On the node that holds the bot.
+    pub(crate) async fn grant(&self, Wish { command, bot, speaker, server }: Wish) -> Done {
+        let fleet = self.host.fleet();
+        let spec = fleet.bot(&bot).ok_or_else(|| format!("the fleet has no bot `{bot}`"))?;
+        // Who is in another node's room is known here only to the bot's own gateway.
+        let has_speaker = |room: &Arc<Room>| match self.hosts(&fleet, room.id) {
+            true => room.state.lock().occupant(speaker).is_some(),
+            false => {
+                self.host.link(&bot).is_some_and(|link| link.occupants(room.id).iter().any(|it| it.id() == speaker))
+            }
+        };
+        let theirs = self.all_rooms().into_iter().find(has_speaker);
+        match command {
+            Command::OptOut | Command::OptIn => self.opt(speaker, command == Command::OptOut).await,
+            Command::Listen(mode) => {
+                let room = theirs.or_else(|| self.room_of(&bot).ok());
+                self.set_mode(&*room.ok_or("neither the speaker nor the bot is in a voice room")?, mode).await
+            }
+            Command::Join(Some(name)) => self.join(spec, &*self.room_named(&name)?).await,
+            Command::Join(None) => self.join(spec, &*theirs.map_or_else(|| self.home_of(spec), Ok)?).await,
+            Command::Use(name) => self.choose(spec, name.as_deref()).await,
+            Command::Say(text) => {
+                self.room_of(&bot)?.say(&bot, &text);
+                Ok(format!("{bot} says it"))
+            }
+            Command::Leave => self.leave(spec, server).await,
+        }
+    }
+
+    /// With no mode, what the file says.
+    async fn set_mode(&self, room: &Room, mode: Option<Listening>) -> Done {
+        let mode = mode.unwrap_or_else(|| room.state.lock().settings.listen);
+        self.obey_order(VoiceOrder::Listen { room: room.name(), mode }).await
     }
 }
 

@@ -11,6 +11,8 @@ mod actors;
 mod adult;
 mod commands;
 mod floor;
+mod memo;
+mod nodes;
 mod obey;
 mod performance;
 mod room;
@@ -19,10 +21,7 @@ mod seam;
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use greenroom_domain::{
-    ChannelId,
-    ports::{StoreResult, Voices},
-};
+use greenroom_domain::{ChannelId, ports::Voices};
 use greenroom_runtime::Host;
 use parking_lot::Mutex;
 use tokio::sync::watch;
@@ -33,11 +32,11 @@ use self::{
     rules::{orders::Orders, presence::Plan},
 };
 
-const ORDERS_MEMO: &str = "voice";
-
 pub struct VoiceRooms {
     host: Host,
     voices: Arc<dyn Voices>,
+    in_cluster: bool,
+    /// Every room in the file. One that another node hosts stays empty here.
     rooms: Mutex<BTreeMap<ChannelId, Arc<Room>>>,
     orders: watch::Sender<Orders>,
     /// Held while the orders are being changed, so that they change here in the order in which they were stored.
@@ -53,7 +52,8 @@ pub struct VoiceRooms {
 impl VoiceRooms {
     pub fn new(host: Host, voices: Arc<dyn Voices>) -> Self {
         let (rooms, orders, changing_orders, plan, seating, retries, closing) = Default::default();
-        Self { host, voices, rooms, orders, changing_orders, plan, seating, retries, closing }
+        let in_cluster = host.fleet().cluster.is_some();
+        Self { host, voices, in_cluster, rooms, orders, changing_orders, plan, seating, retries, closing }
     }
 
     fn room(&self, id: ChannelId) -> Option<Arc<Room>> {
@@ -62,18 +62,5 @@ impl VoiceRooms {
 
     fn all_rooms(&self) -> Vec<Arc<Room>> {
         self.rooms.lock().values().cloned().collect()
-    }
-
-    /// The change holds even if it cannot be stored: someone who opts out must not be heard meanwhile.
-    async fn change_orders(&self, change: impl FnOnce(&mut Orders)) -> StoreResult<()> {
-        let _turn = self.changing_orders.lock().await;
-        let mut orders = self.orders.borrow().clone();
-        change(&mut orders);
-        if *self.orders.borrow() == orders {
-            return Ok(());
-        }
-        let stored = self.host.keep(ORDERS_MEMO, &orders).await;
-        self.orders.send_replace(orders);
-        stored
     }
 }

@@ -10,7 +10,12 @@ use greenroom_domain::{
 use greenroom_runtime::Halted;
 use tokio::time::timeout;
 
-use crate::{VoiceRooms, room::Room, rules::orders::Placement};
+use crate::{
+    VoiceRooms,
+    nodes::{ANSWER_WITHIN, Question},
+    room::Room,
+    rules::orders::Placement,
+};
 
 const MOVE_WITHIN: Duration = Duration::from_secs(45);
 const SAY_WITHIN: Duration = Duration::from_secs(240);
@@ -21,6 +26,18 @@ pub type Done = Result<String, String>;
 impl VoiceRooms {
     /// Waits for the effect.
     pub(crate) async fn obey_order(&self, order: VoiceOrder) -> Done {
+        let effect_within = match order {
+            VoiceOrder::Say { .. } => SAY_WITHIN,
+            VoiceOrder::Join { .. } | VoiceOrder::Leave { .. } => MOVE_WITHIN,
+            VoiceOrder::Listen { .. } | VoiceOrder::Use { .. } => Duration::ZERO,
+        };
+        match self.holder_for(&order) {
+            Some(bot) => self.ask_holder(&bot, Question::Order(order), effect_within + ANSWER_WITHIN).await,
+            None => self.obey_here(order).await,
+        }
+    }
+
+    pub(crate) async fn obey_here(&self, order: VoiceOrder) -> Done {
         let fleet = self.host.fleet();
         let voiced = |key: &BotKey| match fleet.bot(key) {
             Some(bot) if bot.voice.is_some() => Ok(bot),
@@ -54,7 +71,7 @@ impl VoiceRooms {
                     Ok(Err(_)) | Err(_) => Err("the room has too much to say already".into()),
                 }
             }
-            VoiceOrder::Listen { room, mode } => self.listen(&*self.room_named(&room)?, Some(mode)).await,
+            VoiceOrder::Listen { room, mode } => self.listen(&*self.room_named(&room)?, mode).await,
             VoiceOrder::Use { bot, name } => self.choose(voiced(&bot)?, name.as_deref()).await,
         }
     }
@@ -77,7 +94,8 @@ impl VoiceRooms {
             return Err(format!("{name} is private, and {holder} is in it"));
         }
         let has_had_company = room.state.lock().occupants.iter().any(Author::is_human);
-        self.store(|orders| orders.place(key, server, Placement::In { room: room.id, has_had_company })).await?;
+        self.change_orders(|orders| orders.place(key, server, Placement::In { room: room.id, has_had_company }))
+            .await?;
         room.state.lock().seats.entry(key.clone()).and_modify(|seat| seat.has_given_up = false);
         self.retries.send_replace(());
         Ok(format!("{key} joins {name}"))
@@ -87,17 +105,17 @@ impl VoiceRooms {
     pub(crate) async fn leave(&self, bot: &BotSpec, server: Option<ServerId>) -> Done {
         let servers = self.all_rooms().into_iter().filter_map(|room| room.state.lock().place?.server);
         let servers: Vec<_> = servers.filter(|known| server.is_none_or(|server| server == *known)).collect();
-        self.store(|orders| servers.iter().for_each(|server| orders.place(&bot.key, *server, Placement::Away))).await?;
+        self.change_orders(|orders| servers.iter().for_each(|server| orders.place(&bot.key, *server, Placement::Away)))
+            .await?;
         Ok(format!("{} stays out of calls until it is told to join", bot.key))
     }
 
-    pub(crate) async fn listen(&self, room: &Room, mode: Option<Listening>) -> Done {
+    async fn listen(&self, room: &Room, mode: Listening) -> Done {
         let settings = room.state.lock().settings.clone();
-        let mode = mode.unwrap_or(settings.listen);
         if settings.private && mode == Listening::Group {
             return Err(format!("{} is private, and holds no group conversation", room.name()));
         }
-        self.store(|orders| orders.set_mode(room.id, &settings, mode)).await?;
+        self.change_orders(|orders| orders.set_mode(room.id, &settings, mode)).await?;
         room.state.lock().attention.close_focus();
         Ok(format!("{} is in {} mode", room.name(), mode.label()))
     }
@@ -106,10 +124,14 @@ impl VoiceRooms {
         let (fleet, key) = (self.host.fleet(), &bot.key);
         let model = bot.all_models().map(|choice| &choice.model).find(|model| Some(model.as_str()) == name);
         match (name, model) {
-            (None, _) => self.store(|orders| drop((orders.models.remove(key), orders.voices.remove(key)))).await?,
-            (_, Some(model)) => self.store(|orders| orders.models.extend([(key.clone(), model.clone())])).await?,
+            (None, _) => {
+                self.change_orders(|orders| drop((orders.models.remove(key), orders.voices.remove(key)))).await?
+            }
+            (_, Some(model)) => {
+                self.change_orders(|orders| orders.models.extend([(key.clone(), model.clone())])).await?
+            }
             (Some(name), None) if fleet.speech.tts.contains_key(name) => {
-                self.store(|orders| orders.voices.extend([(key.clone(), name.into())])).await?
+                self.change_orders(|orders| orders.voices.extend([(key.clone(), name.into())])).await?
             }
             (Some(name), None) => {
                 return Err(format!("{key} cannot use `{name}`; it has {}", backends(&fleet, &[bot]).join(", ")));
@@ -123,12 +145,9 @@ impl VoiceRooms {
             orders.opted_out.remove(&person);
             orders.opted_out.extend(is_out.then_some(person));
         };
-        self.store(change).await?;
+        self.change_orders(change).await?;
+        self.spread_orders().await;
         Ok(if is_out { "they are never transcribed" } else { "they may be transcribed again" }.into())
-    }
-
-    async fn store(&self, change: impl FnOnce(&mut crate::Orders)) -> Result<(), String> {
-        self.change_orders(change).await.map_err(|error| format!("it is done, but a restart would undo it: {error}"))
     }
 
     async fn await_seating(&self, holds: impl Fn() -> bool) {

@@ -6,10 +6,11 @@ use async_trait::async_trait;
 use greenroom_domain::{ports::StoreResult, *};
 use greenroom_runtime::{Concern, Performance, Rooms};
 use greenroom_supervise::ChildSpec;
+use serde_json::Value;
 use tokio::time::timeout;
 
 use crate::{
-    ORDERS_MEMO, VoiceRooms,
+    VoiceRooms,
     actors::{session, usher},
     adult::too_adult,
     performance::Recital,
@@ -30,9 +31,7 @@ impl Rooms for VoiceRooms {
     }
 
     async fn recall(&self) -> StoreResult<()> {
-        let _turn = self.changing_orders.lock().await;
-        self.orders.send_replace(self.host.recall(ORDERS_MEMO).await?.unwrap_or_default());
-        Ok(())
+        self.read_orders().await
     }
 
     fn cue(&self, message: &Message) -> Cue {
@@ -106,6 +105,10 @@ impl Rooms for VoiceRooms {
         self.obey_order(order).await
     }
 
+    async fn asked(&self, question: Value) -> Result<Value, String> {
+        self.answer(question).await
+    }
+
     fn status(&self) -> Vec<RoomStatus> {
         let status = |room: Arc<Room>| {
             let (listen, floor) = (self.moment(&room).mode, room.floor.state());
@@ -141,7 +144,8 @@ impl Rooms for VoiceRooms {
                 sessions: state.seats.iter().map(session).chain(barred).collect(),
             }
         };
-        self.all_rooms().into_iter().map(status).collect()
+        let fleet = self.host.fleet();
+        self.all_rooms().into_iter().filter(|room| self.hosts(&fleet, room.id)).map(status).collect()
     }
 
     async fn close(&self) {

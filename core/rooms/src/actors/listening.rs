@@ -77,6 +77,10 @@ async fn follow(rooms: &VoiceRooms, room: &Arc<Room>, queue: mpsc::Sender<Waitin
 async fn transcribe(rooms: &VoiceRooms, room: &Room, waiting: Waiting) {
     let Waiting { mut message, utterance, spoken_over, _chore, _unread } = waiting;
     let (host, speaker, present) = (&rooms.host, utterance.speaker, rooms.speakers(room));
+    if let Err(error) = rooms.catch_up().await {
+        let verdict = Verdict::silent(Reason::NotTranscribed).with_detail(format!("the opt-outs are unknown: {error}"));
+        return dismiss(rooms, room, &message, verdict).await;
+    }
     // They may have opted out, or lost their access, while this waited.
     let is_heeded = room.state.lock().heeded.contains(&speaker) && !rooms.orders.borrow().opted_out.contains(&speaker);
     if !is_heeded {

@@ -4,16 +4,22 @@ use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
 use greenroom_conversation::serves;
 use greenroom_domain::{
-    Author, BotKey, Place, UserId,
+    Author, BotKey, ChannelId, Place, UserId,
     spec::{Fleet, RoomSettings},
 };
+use greenroom_runtime::Concern;
 use greenroom_supervise::{Address, ChildSpec, Context, Intensity, Step, Worker};
+use tokio::time::{MissedTickBehavior, interval};
 
 use crate::{
     VoiceRooms,
+    nodes::bots_of,
     room::Room,
     rules::presence::{self, Entrant, Opening},
 };
+
+/// In a cluster, for when word of a change was lost.
+const READ_ORDERS_EVERY: Duration = Duration::from_secs(10);
 
 pub fn spec(rooms: Arc<VoiceRooms>) -> ChildSpec {
     let address = Address::new(1);
@@ -21,6 +27,7 @@ pub fn spec(rooms: Arc<VoiceRooms>) -> ChildSpec {
         rooms: rooms.clone(),
         address: address.clone(),
         fleet: None,
+        hosted: BTreeSet::new(),
     })
 }
 
@@ -28,6 +35,8 @@ struct Usher {
     rooms: Arc<VoiceRooms>,
     address: Address<()>,
     fleet: Option<Arc<Fleet>>,
+    /// The rooms that this node has opened, with the orders that their last host left.
+    hosted: BTreeSet<ChannelId>,
 }
 
 impl Worker for Usher {
@@ -37,14 +46,17 @@ impl Worker for Usher {
         let VoiceRooms { host, orders, seating, closing, .. } = &*self.rooms;
         let (mut fleet, mut orders, mut seating, mut closing) =
             (host.changes(), orders.subscribe(), seating.subscribe(), closing.subscribe());
-        let address = self.address.clone();
+        let (address, rooms) = (self.address.clone(), self.rooms.clone());
         cx.spawn(async move {
+            let mut reads = interval(READ_ORDERS_EVERY);
+            reads.set_missed_tick_behavior(MissedTickBehavior::Delay);
             loop {
                 tokio::select! {
                     () = fleet.next() => {}
                     Ok(()) = orders.changed() => {}
                     Ok(()) = seating.changed() => {}
                     Ok(()) = closing.changed() => {}
+                    _ = reads.tick(), if rooms.in_cluster && !rooms.all_rooms().is_empty() => drop(rooms.catch_up().await),
                 }
                 let _ = address.send((), Duration::from_secs(120)).await;
             }
@@ -58,9 +70,13 @@ impl Worker for Usher {
             self.adopt(cx, &fleet).await?;
         }
         let rooms = self.rooms.all_rooms();
+        self.follow_bots(&fleet, &rooms).await;
         let mut openings = Vec::new();
         for room in &rooms {
-            openings.extend(self.survey(&fleet, room).await);
+            match self.hosted.contains(&room.id) {
+                true => openings.extend(self.survey(&fleet, room).await),
+                false => self.vacate(&fleet, room),
+            }
         }
         if self.rooms.host.holds().out || *self.rooms.closing.borrow() {
             openings.clear();
@@ -97,10 +113,37 @@ impl Usher {
         Ok(())
     }
 
+    /// A room comes and goes with its bots.
+    async fn follow_bots(&mut self, fleet: &Fleet, rooms: &[Arc<Room>]) {
+        let due: BTreeSet<_> = rooms.iter().map(|room| room.id).filter(|id| self.rooms.hosts(fleet, *id)).collect();
+        if due.is_subset(&self.hosted) || self.rooms.catch_up().await.is_ok() {
+            self.hosted = due;
+        } else {
+            self.hosted.retain(|id| due.contains(id));
+        }
+    }
+
+    /// Forgets a room that has gone to another node, which now speaks for its troubles.
+    fn vacate(&self, fleet: &Fleet, room: &Room) {
+        let mut state = room.state.lock();
+        if state.place.take().is_none() {
+            return;
+        }
+        (state.occupants, state.barred, state.attention) = Default::default();
+        drop(state);
+        self.rooms.host.observe(Concern::Wakes, &room.name(), None);
+        for bot in bots_of(fleet, room.id) {
+            for concern in [Concern::Calls, Concern::Deafness, Concern::Decryption, Concern::Audits] {
+                self.rooms.host.observe(concern, bot.key.as_str(), None);
+            }
+        }
+    }
+
     /// Learns who is in the room. Absent while no bot with a voice knows the channel.
     async fn survey(&self, fleet: &Fleet, room: &Room) -> Option<Opening> {
         let host = &self.rooms.host;
-        let voiced = fleet.bots.iter().filter_map(|bot| Some((bot, bot.voice.as_ref()?, host.link(&bot.key)?)));
+        let held = fleet.bots.iter().filter(|bot| bot.voice.is_some() && !self.rooms.is_elsewhere(&bot.key));
+        let voiced = held.filter_map(|bot| Some((bot, bot.voice.as_ref()?, host.link(&bot.key)?)));
         let placed = voiced.filter_map(|(bot, voice, link)| Some((link.place_of(room.id)?, bot, voice, link)));
         let able: Vec<_> = placed.filter(|(place, bot, ..)| serves(bot, place)).collect();
         let (place, _, _, witness) = able.iter().find(|(.., link)| link.is_connected()).or(able.first())?;
@@ -115,7 +158,7 @@ impl Usher {
         self.rooms.note_barred(room, missed.map(|it| it.bot).collect());
         if witness.is_connected() {
             let has_people = occupants.iter().any(Author::is_human);
-            let _ = self.rooms.change_orders(|orders| orders.note_company(room.id, has_people)).await;
+            self.rooms.note_in_orders(|orders| orders.note_company(room.id, has_people)).await;
         }
         let mut state = room.state.lock();
         (state.place, state.occupants) = (Some(*place), occupants);
@@ -162,7 +205,7 @@ impl Usher {
         let post = |bot, to| !self.rooms.is_too_adult_for(bot, to) && host.post(bot, to, &notice);
         let is_posted = echo.into_iter().chain([id]).any(|to| bots.iter().any(|bot| post(bot, to)));
         if is_posted {
-            let _ = self.rooms.change_orders(|orders| orders.announced.extend([id])).await;
+            self.rooms.note_in_orders(|orders| orders.announced.extend([id])).await;
         }
     }
 }

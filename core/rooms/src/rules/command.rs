@@ -1,6 +1,7 @@
 //! Recognises a voice command, spoken or typed. It is one only when the message says nothing else.
 
 use greenroom_domain::spec::Listening;
+use serde::{Deserialize, Serialize};
 
 use super::words::words;
 
@@ -11,7 +12,8 @@ const SAY: [&str; 3] = ["say aloud", "say out loud", "say:"];
 /// Spares ordinary messages the work.
 const LONGEST_COMMAND: usize = 400;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Command {
     /// With no room, the one that the speaker is in.
     Join(Option<String>),
