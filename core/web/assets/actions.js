@@ -3,7 +3,7 @@
 import { path, send } from "./api.js";
 import { attempt, confirmed } from "./dialog.js";
 import { botName, fleet, isPaused } from "./fleet.js";
-import { counted, cut } from "./format.js";
+import { counted, cut, some } from "./format.js";
 import { button } from "./widgets.js";
 
 /** @param {string} bot */
@@ -36,12 +36,30 @@ export async function takeOut() {
 
 export const lift = () => attempt(send("POST", "out/lift"), "The bots are connecting again.");
 
-export const reload = () => attempt(send("POST", "reload"), "The files are being read again.");
+/** @param {string} node @param {number} held */
+export async function drain(node, held) {
+  const consequence =
+    `It holds ${counted(held, "bot")}. Each moves to another node once it is idle, or after 10 s, unless no other can ` +
+    "run it. The node keeps running, and takes no bot until the drain is lifted or it restarts.";
+  const report = (/** @type {{ moved: string[], kept: string[] }} */ { moved, kept }) =>
+    `${node} has handed over ${counted(moved.length, "bot")}.` +
+    (kept.length ? ` No other node can run ${some(kept.map(botName))}.` : "");
+  if (await confirmed(`Drain ${node}?`, consequence, "Drain")) await attempt(send("POST", "drain", { node }), report);
+}
+
+/** @param {string} node */
+export async function liftDrain(node) {
+  if (await confirmed(`Lift the drain of ${node}?`, "Idle bots move to it until it has its share.", "Lift"))
+    await attempt(send("POST", "drain", { node, lift: true }), `${node} takes bots again.`);
+}
+
+export const reload = () =>
+  attempt(send("POST", "reload"), `${fleet.status.cluster ? "This node's" : "The"} files are being read again.`);
 
 export async function rollBack() {
   const consequence =
     "The good generation before this one runs, until the files are next edited. They are not touched.";
-  if (await confirmed("Roll back?", consequence, "Roll back")) {
+  if (await confirmed(fleet.status.cluster ? "Roll back this node alone?" : "Roll back?", consequence, "Roll back")) {
     await attempt(send("POST", "rollback"), ({ changes }) => `Rolled back, with ${counted(changes.length, "change")}.`);
   }
 }

@@ -1,6 +1,8 @@
 // What every page knows of the fleet. It is read again every second or two.
 
-import { get } from "./api.js";
+import { get, seek } from "./api.js";
+
+const CARDS_WITHIN = 3000;
 
 /** @type {Inventory} */
 const NOTHING = { bots: [], members: [], channels: [], servers: [], models: [], mcp_servers: [], ledger_agents: [] };
@@ -11,6 +13,8 @@ export const fleet = {
   inventory: NOTHING,
   /** The cards that wait for an answer. @type {Card[]} */
   questions: [],
+  /** In a cluster, each bot's node. @type {Map<string, string | undefined>} */
+  holders: new Map(),
   /** Reads all that is on show again. @type {() => Promise<unknown>} */
   refresh: async () => {},
 };
@@ -22,18 +26,26 @@ let edition = "";
 let paused = new Set();
 
 export async function readFleet() {
-  /** @type {[Pulse, { cards: Card[] } | null]} */
-  // The cards need the store, and a fleet whose store is failing must still be seen.
-  const [status, open] = await Promise.all([get("pulse"), get("cards").catch(() => null)]);
+  /** @type {Pulse} */
+  const status = await get("pulse");
+  const open = await readCards(status);
   if (edition !== `${status.started} ${status.generation}`) {
     fleet.inventory = await get("inventory");
     bots = new Map([...fleet.inventory.bots, ...fleet.inventory.members].map((bot) => [bot.key, bot]));
     edition = `${status.started} ${status.generation}`;
   }
   paused = new Set(status.holds.paused);
+  fleet.holders = new Map(status.bots.map((bot) => [bot.name, bot.node]));
   fleet.status = status;
   fleet.questions = open?.cards.filter((card) => card.question) ?? fleet.questions;
   return status;
+}
+
+/** The cards need the store, and a fleet whose store is failing must still be seen. A node waits for its database.
+ * @param {Pulse} status @returns {Promise<{ cards: Card[] } | null>} */
+async function readCards({ cluster }) {
+  if (cluster?.cut_off) return null;
+  return (cluster ? seek("cards", {}, AbortSignal.timeout(CARDS_WITHIN)) : get("cards")).catch(() => null);
 }
 
 /** @param {string} key */
@@ -51,6 +63,7 @@ export const channelName = (id) => `#${fleet.inventory.channels.find((channel) =
 /** @param {BotStatus} bot @returns {[label: string, tone: Tone]} */
 export function botState(bot) {
   if (bot.parked) return ["parked", "bad"];
+  if (bot.unplaced) return ["unplaced", "bad"];
   if (fleet.status.holds.out) return ["out", "warn"];
   if (paused.has(bot.name)) return ["paused", "warn"];
   if (bot.connected) return ["connected", "good"];
@@ -65,10 +78,13 @@ export function botsByUrgency() {
 
 /** @returns {[label: string, tone: Tone]} */
 export function fleetState() {
-  const { holds, ready, troubles } = fleet.status;
+  const { holds, ready, troubles, cluster } = fleet.status;
+  if (cluster?.cut_off) return ["Cut off", "bad"];
   if (holds.out) return ["Out", "bad"];
   if (!ready) return ["Not ready", "warn"];
-  return troubles.length ? ["Degraded", "warn"] : ["Healthy", "good"];
+  const ailsElsewhere =
+    cluster?.nodes.some((node) => node.troubles.length) || fleet.status.bots.some((bot) => bot.unplaced);
+  return troubles.length || ailsElsewhere ? ["Degraded", "warn"] : ["Healthy", "good"];
 }
 
 /** The actor and all below it. @param {Actor | null} actor @returns {Actor[]} */

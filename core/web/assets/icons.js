@@ -7,6 +7,7 @@ const PATHS = {
   overview: "M3 3h6v8H3zM12 3h5v4h-5zM12 10h5v7h-5zM3 14h6v3H3z",
   bot: "M5 7h10a2 2 0 0 1 2 2v5a2 2 0 0 1-2 2H5a2 2 0 0 1-2-2V9a2 2 0 0 1 2-2M10 7V3.5M7.5 11v1M12.5 11v1",
   tree: "M3 3h6v4H3zM6 7v8h5M6 10h5M11 8.5h6v3h-6zM11 13.5h6v3h-6z",
+  nodes: "M3 3.5h14v5H3zM3 11.5h14v5H3zM6 6h.1M6 14h.1M10 6h4M10 14h4",
   pulse: "M2 10h4l2-6 4 12 2-6h4",
   voice: "M10 2.5a2.5 2.5 0 0 1 2.5 2.5v4a2.5 2.5 0 0 1-5 0V5A2.5 2.5 0 0 1 10 2.5M4.5 9a5.5 5.5 0 0 0 11 0M10 14.5v3",
   chart: "M3 3v14h14M7 13V9M11 13V5M15 13v-3",

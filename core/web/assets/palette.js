@@ -7,6 +7,7 @@ import { h } from "./dom.js";
 import { botName, fleet, isPaused } from "./fleet.js";
 import { cut, matches } from "./format.js";
 import { icon } from "./icons.js";
+import { withNode } from "./nodes.js";
 import { offeredRoutes } from "./routes.js";
 import { leave, setTheme, showMenu, switchTheme } from "./shell.js";
 import { faint, link } from "./widgets.js";
@@ -130,9 +131,9 @@ function commandsFor(typed) {
   /** @returns {Command[]} */
   const ofBot = (/** @type {BotStatus} */ { name: bot }) => [
     isPaused(bot)
-      ? { label: `Resume ${botName(bot)}`, icon: "play", hint: bot, run: () => actions.resume(bot) }
-      : { label: `Pause ${botName(bot)}`, icon: "pause", hint: bot, run: () => actions.pause(bot) },
-    { label: `Restart ${botName(bot)}`, icon: "restart", hint: bot, run: () => actions.restart(bot) },
+      ? { label: `Resume ${botName(bot)}`, icon: "play", hint: withNode(bot, bot), run: () => actions.resume(bot) }
+      : { label: `Pause ${botName(bot)}`, icon: "pause", hint: withNode(bot, bot), run: () => actions.pause(bot) },
+    { label: `Restart ${botName(bot)}`, icon: "restart", hint: withNode(bot, bot), run: () => actions.restart(bot) },
     { label: `Edit the persona of ${botName(bot)}`, icon: "person", hint: bot, run: go("personas", { bot }) },
   ];
   const fits = (/** @type {Command} */ it) =>

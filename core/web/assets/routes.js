@@ -20,6 +20,7 @@ const SECTIONS = [
     ["stage", "Stage", "chat", "c", "Chat with the bots. Nothing here reaches Discord.", () => import("./pages/stage.js")],
     ["decisions", "Decisions", "pulse", "d", "Who answered, who stayed silent, and why.", () => import("./pages/decisions.js")],
     ["bots", "Bots", "bot", "b", "Pause, resume or restart any of them.", () => import("./pages/bots.js")],
+    ["nodes", "Nodes", "nodes", "n", "The machines that share the fleet, and their leases.", () => import("./pages/nodes.js")],
     ["supervision", "Supervision", "tree", "t", "Every actor, with its restarts and its mailbox.", () => import("./pages/supervision.js")],
     ["voice", "Voice", "voice", "v", "The rooms, and who has the floor.", () => import("./pages/voice.js")],
     ["spend", "Latency and spend", "chart", "s", "How long turns take, and what they use.", () => import("./pages/spend.js")],
@@ -47,4 +48,5 @@ export const ROUTES = SECTIONS.flatMap(([section, pages]) =>
   pages.map(([id, title, icon, key, about, load]) => ({ section, id, title, icon, key, about, load })),
 );
 
-export const offeredRoutes = () => ROUTES.filter((route) => route.id !== "stage" || fleet.status.rehearsal);
+export const offeredRoutes = () =>
+  ROUTES.filter(({ id }) => (id !== "stage" || fleet.status.rehearsal) && (id !== "nodes" || fleet.status.cluster));

@@ -6,6 +6,7 @@ import { attempt } from "./dialog.js";
 import { h } from "./dom.js";
 import { fleet, fleetState } from "./fleet.js";
 import { icon } from "./icons.js";
+import { needsAttention, scopeNote } from "./nodes.js";
 import { offeredRoutes } from "./routes.js";
 import { badge, button, faint, link, notice, prose } from "./widgets.js";
 
@@ -56,7 +57,12 @@ export function shell(route, visit, page, lostTouch, openPalette) {
         h("button.find", find, icon("search"), h("span", {}, "Search"), h("kbd", {}, shortcut)),
       ),
       h("div.banners", {}, banner(lostTouch)),
-      h("main", { tabindex: -1, "data-key": visit, "data-page": route?.id, class: lostTouch ? "frozen" : null }, page),
+      h(
+        "main",
+        { tabindex: -1, "data-key": visit, "data-page": route?.id, class: lostTouch ? "frozen" : null },
+        scopeNote(route?.id),
+        page,
+      ),
     ),
   );
 }
@@ -64,14 +70,23 @@ export function shell(route, visit, page, lostTouch, openPalette) {
 /** @param {unknown} lostTouch */
 function banner(lostTouch) {
   if (lostTouch) return notice("bad", [prose(explain(lostTouch)), " This is how it last stood. Trying again…"]);
+  const cutOff = fleet.status.cluster?.cut_off;
+  if (cutOff) {
+    const effect = " It sends nothing until it has a lease, and shows the other nodes as it last saw them.";
+    return notice("bad", ["This node is cut off. ", prose(explain(cutOff)), effect]);
+  }
   return fleet.status.holds.out && notice("warn", "The fleet is out: no bot connects.", button("Bring it back", lift));
 }
 
 /** @param {Route | undefined} current */
 function sidebar(current) {
-  const { troubles, rehearsal, version } = fleet.status;
+  const { troubles, rehearsal, version, cluster } = fleet.status;
   /** @type {Record<string, number>} */
-  const counts = { overview: troubles.length, approvals: fleet.questions.length };
+  const counts = {
+    overview: troubles.length,
+    approvals: fleet.questions.length,
+    nodes: cluster?.nodes.filter(needsAttention).length ?? 0,
+  };
   const item = (/** @type {Route} */ route, /** @type {number} */ index, /** @type {Route[]} */ all) => [
     route.section !== all[index - 1]?.section && h("span.section", {}, route.section),
     h(
@@ -90,7 +105,7 @@ function sidebar(current) {
     h(
       "footer",
       {},
-      faint(`v${version}`),
+      faint(cluster ? `${cluster.node} · v${version}` : `v${version}`),
       button("", switchTheme, { icon: "theme", name: "Switch between light and dark", look: "plain" }),
       button("", leave, { icon: "leave", name: "Sign out", look: "plain" }),
     ),

@@ -10,7 +10,16 @@ interface Actor {
   kind: string; name: string; id: string; state: "up" | "restarting" | "parked";
   restarts: number; mailbox_depth: number; last_failure: string | null; children: Actor[];
 }
-interface BotStatus { name: string; connected: boolean; parked: string | null; held_back: string | null }
+interface BotStatus {
+  name: string; connected: boolean; parked: string | null; held_back: string | null; node?: string; unplaced?: string;
+}
+interface Trouble { watchdog: string; subject: string; text: string }
+interface ClusterNode {
+  name: string; fence: number; release: string; generation: number; state: "up" | "late" | "draining";
+  is_self: boolean; leads: boolean; up_seconds: number; lease_left_seconds: number;
+  bots: string[]; differs: string[]; has_rejected_reload: boolean; troubles: Trouble[];
+}
+interface Cluster { node: string; cut_off: string | null; lease_seconds: number; nodes: ClusterNode[] }
 interface Room {
   name: string; listen: string; people: number; paused: string | null; is_quiet: boolean;
   floor: { holder: string | null; speaking: string[]; silent: string[] };
@@ -18,7 +27,7 @@ interface Room {
 }
 interface Pulse {
   ready: boolean; generation: number; holds: { out: boolean; paused: string[] }; rolled_back: boolean;
-  troubles: { watchdog: string; subject: string; text: string }[];
+  troubles: Trouble[]; cluster?: Cluster;
   rejected_reload: string | null; needs_restart: string[]; bots: BotStatus[]; rooms: Room[]; tree: Actor | null;
   restarts: { kind: string; name: string; count: number }[]; started: number; erasures: number;
   rehearsal: boolean; version: string;

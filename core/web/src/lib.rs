@@ -8,6 +8,7 @@ mod chronicle;
 mod connections;
 mod dashboard;
 mod features;
+mod node_metrics;
 mod origin;
 mod probes;
 mod refusal;

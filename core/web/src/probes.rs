@@ -35,17 +35,24 @@ async fn health(State(site): State<Site>) -> (StatusCode, String) {
     verdict(faults)
 }
 
-/// What restarting the process could mend.
+/// What restarting the process could mend. A node that cannot reach its database could not even start.
 pub fn faults(status: &FleetStatus) -> Vec<String> {
     let Some(root) = &status.tree else { return vec!["the actor tree is down".into()] };
-    let down = root.children.iter().filter(|branch| branch.state != ActorState::Up);
+    let down = root.children.iter().filter(|branch| branch.state != ActorState::Up && !is_cut_off(status));
     down.map(|branch| format!("{} is down", branch.kind)).collect()
 }
 
 async fn readiness(State(site): State<Site>) -> (StatusCode, String) {
     let status = site.control.status();
-    let absent = status.bots.iter().filter(|bot| !bot.connected).map(|bot| format!("{} is not connected", bot.name));
-    verdict(if status.ready { Vec::new() } else { ["not ready".into()].into_iter().chain(absent).collect() })
+    let own =
+        status.bots.iter().filter(|bot| status.cluster.as_ref().is_none_or(|it| bot.node.as_ref() == Some(&it.node)));
+    let absent = own.filter(|bot| !bot.connected).map(|bot| format!("{} is not connected", bot.name));
+    let causes = is_cut_off(&status).then(|| "this node has no lease".into()).into_iter().chain(absent);
+    verdict(if status.ready { Vec::new() } else { ["not ready".into()].into_iter().chain(causes).collect() })
+}
+
+fn is_cut_off(status: &FleetStatus) -> bool {
+    status.cluster.as_ref().is_some_and(|cluster| cluster.cut_off.is_some())
 }
 
 fn verdict(faults: Vec<String>) -> (StatusCode, String) {

@@ -7,7 +7,10 @@ use greenroom_domain::{ActorState, FleetStatus};
 use metrics::{counter, describe_counter, describe_gauge, describe_histogram, gauge};
 use metrics_exporter_prometheus::{BuildError, Matcher, PrometheusBuilder, PrometheusHandle};
 
+use crate::node_metrics;
+
 const PLUGIN_BUCKETS: &[f64] = &[0.000_025, 0.000_05, 0.000_1, 0.000_25, 0.001, 0.005, 0.025, 0.1, 1.0];
+const DATABASE_BUCKETS: &[f64] = &[0.000_25, 0.000_5, 0.001, 0.002_5, 0.005, 0.01, 0.025, 0.1, 0.5, 2.5, 10.0];
 const TURN_BUCKETS: &[f64] = &[0.001, 0.01, 0.1, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0, 60.0, 180.0];
 
 #[derive(Clone)]
@@ -26,7 +29,8 @@ impl Telemetry {
         let plugin_calls = Matcher::Full("greenroom_plugin_call_seconds".into());
         let builder =
             PrometheusBuilder::new().set_buckets(TURN_BUCKETS)?.set_buckets_for_metric(plugin_calls, PLUGIN_BUCKETS)?;
-        let handle = builder.install_recorder()?;
+        let database = Matcher::Full("greenroom_database_seconds".into());
+        let handle = builder.set_buckets_for_metric(database, DATABASE_BUCKETS)?.install_recorder()?;
         describe_counter!("greenroom_decisions_total", "Each bot's verdict on each message.");
         describe_counter!("greenroom_turns_total", "Turns, by how they ended.");
         describe_counter!("greenroom_reloads_total", "Reloads that were adopted or rejected.");
@@ -52,6 +56,7 @@ impl Telemetry {
         describe_counter!("greenroom_probes_total", "Probes that were deflected.");
         describe_counter!("greenroom_probe_alerts_total", "Alerts of the probe guard.");
         describe_counter!("greenroom_chat_rows_malformed_total", "Rows of SillyTavern's chats that were skipped.");
+        node_metrics::describe();
         Ok(Self(handle))
     }
 
@@ -68,6 +73,10 @@ impl Telemetry {
     pub(crate) fn render(&self, status: &FleetStatus) -> String {
         let present = PrometheusBuilder::new().build_recorder();
         metrics::with_local_recorder(&present, || record(status));
+        if let Some(cluster) = &status.cluster {
+            node_metrics::start_counters();
+            metrics::with_local_recorder(&present, || node_metrics::record(cluster, &status.bots));
+        }
         present.handle().render() + &self.0.render()
     }
 }

@@ -3,6 +3,7 @@ import { get } from "../api.js";
 import { h } from "../dom.js";
 import { botName, channelName, fleet, walk } from "../fleet.js";
 import { number, words } from "../format.js";
+import { withNode } from "../nodes.js";
 import { explainMessage } from "../why.js";
 import { ago, badge, botLabel, botList, button, faint, loaded, paging, panel, prose, table } from "../widgets.js";
 
@@ -120,7 +121,7 @@ function mcpTable(rows) {
 function agentTable(rows) {
   const processes = walk(fleet.status.tree).filter((actor) => actor.kind === "agent");
   return table(rows, (it) => it.key, [
-    ["Bot", (it) => botLabel(it.key), "lead"],
+    ["Bot", (it) => botLabel(it.key, withNode(it.key)), "lead"],
     ["Model", (it) => it.model],
     ["Processes", (it) => processes.filter((actor) => actor.name === it.key).length, "figure"],
   ]);
@@ -140,7 +141,7 @@ function outsiderTable(rows) {
 /** @param {Inventory["bots"]} rows */
 const teamTable = (rows) =>
   table(rows, (it) => it.key, [
-    ["Leader", (it) => botLabel(it.key), "lead"],
+    ["Leader", (it) => botLabel(it.key, withNode(it.key)), "lead"],
     ["Members", (it) => botList(it.team, 20)],
   ]);
 

@@ -4,6 +4,7 @@ import { h } from "../dom.js";
 import { feedList, followFeed } from "../feed.js";
 import { botSpec, botState, botsByUrgency, fleet, walk } from "../fleet.js";
 import { compact, counted, money, number, seconds } from "../format.js";
+import { withNode } from "../nodes.js";
 import { badge, botLabel, chip, empty, link, loaded, notice, panel, prose, stat } from "../widgets.js";
 import { turns } from "./spend.js";
 
@@ -112,7 +113,7 @@ const botRow = (bot) =>
   h(
     "li",
     { "data-key": bot.name },
-    botLabel(bot.name, botSpec(bot.name)?.model),
+    botLabel(bot.name, withNode(bot.name, botSpec(bot.name)?.model)),
     badge(...botState(bot)),
     h("div.tools", {}, botControls(bot.name, false)),
   );

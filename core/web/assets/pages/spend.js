@@ -3,6 +3,7 @@ import { chart } from "../chart.js";
 import { h } from "../dom.js";
 import { fleet } from "../fleet.js";
 import { compact, date, money, number, seconds } from "../format.js";
+import { withNode } from "../nodes.js";
 import { botLabel, empty, faint, loaded, panel, segments, stat, table } from "../widgets.js";
 
 /** @type {[number, string][]} */
@@ -92,7 +93,7 @@ const plots = (series) =>
 const ranking = (bots) =>
   bots.length
     ? table(bots, (it) => it.bot, [
-        ["Bot", (it) => botLabel(it.bot), "lead"],
+        ["Bot", (it) => botLabel(it.bot, withNode(it.bot)), "lead"],
         ["Turns", (it) => number(it.whole.turns), "figure"],
         ["Failed", (it) => number(it.whole.failed), "figure"],
         ["Median reply", (it) => seconds(it.whole.median), "figure"],

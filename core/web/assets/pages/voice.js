@@ -5,6 +5,7 @@ import { feedList, followFeed } from "../feed.js";
 import { botName, fleet } from "../fleet.js";
 import { counted, some, words } from "../format.js";
 import { icon } from "../icons.js";
+import { withNode } from "../nodes.js";
 import { badge, botLabel, button, empty, faint, loaded, notice, paging, panel, prose, select } from "../widgets.js";
 
 const MODES = ["wake_word", "focus", "open_mic", "group"];
@@ -90,7 +91,7 @@ function seat({ bot, links, trouble }, hasFloor) {
   return h(
     "li.seat",
     { "data-key": bot },
-    botLabel(bot, hasFloor && badge("speaking", "good")),
+    botLabel(bot, hasFloor ? badge("speaking", "good") : withNode(bot)),
     h("div.lines", {}, h("div.marks", {}, LINKS.map(step)), trouble && h("small.failure", {}, prose(trouble))),
     h(
       "div.tools",
