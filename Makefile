@@ -47,14 +47,14 @@ demo-voice: build speech
 	@$(WITH_PIPER) voice=$$($(FETCH) --voice en_GB-cori-high) && scripts/demo-voice.sh "$(GREENROOM)" "$$voice" demo-voice.wav
 
 test: toolchain
-	@scripts/need.sh python git ps
+	@scripts/need.sh python git ps postgres
 	cargo test --locked --workspace
 	$(IN_PLUGINS) cargo test --locked $(PLUGINS)
 	python3 -B -m unittest discover --quiet --start-directory scripts/licences
 
 # Third-party programs and real models. They are fetched first, and then run with no network.
 test-interop: toolchain venv guests speech
-	@scripts/need.sh namespaces espeak ps chromium systemd
+	@scripts/need.sh namespaces espeak ps chromium systemd postgres
 	scripts/llama-server.sh install
 	python3 -B scripts/licences/main.py
 	cargo test --locked --workspace --test stage --test store --test calls --no-run
@@ -81,10 +81,12 @@ test-plugins-fresh: toolchain
 	GREENROOM_PLUGIN_DIST="$(abspath $(TARGET))/fresh-plugins" cargo test --locked --workspace --test host
 
 chaos: toolchain
+	@scripts/need.sh postgres
 	CHAOS_SEED=$(SEED) CHAOS_MESSAGES=$(MESSAGES) CHAOS_KILLS=$(KILLS) \
 		cargo test --locked --release -p greenroom-cli --test program chaos::nothing_is_lost -- --nocapture
 
 chaos-mutants: toolchain
+	@scripts/need.sh postgres
 	scripts/chaos-mutants.sh
 
 lint: toolchain venv guests
@@ -103,7 +105,7 @@ lint: toolchain venv guests
 
 # ONLY=latency,load picks parts. The baseline is third-party code, so the run has no network.
 bench: toolchain venv guests speech
-	@scripts/need.sh namespaces chromium
+	@scripts/need.sh namespaces chromium postgres
 	$(FETCH) HuggingFaceTB/SmolLM2-360M-Instruct
 	$(FETCH) --whisper $(WHISPER)
 	$(FETCH) --embeddings $(EMBEDDINGS)

@@ -1,9 +1,10 @@
 #!/bin/sh
 # Installs the system packages that a task lacks, saying so first.
-# usage: scripts/need.sh build|python|git|ps|node|espeak|chromium|systemd|namespaces...
+# usage: scripts/need.sh build|python|git|ps|node|espeak|chromium|systemd|postgres|namespaces...
 set -eu
 
 have() { command -v "$1" >/dev/null 2>&1; }
+have_any() { for program; do have "$program" && return; done; }
 fail() { printf 'error: %s\n' "$*" >&2; exit 1; }
 
 apt=''
@@ -32,13 +33,17 @@ for need in "$@"; do
         espeak) have espeak-ng || lack espeak-ng espeak-ng ;;
         chromium) have chromium || have chromium-browser || have google-chrome || lack chromium chromium ;;
         systemd) [ "$(uname)" != Linux ] || have systemd-analyze || lack systemd systemd ;;
+        postgres)
+            have_any /usr/lib/postgresql/*/bin/initdb /opt/homebrew/opt/postgresql@*/bin/initdb \
+                /usr/local/opt/postgresql@*/bin/initdb initdb || lack postgresql postgresql@17
+            ;;
         namespaces)
             if [ "$(uname)" = Linux ]; then
                 have unshare || lack util-linux util-linux
                 have ip || lack iproute2 iproute2
             fi
             ;;
-        *) fail "usage: $0 build|python|git|ps|node|espeak|chromium|systemd|namespaces..." ;;
+        *) fail "usage: $0 build|python|git|ps|node|espeak|chromium|systemd|postgres|namespaces..." ;;
     esac
 done
 [ -n "$apt" ] || exit 0

@@ -47,6 +47,10 @@ pub struct BotStats {
     pub identifies: u32,
     /// Every RESUME with its token, accepted or not.
     pub resumes: u32,
+    /// Sessions that were begun or resumed while another of its sessions had an open socket. Both then get its events.
+    pub overlaps: u32,
+    /// RESUMEs of a session whose socket was still open, and which lost it.
+    pub takeovers: u32,
     pub heartbeats: u64,
     pub connected: bool,
 }

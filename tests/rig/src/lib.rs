@@ -1,17 +1,26 @@
 //! The real `greenroom` program, between the stage and a scripted model. Everything is on loopback, and anything
 //! that goes wrong panics.
 
+mod cluster;
 mod model;
+mod postgres;
+mod probe;
 mod process;
+mod relay;
 mod speech;
 mod studio;
 mod world;
 
 use std::{path::PathBuf, time::Duration};
 
+use cluster::Seat;
+pub use cluster::{Cluster, DATABASE_URL, LEASE, NODES, Node, Rigged, eventually};
 use greenroom_stage::{Draft, Message, Stage};
 pub use model::{Model, Piece, Request, call, malformed_call, text};
+pub use postgres::{Database, Postgres, Shutdown};
+pub use probe::Probe;
 pub use process::{Process, Program};
+pub use relay::Relay;
 pub use rustix::process::Signal;
 use serde_json::{Value, json};
 pub use speech::{HUM_HZ, HUM_PER_WORD, Speech, babble, wav};
@@ -27,6 +36,8 @@ pub struct Rig {
     pub program: Program,
     pub file: Value,
     process: Option<Process>,
+    /// Its place in a cluster, if it is a node of one.
+    seat: Option<Seat>,
 }
 
 impl Rig {
@@ -47,7 +58,7 @@ impl Rig {
             "bots": { "ada": bot("ada"), "bram": bot("bram") },
         });
         merge(&mut file, patch);
-        let rig = Self { stage, model, program: Program::new(binary), file, process: None };
+        let rig = Self { stage, model, program: Program::new(binary), file, process: None, seat: None };
         rig.save(".env", BOTS.map(|(key, _)| format!("{}={}\n", token_env(key), token(key))).concat());
         rig.save("fleet.yaml", format!("{:#}", rig.file));
         rig
@@ -61,7 +72,13 @@ impl Rig {
 
     /// Returns once the program listens, which is before its bots connect.
     pub async fn launch(&mut self) {
-        self.process = Some(self.program.run().await);
+        let process = self.program.run().await;
+        self.seat.iter().for_each(|seat| seat.enrol(&process));
+        self.process = Some(process);
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.process.is_some()
     }
 
     pub fn process(&self) -> &Process {
@@ -123,12 +140,23 @@ impl Rig {
 
     /// Waits until `message` has been decided and the fleet has nothing left to do.
     pub async fn rest_after(&self, message: u64) {
-        self.process().logged(|entry| is_decision_on(entry, message)).await;
+        self.logged(|entry| is_decision_on(entry, message)).await;
         self.rest().await;
     }
 
     pub async fn rest(&self) {
-        until("the fleet is idle", async || self.process().api("/api/idle").await["idle"] == true).await;
+        match &self.seat {
+            Some(seat) => seat.rest().await,
+            None => until("the fleet is idle", async || self.process().api("/api/idle").await["idle"] == true).await,
+        }
+    }
+
+    /// An entry of which `holds` is true, once there is one. In a cluster it is from any process that there has been.
+    pub async fn logged(&self, holds: impl Fn(&Value) -> bool) -> Value {
+        match &self.seat {
+            Some(seat) => seat.logged(holds).await,
+            None => self.process().logged(holds).await,
+        }
     }
 
     /// Each as "bot: text".
@@ -149,8 +177,9 @@ impl Rig {
     /// The stored reason for a bot's verdict, once it has one; or that of its turn's ending, if not an answer.
     pub async fn reason(&self, message: u64, bot: &str) -> String {
         let is_verdict = |entry: &Value| is_decision_on(entry, message) && entry["bot"] == bot;
-        self.process().logged(is_verdict).await;
-        let report = self.process().api(&format!("/api/messages/{message}")).await;
+        self.logged(is_verdict).await;
+        let probe = self.seat.as_ref().map_or_else(|| Probe::clone(self.process()), Seat::any_present);
+        let report = probe.api(&format!("/api/messages/{message}")).await;
         let entry = report["bots"].as_array().unwrap().iter().find(|entry| entry["bot"] == bot).unwrap();
         let reasons = [&entry["outcome"]["silent"], &entry["outcome"]["failed"]["reason"], &entry["verdict"]["reason"]];
         reasons.into_iter().find_map(Value::as_str).unwrap().into()

@@ -152,6 +152,10 @@ impl Model {
         self.state.send_modify(|traffic| traffic.open_gates.extend([gate]));
     }
 
+    pub fn close(&self, gate: &'static str) {
+        self.state.send_modify(|traffic| traffic.open_gates.retain(|open| *open != gate));
+    }
+
     /// Keeps no request from now on, so that a long run does not fill the memory.
     pub fn forget_requests(&self) {
         self.state.send_modify(|traffic| traffic.forgets_requests = true);
@@ -175,6 +179,11 @@ impl Model {
 
     pub async fn asked(&self, times: usize) {
         self.until(|traffic| traffic.requests.len() >= times).await;
+    }
+
+    /// Waits until so many streams are open at once.
+    pub async fn streams(&self, count: usize) {
+        self.until(|traffic| traffic.streaming >= count).await;
     }
 
     /// Waits until every stream has ended or been dropped by its reader.

@@ -97,6 +97,20 @@ impl Studio {
     }
 }
 
+impl Rigged for Studio {
+    fn rig(&self) -> &Rig {
+        &self.rig
+    }
+
+    fn rig_mut(&mut self) -> &mut Rig {
+        &mut self.rig
+    }
+
+    fn twin(&self) -> Self {
+        Self { rig: self.rig.twin(), speech: self.speech.clone() }
+    }
+}
+
 impl Deref for Studio {
     type Target = Rig;
 

@@ -112,9 +112,15 @@ impl State {
         }
         let index = self.gateway.sessions.len();
         self.gateway.sessions.push(session);
-        self.log.record(Activity::Connected { bot: id, resumed: false });
+        self.record_connection(id, false);
         events.into_iter().for_each(|event| self.dispatch(index, event));
         Ok(())
+    }
+
+    fn record_connection(&mut self, bot: u64, resumed: bool) {
+        let overlaps = self.gateway.sockets_of(bot).len() > 1;
+        self.bots.entry(bot).and_modify(|bot| bot.stats.overlaps += u32::from(overlaps));
+        self.log.record(Activity::Connected { bot, resumed });
     }
 
     fn forget_idle_sessions(&mut self, bot: u64) {
@@ -143,8 +149,9 @@ impl State {
         if let Some(old) = session.socket.replace(socket) {
             self.log.record(Activity::Disconnected { bot, code: None });
             self.hang_up(old, None);
+            self.bots.entry(bot).and_modify(|bot| bot.stats.takeovers += 1);
         }
-        self.log.record(Activity::Connected { bot, resumed: true });
+        self.record_connection(bot, true);
         missed.into_iter().for_each(|frame| self.send(socket, Outgoing::Dispatch(frame)));
         self.dispatch(index, Event::new("RESUMED", &json!({})));
         Ok(())

@@ -90,7 +90,18 @@ async fn a_resume_replays_exactly_what_was_missed() {
     stage.say(LOBBY, HANA, "later").unwrap();
     ada.resume(&stage, ADA).await.expect([said("missed"), said("later"), any("RESUMED")]).await;
     assert_eq!(second.ending().await, None);
-    assert_eq!((stage.stats(ADA).identifies, stage.stats(ADA).resumes), (1, 2));
+    let stats = stage.stats(ADA);
+    assert_eq!((stats.identifies, stats.resumes, stats.takeovers, stats.overlaps), (1, 2, 1, 0));
+}
+
+#[tokio::test]
+async fn two_live_sessions_of_one_token_both_get_its_events_and_are_counted() {
+    let stage = world().await;
+    let (mut first, mut second) = (Client::log_in(&stage, ADA).await, Client::log_in(&stage, ADA).await);
+    stage.say(LOBBY, HANA, "to both").unwrap();
+    first.expect([said("to both")]).await;
+    second.expect([said("to both")]).await;
+    assert_eq!((stage.stats(ADA).overlaps, stage.stats(ADA).takeovers), (1, 0));
 }
 
 #[tokio::test]
