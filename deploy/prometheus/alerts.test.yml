@@ -115,7 +115,7 @@ tests:
           - exp_labels: { severity: critical, job: greenroom, instance: a, watchdog: store }
             exp_annotations:
               summary: "The store fails, so nothing is answered"
-              description: "Look for a full or read-only disk under `data_dir`."
+              description: "Look for a full or read-only disk under `data_dir`, or under a cluster's database."
       - { eval_time: 8m, alertname: GreenroomStoreFailing, exp_alerts: [] }
 
   - interval: 1m
@@ -204,3 +204,99 @@ tests:
               summary: "The plugin quiet-hours keeps failing"
               description: "The log has its errors. `greenroom rollback` returns to the last good generation."
       - { eval_time: 35m, alertname: GreenroomPluginFailing, exp_alerts: [] }
+
+  - interval: 1m
+    input_series:
+      - series: greenroom_cluster_cut_off{job="greenroom", instance="a"}
+        values: 0 1 0 1x4 0x3
+      - series: greenroom_watchdog_alerting{job="greenroom", instance="a", watchdog="store"}
+        values: 0 1 0 1x4 0x3
+      - series: greenroom_cluster_lapses_total{job="greenroom", instance="a"}
+        values: 0 1 1 2x10 3 4x50
+    alert_rule_test:
+      - { eval_time: 1m, alertname: GreenroomNodeCutOff, exp_alerts: [] } # the database has restarted
+      - eval_time: 5m
+        alertname: GreenroomNodeCutOff
+        exp_alerts:
+          - exp_labels: { severity: critical, job: greenroom, instance: a }
+            exp_annotations:
+              summary: "The node at a has no lease"
+              description: "It runs no bot until it reaches the database. `greenroom doctor` says why it cannot."
+      - { eval_time: 5m, alertname: GreenroomStoreFailing, exp_alerts: [] } # one outage is one alert
+      - { eval_time: 9m, alertname: GreenroomNodeCutOff, exp_alerts: [] }
+      - { eval_time: 1m, alertname: GreenroomLeaseLapsing, exp_alerts: [] }
+      - eval_time: 16m
+        alertname: GreenroomLeaseLapsing
+        exp_alerts:
+          - exp_labels: { severity: warning, job: greenroom, instance: a }
+            exp_annotations:
+              summary: "The node at a keeps losing its lease"
+              description: "Look at its load and its way to the database, or lengthen `cluster.lease`."
+      - { eval_time: 60m, alertname: GreenroomLeaseLapsing, exp_alerts: [] }
+
+  # Both nodes report each trouble of the fleet, and it fires once.
+  - interval: 1m
+    input_series:
+      - series: greenroom_cluster_leading{job="greenroom", instance="a"}
+        values: 1x100
+      - series: greenroom_cluster_leading{job="greenroom", instance="b"}
+        values: 0x100
+      - series: greenroom_bot_connected{job="greenroom", instance="a", bot="ada"}
+        values: 0x100
+      - series: greenroom_bot_connected{job="greenroom", instance="b", bot="ada"}
+        values: 0x100
+      - series: greenroom_out{job="greenroom", instance="a"}
+        values: 0x19 1x80
+      - series: greenroom_out{job="greenroom", instance="b"}
+        values: 0x19 1x80
+      - series: greenroom_cluster_unplaced_bots{job="greenroom", instance="a"}
+        values: 1x100
+      - series: greenroom_cluster_unplaced_bots{job="greenroom", instance="b"}
+        values: 1x100
+      - series: greenroom_cluster_nodes{job="greenroom", instance="a", state="draining"}
+        values: 1x100
+      - series: greenroom_cluster_nodes{job="greenroom", instance="b", state="draining"}
+        values: 1x100
+      - series: greenroom_cluster_files_differ{job="greenroom", instance="a", node="south"}
+        values: 1x100
+      - series: greenroom_cluster_files_differ{job="greenroom", instance="b", node="north"}
+        values: 1x100
+    alert_rule_test:
+      - { eval_time: 1m, alertname: GreenroomBotsUnplaced, exp_alerts: [] } # a failover is no outage
+      - eval_time: 3m
+        alertname: GreenroomBotsUnplaced
+        exp_alerts:
+          - exp_labels: { severity: warning, job: greenroom, instance: a }
+            exp_annotations:
+              summary: "Some bots have no node"
+              description: "`greenroom status` says which, and why."
+      - eval_time: 8m
+        alertname: GreenroomBotDisconnected
+        exp_alerts:
+          - exp_labels: { severity: critical, job: greenroom, instance: a, bot: ada }
+            exp_annotations:
+              summary: "ada is not connected to Discord"
+              description: "`greenroom status` says whether it is parked or held back, and `greenroom doctor` what to change."
+      - { eval_time: 10m, alertname: GreenroomFilesDiffer, exp_alerts: [] } # a change is on its way to all nodes
+      - eval_time: 16m
+        alertname: GreenroomFilesDiffer
+        exp_alerts:
+          - exp_labels: { severity: warning, job: greenroom, instance: a, node: south }
+            exp_annotations:
+              summary: "The files of south differ from those of the node that leads"
+              description: "`greenroom status` names them."
+      - { eval_time: 59m, alertname: GreenroomLeftDraining, exp_alerts: [] }
+      - eval_time: 65m
+        alertname: GreenroomLeftDraining
+        exp_alerts:
+          - exp_labels: { severity: warning, job: greenroom, instance: a, state: draining }
+            exp_annotations:
+              summary: "A node has been draining for an hour"
+              description: "Stop it, or give it bots again with `greenroom drain NODE --lift`."
+      - eval_time: 90m
+        alertname: GreenroomLeftOut
+        exp_alerts:
+          - exp_labels: { severity: warning, job: greenroom, instance: a }
+            exp_annotations:
+              summary: "The fleet has been out for an hour"
+              description: "Let the bots back with `greenroom out --lift`."

@@ -1,4 +1,5 @@
 # Alert rules for Greenroom. alerts.test.yml has each of them firing and quiet.
+# Every node of a cluster reports the whole fleet, so a rule about that listens only to the node that leads.
 groups:
   - name: greenroom
     rules:
@@ -19,7 +20,10 @@ groups:
           description: "No other alert of these can fire. Name the scrape job `greenroom`."
 
       - alert: GreenroomBotDisconnected
-        expr: greenroom_bot_connected == 0 unless on (job, instance) greenroom_out == 1
+        expr: |
+          greenroom_bot_connected == 0
+          unless on (job, instance) greenroom_out == 1
+          unless on (job, instance) greenroom_cluster_leading == 0
         for: 5m
         labels: { severity: critical }
         annotations:
@@ -27,7 +31,7 @@ groups:
           description: "`greenroom status` says whether it is parked or held back, and `greenroom doctor` what to change."
 
       - alert: GreenroomLeftOut
-        expr: greenroom_out == 1
+        expr: greenroom_out == 1 unless on (job, instance) greenroom_cluster_leading == 0
         for: 1h
         labels: { severity: warning }
         annotations:
@@ -50,12 +54,14 @@ groups:
           description: "`greenroom status` shows its last failure."
 
       - alert: GreenroomStoreFailing
-        expr: greenroom_watchdog_alerting{watchdog="store"} == 1
+        expr: |
+          greenroom_watchdog_alerting{watchdog="store"} == 1
+          unless on (job, instance) greenroom_cluster_cut_off == 1
         for: 1m
         labels: { severity: critical }
         annotations:
           summary: "The store fails, so nothing is answered"
-          description: "Look for a full or read-only disk under `data_dir`."
+          description: "Look for a full or read-only disk under `data_dir`, or under a cluster's database."
 
       - alert: GreenroomChangeRejected
         expr: greenroom_watchdog_alerting{watchdog="files"} == 1
@@ -67,7 +73,7 @@ groups:
 
       # The watchdogs that are left out have the rules above and below.
       - alert: GreenroomWatchdogAlerting
-        expr: greenroom_watchdog_alerting{watchdog!~"connections|files|restarts|store|turns"} == 1
+        expr: greenroom_watchdog_alerting{watchdog!~"cluster|connections|files|restarts|store|turns"} == 1
         for: 5m
         labels: { severity: warning }
         annotations:
@@ -103,3 +109,42 @@ groups:
         annotations:
           summary: "The plugin {{ $labels.plugin }} keeps failing"
           description: "The log has its errors. `greenroom rollback` returns to the last good generation."
+
+      - alert: GreenroomNodeCutOff
+        expr: greenroom_cluster_cut_off == 1
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: "The node at {{ $labels.instance }} has no lease"
+          description: "It runs no bot until it reaches the database. `greenroom doctor` says why it cannot."
+
+      - alert: GreenroomLeaseLapsing
+        expr: increase(greenroom_cluster_lapses_total[30m]) > 2
+        labels: { severity: warning }
+        annotations:
+          summary: "The node at {{ $labels.instance }} keeps losing its lease"
+          description: "Look at its load and its way to the database, or lengthen `cluster.lease`."
+
+      - alert: GreenroomBotsUnplaced
+        expr: greenroom_cluster_unplaced_bots > 0 unless on (job, instance) greenroom_cluster_leading == 0
+        for: 2m
+        labels: { severity: warning }
+        annotations:
+          summary: "Some bots have no node"
+          description: "`greenroom status` says which, and why."
+
+      - alert: GreenroomFilesDiffer
+        expr: greenroom_cluster_files_differ == 1 unless on (job, instance) greenroom_cluster_leading == 0
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: "The files of {{ $labels.node }} differ from those of the node that leads"
+          description: "`greenroom status` names them."
+
+      - alert: GreenroomLeftDraining
+        expr: greenroom_cluster_nodes{state="draining"} > 0 unless on (job, instance) greenroom_cluster_leading == 0
+        for: 1h
+        labels: { severity: warning }
+        annotations:
+          summary: "A node has been draining for an hour"
+          description: "Stop it, or give it bots again with `greenroom drain NODE --lift`."

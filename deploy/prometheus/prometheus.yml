@@ -9,4 +9,4 @@ rule_files:
 scrape_configs:
   - job_name: greenroom
     static_configs:
-      - targets: ["127.0.0.1:9464"] # `listen` in fleet.yaml
+      - targets: ["127.0.0.1:9464"] # `listen` in fleet.yaml, of each node in a cluster
