@@ -1,22 +1,22 @@
 //! What changed between two fleets, in words for the log.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, time::Duration};
 
 use greenroom_domain::spec::{
-    BotSpec, BotTools, ChannelSpec, Fleet, HearingSettings, LedgerAgent, LedgerSpec, McpServerSpec, MemorySpec,
-    ModelChoice, ModelSpec, Provider, RoomSettings, ScheduleSpec, SpeechSpec, ToolSpec, TtsProvider, TtsSpec,
-    VoiceSpec, VoiceStyle,
+    BotSpec, BotTools, ChannelSpec, ClusterSpec, DatabaseSpec, Fleet, HearingSettings, LedgerAgent, LedgerSpec,
+    McpServerSpec, MemorySpec, ModelChoice, ModelSpec, Provider, RoomSettings, ScheduleSpec, SpeechSpec, ToolSpec,
+    TtsProvider, TtsSpec, VoiceSpec, VoiceStyle,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Diff {
     /// What a reload applies, such as "ada: persona changed". Only names appear, never values.
     pub changes: Vec<String>,
-    /// The keys that changed but only take effect at a restart: `listen`, `data_dir`, `turn_log`.
+    /// The keys that changed but only take effect at a restart: `listen`, `data_dir`, `turn_log`, `cluster`.
     pub needs_restart: Vec<String>,
 }
 
-/// Both lists are empty only for equal fleets.
+/// Both lists are empty only for equal fleets, apart from the digests of a cluster's files.
 pub fn diff(old: &Fleet, new: &Fleet) -> Diff {
     // Taken apart in full, here and below, so that a new field cannot be forgotten.
     let Fleet {
@@ -46,11 +46,14 @@ pub fn diff(old: &Fleet, new: &Fleet) -> Diff {
         schedules,
         ledger: LedgerSpec { agents },
         shell,
+        cluster,
     } = new;
+    let [cluster, old_cluster] = [cluster, &old.cluster].map(|spec| spec.as_ref().map(cluster_settings));
     let needs_restart = differing([
         ("listen", *listen != old.listen),
         ("data_dir", *data_dir != old.data_dir),
         ("turn_log", *turn_log != old.turn_log),
+        ("cluster", cluster != old_cluster),
     ]);
     let top = differing([
         ("operators", *operators != old.operators),
@@ -147,6 +150,10 @@ fn model(old: &ModelSpec, ModelSpec { provider, concurrency }: &ModelSpec) -> Ke
     };
     keys.extend(differing([("concurrency", *concurrency != old.concurrency)]));
     keys
+}
+
+fn cluster_settings(ClusterSpec { database, lease, files: _ }: &ClusterSpec) -> (&DatabaseSpec, Duration) {
+    (database, *lease)
 }
 
 fn server(old: &McpServerSpec, McpServerSpec { transport, timeout }: &McpServerSpec) -> Keys {
@@ -252,6 +259,7 @@ fn bot(old: &BotSpec, new: &BotSpec) -> Keys {
         team,
         honesty,
         probe_guard,
+        node,
     } = new;
     let same_models = same_models(&old.models, models);
     let mut keys = differing([
@@ -293,6 +301,7 @@ fn bot(old: &BotSpec, new: &BotSpec) -> Keys {
         ("team", *team != old.team),
         ("honesty", *honesty != old.honesty),
         ("probe_guard", *probe_guard != old.probe_guard),
+        ("node", *node != old.node),
     ]);
     keys.extend(match (&old.voice, voice) {
         (Some(old), Some(new)) => bot_voice(old, new),

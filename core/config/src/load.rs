@@ -46,7 +46,12 @@ pub(crate) fn load_from(files: Files, path: &Path, env: &dyn Fn(&str) -> Option<
     let fleet = file.as_ref().map(|file| sections::fleet(&file.root(&report), &secrets, &mut plugins, &mut landmarks));
     secrets.hide_all_named();
     let (diagnostics, mut sources, redactor) = report.finish();
-    let fleet = fleet.filter(|_| !diagnostics.iter().any(Diagnostic::is_error));
+    let mut fleet = fleet.filter(|_| !diagnostics.iter().any(Diagnostic::is_error));
+    if let Some(cluster) = fleet.as_mut().and_then(|fleet| fleet.cluster.as_mut())
+        && let Origin::Disk(snapshot) = &sources.origin
+    {
+        cluster.files = snapshot.comparable();
+    }
     if fleet.is_none() {
         sources.origin = Origin::Rejected;
     }
@@ -56,11 +61,12 @@ pub(crate) fn load_from(files: Files, path: &Path, env: &dyn Fn(&str) -> Option<
 /// Which secrets a command cannot do without.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Needs {
-    /// Every bot's token, and the keys of the models in use.
+    /// Every bot's token, the keys of the models in use, and a cluster's URL.
     Secrets,
-    /// The keys of the models in use. Tokens are not looked up: each bot gets `rehearsal.<bot key>`.
+    /// The keys of the models in use. Tokens are not looked up: each bot gets `rehearsal.<bot key>`. The fleet has
+    /// no `cluster` and no pins.
     ModelKeys,
-    /// What is missing is a warning, and a missing token is left empty.
+    /// What is missing is a warning, and a missing token or URL is left empty.
     Nothing,
 }
 
@@ -139,6 +145,7 @@ impl fmt::Debug for Loaded {
 pub(crate) struct Landmarks {
     file: Site,
     pub bots: HashMap<BotKey, Site>,
+    pub pins: HashMap<BotKey, Site>,
     pub models: HashMap<ModelKey, Site>,
     pub speech: Option<Site>,
     pub plugins: HashMap<(BotKey, PluginKind), Vec<Site>>,
@@ -146,6 +153,13 @@ pub(crate) struct Landmarks {
 
 impl Landmarks {
     fn new(file: Site) -> Self {
-        Self { file, bots: HashMap::new(), models: HashMap::new(), speech: None, plugins: HashMap::new() }
+        Self {
+            file,
+            bots: HashMap::new(),
+            pins: HashMap::new(),
+            models: HashMap::new(),
+            speech: None,
+            plugins: HashMap::new(),
+        }
     }
 }

@@ -16,6 +16,8 @@ use crate::{
 #[derive(Default)]
 pub struct Report {
     pub files: Files,
+    /// Whether each is a fault depends on who works in it, which is known last.
+    pub absent_folders: RefCell<Vec<AbsentFolder>>,
     problems: RefCell<Vec<Problem>>,
     redactor: RefCell<Redactor>,
 }
@@ -26,6 +28,12 @@ pub struct Problem {
     pub site: Site,
     pub message: String,
     pub remedy: String,
+}
+
+pub struct AbsentFolder {
+    pub path: PathBuf,
+    pub site: Site,
+    pub message: String,
 }
 
 #[derive(Clone)]

@@ -43,7 +43,7 @@ pub struct Variable {
 
 impl Variable {
     /// Anything but a conventional name could be the secret itself, and is not printed.
-    fn describe(&self) -> String {
+    pub fn describe(&self) -> String {
         let name = if is_plainly_a_variable(&self.name) { format!(" {}", quoted(&self.name)) } else { String::new() };
         format!("the variable{name} that {} names", self.site.key)
     }
@@ -153,7 +153,7 @@ impl<'a> Secrets<'a> {
     /// Learns the secrets that a file names even if it could not be parsed, so that its excerpts can be masked.
     pub fn hide_all_named(&self) {
         let wanted = |key: &str| {
-            matches!(key, "key_env" | "webhook_env" | "pass_env")
+            matches!(key, "key_env" | "webhook_env" | "pass_env" | "postgres_url_env")
                 || (key == "token_env" && self.needs != Needs::ModelKeys)
         };
         for document in self.report.quoted_documents() {

@@ -12,7 +12,9 @@ use parking_lot::Mutex;
 
 use self::shelf::{Damage, Index, Shelf};
 use crate::{
-    Loaded, Needs, Severity, Sources, limits,
+    Loaded, Needs, Severity, Sources,
+    endpoint::read_cluster_into,
+    limits,
     load::{load, load_from},
     read_endpoint,
     sources::{Digest, Files, Origin, Rollback, Snapshot},
@@ -83,10 +85,17 @@ impl History {
 }
 
 fn rolled_back(path: &Path, env: Env, needs: Needs, on_disk: Sources, kept: Snapshot, rollback: Rollback) -> Loaded {
-    let mut loaded = load_from(Files::kept(path, kept), path, env, needs);
+    let mut loaded = load_from(Files::kept(path, kept.clone()), path, env, needs);
     // Every command finds the fleet and its data by the file on disk, so these two never go back.
     if let Some((fleet, endpoint)) = loaded.fleet.as_mut().zip(read_endpoint(path)) {
         (fleet.listen, fleet.data_dir) = endpoint;
+    }
+    // Nor does the choice of a store.
+    if let Some(fleet) = &mut loaded.fleet {
+        if let Ok(cluster) = read_cluster_into(path, env, &mut fleet.secrets) {
+            fleet.cluster = cluster;
+        }
+        fleet.cluster.iter_mut().for_each(|cluster| cluster.files = kept.comparable());
     }
     let origin = if loaded.fleet.is_some() { Origin::Kept(rollback) } else { Origin::Rejected };
     loaded.sources = on_disk.beneath(loaded.sources, origin);

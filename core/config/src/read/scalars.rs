@@ -11,6 +11,7 @@ use url::Url;
 use super::Field;
 use crate::{
     limits::{self, MIB},
+    report::AbsentFolder,
     sources::{ReadError, absolute},
     wording::{either, quoted, suggest},
 };
@@ -233,10 +234,13 @@ impl<'a> Field<'a> {
 
     /// In full. Others work in it, so it is on record only while it is not there.
     pub fn working_folder(&self) -> Option<PathBuf> {
-        match self.path()? {
-            path if path.is_dir() => Some(absolute(&path)),
-            _ => self.existing_folder("create it, or correct the path, which starts from this file's folder"),
+        let path = absolute(&self.path()?);
+        if !path.is_dir() && !self.report.files.is_folder(&path) {
+            let message = format!("{} names {}, which is not a folder", self.key, quoted(self.word()?));
+            let absent = AbsentFolder { path: path.clone(), site: self.site(), message };
+            self.report.absent_folders.borrow_mut().push(absent);
         }
+        Some(path)
     }
 
     pub fn beside(&self, path: impl AsRef<Path>) -> PathBuf {

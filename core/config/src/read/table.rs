@@ -14,6 +14,8 @@ const SYNONYMS: &[(&str, &str)] = &[
     ("discord_token", "token_env"),
     ("base_url", "url"),
     ("api_base", "url"),
+    ("url", "postgres_url_env"),
+    ("database_url", "postgres_url_env"),
     ("prompt", "persona"),
     ("system_prompt", "persona"),
     ("character", "card"),
@@ -91,11 +93,6 @@ impl<'a> Table<'a> {
             || near
                 .filter(|name| !known.contains(name))
                 .any(|name| is_slip(name) || key.strip_suffix("_env") == Some(name))
-    }
-
-    /// Refuses keys that are planned, so that they do not read as misspellings.
-    pub fn refuse_unsupported(&mut self, keys: &[&'static str]) {
-        self.refuse_keys(keys, "is not supported by this version of Greenroom", "remove it, or comment it out");
     }
 
     /// Refuses keys for a reason of their own, without making them known.

@@ -47,6 +47,7 @@ fn top_level() -> Vec<Key> {
         ("retention", "How long stored data is kept.", object(retention(), &[])),
         ("watchdogs", "When trouble is looked for and reported.", object(watchdogs(), &[])),
         ("turn_log", "A file that gets one line of JSON for each turn.", text()),
+        ("cluster", "Several machines share the fleet. Default: one machine.", cluster()),
         ("discord", "The connection to Discord.", object(vec![api_url], &[])),
         ("dashboard", "The dashboard.", object(vec![dashboard], &[])),
         ("slash", "Slash commands. Default: on.", any_of([flag(), words(&["on", "off"]), slash])),
@@ -58,6 +59,16 @@ fn top_level() -> Vec<Key> {
         ("members", "Those who only work in teams, by name.", named(object(member.collect(), &[]))),
     ];
     own.into_iter().chain(character::top_level()).chain(work::top_level()).collect()
+}
+
+fn cluster() -> Value {
+    let keys = vec![
+        ("postgres_url_env", "The variable that holds the URL of the PostgreSQL database.", variable()),
+        ("lease", "How long a silent node keeps its bots, from 2s to 5m. Default: 10s.", duration()),
+        ("schema", "The PostgreSQL schema of the fleet's tables. Default: greenroom.", text()),
+        ("ca_file", "Certificates to trust for the database, in place of the system's.", text()),
+    ];
+    object(keys, &["postgres_url_env"])
 }
 
 fn retention() -> Vec<Key> {
@@ -200,6 +211,7 @@ fn bot() -> Vec<Key> {
         ("message_content", "Ask Discord for the Message Content intent. Default: true.", flag()),
         ("budget", "What it may spend.", budget()),
         ("rate_limit", "How often it answers one author.", any_of([words(&["none"]), object(rate, &[])])),
+        ("node", "The only node of a cluster that may run it. Default: any.", text()),
         ("restart", "When a crashing bot is parked.", any_of([words(&["never"]), object(restart, &[])])),
     ];
     own.into_iter().chain(character::bot()).chain(work::bot()).collect()

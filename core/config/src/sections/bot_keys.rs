@@ -13,7 +13,7 @@ use super::{
     mcp_servers::Servers,
     memory, model_settings,
     models::{ModelIndex, Models},
-    names,
+    names, pins,
     plugins::{self, Chain},
     presence, reactions,
     roster::Roster,
@@ -29,7 +29,7 @@ use crate::{
 };
 
 /// A member has no account, and so none of these.
-pub const ONLY_ON_DISCORD: [&str; 19] = [
+pub const ONLY_ON_DISCORD: [&str; 20] = [
     "token_env",
     "folder",
     "aliases",
@@ -49,6 +49,7 @@ pub const ONLY_ON_DISCORD: [&str; 19] = [
     "voice",
     "heartbeat",
     "probe_guard",
+    "node",
 ];
 const NO_ACCOUNT: &str = "does not apply to a member, which is not on Discord";
 
@@ -84,6 +85,7 @@ pub struct Draft<'a> {
     pub character: CharacterDraft,
     pub work: WorkDraft,
     pub heartbeat: Heartbeat,
+    pub pin: Option<(String, Site)>,
     pub is_member: bool,
     /// Whether `spec.channels` lacks one that was named, because of an error.
     pub lost_channel: bool,
@@ -140,6 +142,7 @@ impl<'a> Draft<'a> {
             character: CharacterDraft::default(),
             work: WorkDraft::default(),
             heartbeat: None,
+            pin: None,
             is_member: false,
             lost_channel: false,
         }
@@ -202,6 +205,7 @@ impl<'a> Draft<'a> {
         behaviour(&table, &mut self.spec);
         self.voice.apply(&table, context);
         self.work.apply(&table, &mut self.spec, context);
+        table.set("node", &mut self.pin, pins::read);
         table.get("heartbeat").inspect(|field| schedules::apply_heartbeat(field, &mut self.heartbeat, context));
     }
 }

@@ -229,10 +229,15 @@ impl<'a> Bots<'a> {
             voice,
             character,
             heartbeat,
+            pin,
             lost_channel,
             ..
         } = draft;
         spec.budget = budget.spec();
+        if let Some((node, site)) = pin {
+            spec.node = Some(node);
+            self.landmarks.pins.insert(key.into(), site);
+        }
         let chosen = name.as_ref().map(|(name, _)| name.clone()).or_else(|| character.name());
         spec.name = chosen.unwrap_or_else(|| bare_spec(key).name);
         self.card_names.push(character.names());

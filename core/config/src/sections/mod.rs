@@ -8,6 +8,7 @@ mod budgets;
 mod channels;
 pub(crate) mod character_keys;
 mod children;
+pub(crate) mod cluster;
 mod controls;
 mod expansion;
 mod ledger;
@@ -18,6 +19,7 @@ mod memory;
 mod model_settings;
 mod models;
 pub(crate) mod names;
+mod pins;
 pub(crate) mod plugins;
 mod presence;
 mod prompt_size;
@@ -43,6 +45,7 @@ mod work_keys;
 use std::{
     net::{Ipv4Addr, SocketAddr},
     path::PathBuf,
+    sync::Arc,
 };
 
 use greenroom_domain::{UserId, spec::Fleet};
@@ -53,7 +56,7 @@ use self::{
     speech::Speech,
 };
 use crate::{
-    PluginUse,
+    Needs, PluginUse,
     load::Landmarks,
     mishearings,
     read::{Field, Table},
@@ -66,7 +69,6 @@ use crate::{
 pub fn fleet(root: &Field, secrets: &Secrets, plugins: &mut Vec<PluginUse>, landmarks: &mut Landmarks) -> Fleet {
     let mut table = root.table();
     table.ignore_extensions();
-    table.refuse_unsupported(&["cluster"]);
 
     let mut fleet = Fleet::default();
     table.read("version", version);
@@ -129,6 +131,15 @@ pub fn fleet(root: &Field, secrets: &Secrets, plugins: &mut Vec<PluginUse>, land
     speech.finish(secrets, &mut fleet);
     table.set("memory", &mut fleet.memory, |field| Some(memory::read(field, secrets, &mut fleet.secrets)));
     channels.finish(secrets, &mut fleet);
+    fleet.cluster = table.read("cluster", |field| cluster::read(field, secrets, &mut fleet.secrets));
+    pins::check(root.report, &fleet, &landmarks.pins, table.get("cluster").is_some());
+    pins::check_folders(root.report, &fleet);
+    if secrets.needs == Needs::ModelKeys {
+        fleet.cluster = None;
+    }
+    if fleet.cluster.is_none() {
+        fleet.bots.iter_mut().filter(|bot| bot.node.is_some()).for_each(|bot| Arc::make_mut(bot).node = None);
+    }
     secrets.handed.finish(root.report, &fleet.bots, &mut fleet.secrets);
     fleet
 }

@@ -77,13 +77,7 @@ impl Files {
 
     /// UTF-8, or UTF-16 by its byte order mark, with every line ending made `\n`.
     pub fn text(&self, path: &Path, limit: u64) -> Result<String, ReadError> {
-        let bytes = self.bytes(path, limit)?;
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
-        match text.find(|c| c == '\0' || (malformed && c == char::REPLACEMENT_CHARACTER)) {
-            Some(at) => Err(ReadError::NotText { line: text[..at].matches('\n').count() + 1 }),
-            None => Ok(text),
-        }
+        decode(&self.bytes(path, limit)?)
     }
 
     /// Only a folder's presence is on record, not what it holds.
@@ -113,6 +107,15 @@ impl Files {
             loaded.0.insert(source, content);
         }
         Sources { loaded, on_disk: snapshot.digest(), origin: Origin::Disk(snapshot.into()), ..Sources::default() }
+    }
+}
+
+pub(super) fn decode(bytes: &[u8]) -> Result<String, ReadError> {
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    match text.find(|c| c == '\0' || (malformed && c == char::REPLACEMENT_CHARACTER)) {
+        Some(at) => Err(ReadError::NotText { line: text[..at].matches('\n').count() + 1 }),
+        None => Ok(text),
     }
 }
 

@@ -1,5 +1,6 @@
 //! The files behind a fleet, and a way to tell whether any has changed since it was loaded.
 
+mod alike;
 mod files;
 mod snapshot;
 

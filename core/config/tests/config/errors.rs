@@ -170,7 +170,7 @@ fn faults_in_channels_and_at_the_top() {
         ("watchdogs: { probe_every: 0s }", "longer than zero"),
         ("turn_log: true", "must be a file's path"),
         ("turn_log: .", "names a folder"),
-        ("cluster: {}", "not supported by this version"),
+        ("cluster: {}", "has no `postgres_url_env`"),
         ("channels: { a: { mode: shared } }", "has no `id`"),
         ("channels: { a: 5, b: { id: '5' } }", "also the id of channels.a"),
         ("channels: { a: { id: 5, mode: home } }", "has no `bot`"),

@@ -7,6 +7,7 @@ mod budgets;
 mod changes;
 mod characters;
 mod children;
+mod cluster;
 mod errors;
 mod fixture;
 mod folders;

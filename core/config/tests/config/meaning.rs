@@ -124,6 +124,7 @@ fn every_key_of_a_bot_reaches_the_fleet() {
     let (friend, server) = (UserId(100000000000000002), ServerId(400000000000000001));
     let lobby = ChannelId(200000000000000001);
     let ada = BotSpec {
+        node: None,
         key: "ada".into(),
         name: "Ada Lovelace".into(),
         names: ["ada", "Ada Lovelace", "countess", "Zoë"].map(String::from).into(),
