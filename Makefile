@@ -26,6 +26,7 @@ BENCH := cargo bench --locked -p greenroom-cli --bench targets
 SEED ?= 1
 MESSAGES ?= 10000
 KILLS ?= 200
+DEALS ?= 5
 # The model with which `make bench` hears.
 export WHISPER ?= openai/whisper-base
 
@@ -84,6 +85,8 @@ chaos: toolchain
 	@scripts/need.sh postgres
 	CHAOS_SEED=$(SEED) CHAOS_MESSAGES=$(MESSAGES) CHAOS_KILLS=$(KILLS) \
 		cargo test --locked --release -p greenroom-cli --test program chaos::nothing_is_lost -- --nocapture
+	CHAOS_SEED=$(SEED) CHAOS_DEALS=$(DEALS) CHAOS_DEAL_MESSAGES=1000 \
+		cargo test --locked --release -p greenroom-cli --test program chaos::three_nodes -- --nocapture
 
 chaos-mutants: toolchain
 	@scripts/need.sh postgres

@@ -10,6 +10,7 @@ mod buttons;
 mod cards;
 mod chaos;
 mod chats;
+mod cluster;
 mod commands;
 mod context;
 mod control;

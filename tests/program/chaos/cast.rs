@@ -1,8 +1,10 @@
 //! The fleet of the chaos run, and the places in which it is asked.
 
 use greenroom_rig::*;
+use greenroom_stage::Stage;
 use serde_json::json;
 
+use super::replies;
 use crate::BINARY;
 
 pub const BOT_COUNT: usize = 4;
@@ -46,14 +48,15 @@ pub async fn prepare() -> (Rig, Vec<Place>) {
         rig.stage.add_dm(channel, account(bot), MEMBER).unwrap();
         places.push(Place { channel, private_to: Some(bot), cap: 0 });
     }
-    places.push(open_thread(&rig));
+    places.push(open_thread(&rig.stage));
     rig.save("fleet.yaml", rig.file.to_string());
+    replies::script(&rig.model);
     (rig, places)
 }
 
-pub fn open_thread(rig: &Rig) -> Place {
-    let channel = rig.stage.next_id();
-    rig.stage.add_thread(LOBBY, channel, "aside", MEMBER).unwrap();
+pub fn open_thread(stage: &Stage) -> Place {
+    let channel = stage.next_id();
+    stage.add_thread(LOBBY, channel, "aside", MEMBER).unwrap();
     Place { channel, private_to: None, cap: LOBBY_CAP }
 }
 

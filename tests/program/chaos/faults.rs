@@ -8,7 +8,7 @@ use rand::prelude::*;
 use tokio::time::{sleep, timeout};
 
 use super::{
-    cast::{self, BOT_COUNT, account},
+    cast::{self, account},
     plan::{Fault, Moment, Outage, Trouble},
     replies::{Shape, Tag},
     run::Run,
@@ -40,32 +40,58 @@ const ACTORS: [(&str, Option<&str>); 16] = [
     ("root", Some("root")),
 ];
 
+/// A kind of fault, and whether it hit anything.
+pub type Landing = (&'static str, bool);
+
 impl Run {
     pub async fn inflict(&mut self, fault: Fault) {
-        if !matches!(fault, Fault::Kill(Moment::Any, _)) {
-            self.await_ready().await;
+        for _ in 0..self.tries {
+            if !matches!(fault, Fault::Kill(Moment::Any, _)) {
+                self.await_ready().await;
+            }
+            let (later, bot) = (self.messages_per_fault / 2, self.any_bot());
+            self.chatter(self.messages_per_fault - later).await;
+            self.note(&format!("# {} {fault:?}, with {} at hand", jiff::Timestamp::now(), BOTS[bot].0));
+            let (kind, landed) = self.strike(fault, bot).await;
+            self.count(kind, landed);
+            self.chatter(later).await;
+            while let Some(node) = self.fleet.rigs().iter().position(|rig| !rig.is_running()) {
+                self.fleet.rig_mut(node).launch().await;
+            }
+            if landed {
+                break;
+            }
         }
-        let (later, bot) = (self.messages_per_fault / 2, self.any_bot());
-        self.chatter(self.messages_per_fault - later).await;
-        self.note(&format!("# {fault:?}, with {} at hand", BOTS[bot].0));
-        let stage = self.rig.stage.clone();
-        let (kind, landed) = match fault {
+    }
+
+    async fn strike(&mut self, fault: Fault, bot: usize) -> Landing {
+        let stage = self.stage.clone();
+        match fault {
             Fault::Kill(moment, outage) => {
+                let (node, its_bots) = match moment {
+                    // The bot may be between holders.
+                    Moment::Any => (bot % self.fleet.rigs().len(), vec![bot]),
+                    _ => {
+                        let node = self.fleet.holder_of(bot).await;
+                        (node, self.fleet.bots_on(node).await)
+                    }
+                };
                 self.await_moment(moment, bot).await;
-                self.stop(Some(Signal::KILL)).await;
+                self.stop(node, Some(Signal::KILL)).await;
                 stage.release_responses(account(bot), Route::CreateMessage).unwrap();
-                self.pass_time(outage, bot);
+                self.pass_time(outage, bot, &its_bots);
                 (KILLS, true)
             }
             Fault::Terminate => {
                 // The held post keeps it draining while questions come that it can only store. The handoff that
                 // follows the post is then in the inbox alone, and no backfill could bring it again.
+                let node = self.fleet.holder_of(bot).await;
                 self.hold_a_post(bot, Shape::Loop).await;
-                self.rig.process().signal(Signal::TERM);
+                self.fleet.rigs()[node].process().signal(Signal::TERM);
                 self.chatter(4).await;
                 sleep(DRAINING_FOR).await;
                 stage.release_responses(account(bot), Route::CreateMessage).unwrap();
-                self.stop(None).await;
+                self.stop(node, None).await;
                 ("SIGTERM", true)
             }
             Fault::CrashActor { by_panic } => self.crash_actor(by_panic, bot).await,
@@ -75,15 +101,15 @@ impl Run {
             }
             Fault::Rest { bot, route, trouble } => self.spoil(bot, route, trouble).await,
             Fault::Reload => {
-                self.rig.file["defaults"]["persona"] = format!("You are version {}.", self.rng.random::<u32>()).into();
-                self.rig.reloading(|rig| rig.save("fleet.yaml", rig.file.to_string())).await;
+                let persona = format!("You are version {}.", self.rng.random::<u32>());
+                for node in 0..self.fleet.rigs().len() {
+                    let rig = self.fleet.rig_mut(node);
+                    rig.file["defaults"]["persona"] = persona.clone().into();
+                    rig.reloading(|rig| rig.save("fleet.yaml", rig.file.to_string())).await;
+                }
                 ("reloads", true)
             }
-        };
-        self.count(kind, landed);
-        self.chatter(later).await;
-        if matches!(fault, Fault::Kill(..) | Fault::Terminate) {
-            self.rig.launch().await;
+            Fault::Node(fault) => self.trouble_node(fault, bot).await,
         }
     }
 
@@ -99,13 +125,14 @@ impl Run {
                 self.await_chunks(asked, chunks).await;
             }
             Moment::SurplusDeleted => {
+                let process = Probe::clone(self.fleet.process_of(bot).await);
                 let asked = self.ask(bot, Shape::Long);
                 self.await_chunks(asked.tag, 2).await;
                 // The turn cannot end while its last post is held, so the crash is sure to find it.
-                self.rig.stage.hold_responses(account(bot), Route::CreateMessage).unwrap();
+                self.stage.hold_responses(account(bot), Route::CreateMessage).unwrap();
                 self.await_chunks(asked.tag, 1).await;
-                self.rig.process().kill_actor("turn", BOTS[bot].0).await;
-                self.rig.stage.release_responses(account(bot), Route::CreateMessage).unwrap();
+                process.kill_actor("turn", BOTS[bot].0).await;
+                self.stage.release_responses(account(bot), Route::CreateMessage).unwrap();
                 let place = asked.place.channel;
                 self.await_activity(|seen| matches!(seen, Activity::Deleted { channel, .. } if *channel == place))
                     .await;
@@ -115,12 +142,12 @@ impl Run {
 
     /// Asks, and waits for the bot's next post, which may answer an earlier question.
     async fn hold_a_post(&mut self, bot: usize, shape: Shape) {
-        self.rig.stage.hold_responses(account(bot), Route::CreateMessage).unwrap();
+        self.stage.hold_responses(account(bot), Route::CreateMessage).unwrap();
         self.ask(bot, shape);
         self.await_activity(|seen| matches!(seen, Activity::ResponseHeld { .. })).await;
     }
 
-    async fn await_chunks(&self, asked: Tag, mut count: usize) {
+    pub async fn await_chunks(&self, asked: Tag, mut count: usize) {
         self.await_activity(|seen| {
             if let Activity::Posted { text, .. } = seen {
                 count -= usize::from(Tag::all_in(text).any(|tag| tag.number == asked.number));
@@ -130,9 +157,9 @@ impl Run {
         .await;
     }
 
-    /// Does what an outage of some length would.
-    fn pass_time(&mut self, outage: Outage, bot: usize) {
-        let (stage, everyone) = (self.rig.stage.clone(), (0..BOT_COUNT).map(account));
+    /// Does what an outage of some length would to `absent`, the bots of a process that has ended.
+    fn pass_time(&mut self, outage: Outage, bot: usize, absent: &[usize]) {
+        let (stage, everyone) = (self.stage.clone(), absent.iter().copied().map(account));
         if matches!(outage, Outage::NoncesExpire | Outage::Long) {
             everyone.clone().for_each(|bot| stage.forget_nonces(bot).unwrap());
             self.count("outages that outlasted the nonces", true);
@@ -143,49 +170,50 @@ impl Run {
             Outage::Long => {
                 everyone.for_each(|bot| stage.expire_session(bot).unwrap());
                 stage.fail(account(bot), Route::GetMessages, Failure::Status(502), 1).unwrap();
-                *self.places.last_mut().unwrap() = cast::open_thread(&self.rig);
+                *self.places.last_mut().unwrap() = cast::open_thread(&stage);
             }
         }
         self.count("outages that outlasted sessions", true);
     }
 
-    async fn crash_actor(&mut self, by_panic: bool, bot: usize) -> (&'static str, bool) {
+    async fn crash_actor(&mut self, by_panic: bool, bot: usize) -> Landing {
         let (kind, name) = *ACTORS.choose(&mut self.rng).unwrap();
         let name = name.unwrap_or(BOTS[bot].0);
         self.note(&format!("# The actor is {kind} {name}"));
+        let process = Probe::clone(self.fleet.process_of(bot).await);
         self.ask(bot, Shape::Streamed);
         sleep(Duration::from_millis(self.rng.random_range(0..250))).await;
         match by_panic {
-            true => ("actor panics", self.rig.process().panic_actor(kind, name).await),
-            false => ("actor kills", self.rig.process().kill_actor(kind, name).await),
+            true => ("actor panics", process.panic_actor(kind, name).await),
+            false => ("actor kills", process.kill_actor(kind, name).await),
         }
     }
 
-    async fn spoil(&mut self, bot: usize, route: Route, trouble: Trouble) -> (&'static str, bool) {
+    async fn spoil(&mut self, bot: usize, route: Route, trouble: Trouble) -> Landing {
         let (retry_after, global) = (Duration::from_millis(self.rng.random_range(10..300)), self.rng.random());
         let (kind, failure) = match trouble {
             Trouble::LostResponse => ("lost responses", Failure::LoseResponse),
             Trouble::RateLimited => ("429s", Failure::RateLimited { retry_after, global }),
             Trouble::ServerError => ("5xx", Failure::Status(*[500, 502, 503].choose(&mut self.rng).unwrap())),
         };
-        self.rig.stage.fail(account(bot), route, failure, 1).unwrap();
+        self.stage.fail(account(bot), route, failure, 1).unwrap();
         // Only a cut reply causes a deletion, so that failure waits for a later fault of this round.
         if route == Route::DeleteMessage {
             return ("lost responses set for a deletion", true);
         }
-        let before = self.rig.stage.requests(account(bot), route);
+        let before = self.stage.requests(account(bot), route);
         let asked = self.ask(bot, if route == Route::EditMessage { Shape::Streamed } else { Shape::Short }).id;
         // Waiting for the answer's mark lets the retry happen before the next kill.
         self.await_activity(
             |seen| matches!(seen, Activity::Reacted { message, emoji, .. } if *message == asked && emoji == "✅"),
         )
         .await;
-        (kind, self.rig.stage.requests(account(bot), route) > before)
+        (kind, self.stage.requests(account(bot), route) > before)
     }
 
     /// The stage shares this thread, so nothing has happened on it since the caller last waited.
     async fn await_activity(&self, mut is_awaited: impl FnMut(&Activity) -> bool) {
-        let mut feed = self.rig.stage.subscribe();
+        let mut feed = self.stage.subscribe();
         let _ = timeout(MOMENT_WITHIN, async { while !is_awaited(&feed.recv().await.unwrap()) {} }).await;
     }
 

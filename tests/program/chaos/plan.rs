@@ -1,6 +1,7 @@
 //! Which faults come, in which order. They come in rounds, after each of which the fleet may catch up. That keeps the
 //! run inside the limits at which the product gives up on purpose, and says so.
 
+use greenroom_rig::Shutdown;
 use greenroom_stage::Route;
 use rand::prelude::*;
 
@@ -9,6 +10,9 @@ use super::cast::BOT_COUNT;
 /// A turn is set aside after 12 attempts, or 5 crashes. A round also has one SIGTERM, and may crash one turn more.
 const KILLS_PER_ROUND: usize = 4;
 const CRASHES_PER_ROUND: usize = 3;
+/// In a cluster most faults can cost a turn an attempt, and each kill takes a lease's time.
+const FAULTS_PER_CLUSTER_ROUND: usize = 5;
+const KILLS_PER_DEAL: usize = 2;
 /// A channel holds 256 turns.
 const MOST_MESSAGES_PER_ROUND: usize = 400;
 /// Each round of the first deal has every other fault. Later ones have this share, since most wait for their effect.
@@ -36,6 +40,28 @@ pub enum Fault {
     InvalidateSession { resumable: bool },
     Rest { bot: usize, route: Route, trouble: Trouble },
     Reload,
+    Node(NodeFault),
+}
+
+/// Each strikes the node that holds the bot at hand, or the database.
+#[derive(Clone, Copy, Debug)]
+pub enum NodeFault {
+    /// Past its lease, as is the next.
+    FreezeMidReply,
+    Freeze,
+    /// From the database alone.
+    CutOff(Break),
+    Drain,
+    RestartDatabase(Shutdown),
+    /// For longer than the lease.
+    LoseDatabase(Shutdown),
+    KillClusterActor,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Break {
+    Reset,
+    Silence,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -69,6 +95,8 @@ pub enum Trouble {
 pub struct Plan {
     pub rounds: Vec<Vec<Fault>>,
     pub messages_per_fault: usize,
+    /// How often a fault is tried if it hits nothing.
+    pub tries: usize,
 }
 
 impl Plan {
@@ -84,8 +112,37 @@ impl Plan {
         let messages_per_fault = messages.div_ceil(rounds.iter().map(Vec::len).sum());
         // Whatever was left open by mistake would be answered again after this.
         rounds.push(vec![Fault::Kill(Moment::Any, Outage::Brief)]);
-        Self { rounds, messages_per_fault }
+        Self { rounds, messages_per_fault, tries: 1 }
     }
+
+    /// Each deal has every kind of fault, and about `messages` questions.
+    pub fn for_cluster(seed: u64, deals: usize, messages: usize) -> Self {
+        let mut rng = StdRng::seed_from_u64(seed);
+        let kills = std::iter::repeat_with(|| shuffled(KILLS, &mut rng)).flatten();
+        let kills: Vec<_> = kills.take(deals * KILLS_PER_DEAL).collect();
+        let mut rounds: Vec<_> = kills.chunks(KILLS_PER_DEAL).flat_map(|kills| deal(kills, &mut rng)).collect();
+        let messages_per_fault = (deals * messages).div_ceil(rounds.iter().map(Vec::len).sum());
+        // Whatever was left open by mistake would be answered again by a node that joins.
+        rounds.push(vec![Fault::Terminate]);
+        Self { rounds, messages_per_fault, tries: 5 }
+    }
+}
+
+fn deal(kills: &[(Moment, Outage)], rng: &mut StdRng) -> Vec<Vec<Fault>> {
+    let [one_way, other_way] = shuffled([Shutdown::Fast, Shutdown::Immediate], rng);
+    let own = [
+        NodeFault::Freeze,
+        NodeFault::CutOff(Break::Reset),
+        NodeFault::CutOff(Break::Silence),
+        NodeFault::Drain,
+        NodeFault::RestartDatabase(one_way),
+        NodeFault::LoseDatabase(other_way),
+        NodeFault::KillClusterActor,
+    ];
+    let faults = shuffled([round(kills, rng), own.map(Fault::Node).into()].concat(), rng);
+    // Alone in its round, so that the judge speaks straight after the thaw.
+    let first = vec![Fault::Node(NodeFault::FreezeMidReply)];
+    [first].into_iter().chain(faults.chunks(FAULTS_PER_CLUSTER_ROUND).map(Vec::from)).collect()
 }
 
 fn round(kills: &[(Moment, Outage)], rng: &mut StdRng) -> Vec<Fault> {

@@ -24,17 +24,27 @@ pub enum Shape {
     Loop,
     /// The model's server fails at first.
     Flaky,
+    /// The first attempt says nothing before [`THAW`].
+    Stalled,
+    /// The first attempt says half before it.
+    Halfway,
 }
 
+pub const THAW: &str = "thaw";
+
 /// With how many questions in a hundred have each.
-pub const SHAPES: [(Shape, u32); 6] = [
+pub const SHAPES: [(Shape, u32); 8] = [
     (Shape::Short, 58),
     (Shape::Both, 10),
     (Shape::Streamed, 12),
     (Shape::Long, 8),
     (Shape::Loop, 10),
     (Shape::Flaky, 2),
+    (Shape::Stalled, 0),
+    (Shape::Halfway, 0),
 ];
+/// Those whose replies are never edited, unless they are cut short.
+pub const ONE_POST: [(Shape, u32); 3] = [(Shape::Short, 4), (Shape::Both, 1), (Shape::Loop, 1)];
 
 /// Written as `Long-17-2`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -62,12 +72,15 @@ impl Tag {
     }
 
     fn reply(self, bot: usize) -> Vec<Piece> {
-        let paused = |start: String| vec![text(start + " And"), Piece::Pause(PAUSE), text(format!(" so ends {self}."))];
+        let is_gated = matches!(self.shape, Shape::Stalled | Shape::Halfway) && self.attempt == 1;
+        let pause = || if is_gated { Piece::Gate(THAW) } else { Piece::Pause(PAUSE) };
+        let paused = |start: String| vec![text(start + " And"), pause(), text(format!(" so ends {self}."))];
         match self.shape {
             Shape::Flaky if self.attempt == 1 => vec![Piece::Status([429, 503][self.number % 2])],
             Shape::Short | Shape::Both | Shape::Flaky => vec![text(format!("Here is {self}."))],
             Shape::Loop => vec![text(format!("<@{}> what is your view of {self}?", account(partner(bot))))],
-            Shape::Streamed => paused(format!("So begins {self}.")),
+            Shape::Stalled => vec![pause(), text(format!("Here is {self}."))],
+            Shape::Streamed | Shape::Halfway => paused(format!("So begins {self}.")),
             Shape::Long => {
                 let paragraph = |part| {
                     let sentence = |n| format!("This is sentence {n} in part {part} of {self}.");

@@ -1,4 +1,4 @@
-//! A chaos run's state: the questions that keep coming, the process of the moment, and the wait for calm.
+//! A chaos run's state: the questions that keep coming, the fleet, and the wait for calm.
 
 use std::{
     collections::BTreeMap,
@@ -9,13 +9,16 @@ use std::{
 };
 
 use greenroom_rig::*;
+use greenroom_stage::Stage;
 use rand::prelude::*;
 use tokio::time::sleep;
 
 use super::{
-    cast::{self, BOT_COUNT, Place, account, partner},
+    cast::{BOT_COUNT, Place, account, partner},
+    fleet::Fleet,
     judge::{Question, Verdict, judge},
-    replies::{self, SHAPES, Shape, Tag},
+    plan::Plan,
+    replies::{SHAPES, Shape, Tag},
 };
 
 const LONGEST_GAP_MICROS: u64 = 8_000;
@@ -24,10 +27,13 @@ const POLL_EVERY: Duration = Duration::from_millis(20);
 const CALM_FOR: Duration = Duration::from_secs(8);
 
 pub struct Run {
-    pub rig: Rig,
+    pub fleet: Fleet,
+    pub stage: Stage,
+    pub model: Model,
     pub rng: StdRng,
     pub places: Vec<Place>,
     pub messages_per_fault: usize,
+    pub tries: usize,
     /// The faults that landed, by kind.
     pub tallies: BTreeMap<&'static str, usize>,
     questions: Vec<Question>,
@@ -35,20 +41,22 @@ pub struct Run {
 }
 
 impl Run {
-    pub async fn start(seed: u64, messages_per_fault: usize) -> Self {
-        let (mut rig, places) = cast::prepare().await;
-        replies::script(&rig.model);
-        rig.start().await;
-        let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("chaos-{seed}.log"));
-        let log = (path.clone(), File::create(path).unwrap());
-        let (tallies, questions) = Default::default();
-        Self { rig, rng: StdRng::seed_from_u64(!seed), places, messages_per_fault, tallies, questions, log }
+    pub fn new(fleet: Fleet, places: Vec<Place>, seed: u64, plan: &Plan, log: &str) -> Self {
+        let (stage, model) = (fleet.rigs()[0].stage.clone(), fleet.rigs()[0].model.clone());
+        let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(log);
+        let (rng, log) = (StdRng::seed_from_u64(!seed), (path.clone(), File::create(path).unwrap()));
+        let (&Plan { messages_per_fault, tries, .. }, (tallies, questions)) = (plan, Default::default());
+        Self { fleet, stage, model, rng, places, messages_per_fault, tries, tallies, questions, log }
     }
 
     /// Asks `count` questions of any shape, each followed by a short gap.
     pub async fn chatter(&mut self, count: usize) {
+        self.chatter_of(&SHAPES, count).await;
+    }
+
+    pub async fn chatter_of(&mut self, shapes: &[(Shape, u32)], count: usize) {
         for _ in 0..count {
-            let (shape, _) = *SHAPES.choose_weighted(&mut self.rng, |(_, weight)| *weight).unwrap();
+            let (shape, _) = *shapes.choose_weighted(&mut self.rng, |(_, weight)| *weight).unwrap();
             let bot = self.any_bot();
             self.ask(bot, shape);
             sleep(Duration::from_micros(self.rng.random_range(0..LONGEST_GAP_MICROS))).await;
@@ -64,13 +72,17 @@ impl Run {
         let needs_company = matches!(shape, Shape::Both | Shape::Loop);
         let suits = |place: &&Place| place.private_to.is_none_or(|owner| owner == bot && !needs_company);
         let place = *self.places.iter().filter(suits).choose(&mut self.rng).unwrap();
+        self.ask_in(place, bot, shape)
+    }
+
+    pub fn ask_in(&mut self, place: Place, bot: usize, shape: Shape) -> Question {
         let tag = Tag { shape, number: self.questions.len(), attempt: 0 };
         let address = match (place.private_to, shape) {
             (Some(_), _) => String::new(),
             (None, Shape::Both) => format!("<@{}> <@{}> ", account(bot), account(partner(bot))),
             (None, _) => format!("<@{}> ", account(bot)),
         };
-        let id = self.rig.stage.say(place.channel, MEMBER, format!("{address}what about {tag}?")).unwrap();
+        let id = self.stage.say(place.channel, MEMBER, format!("{address}what about {tag}?")).unwrap();
         let question = Question { id, place, bot, tag };
         self.questions.push(question);
         question
@@ -81,11 +93,12 @@ impl Run {
         let (began, mut busy_at) = (Instant::now(), Instant::now());
         let verdict = loop {
             let (was_calm_for, is_overdue) = (busy_at.elapsed(), began.elapsed() > DEADLINE);
-            if is_overdue || (self.says("/api/status", "ready").await && self.says("/api/idle", "idle").await) {
-                let verdict = judge(&self.rig.stage, &self.questions);
+            if is_overdue || (self.fleet.check_ready().await.is_ok() && self.fleet.is_idle().await) {
+                let verdict = judge(&self.stage, &self.questions);
                 assert!(
                     !is_overdue || !verdict.findings.is_empty(),
-                    "all is answered, but the fleet never came to rest"
+                    "all is answered, but the fleet never came to rest: {:?}",
+                    self.fleet.check_ready().await
                 );
                 if verdict.findings.is_empty() || was_calm_for > CALM_FOR || is_overdue {
                     break verdict;
@@ -95,33 +108,41 @@ impl Run {
             }
             sleep(POLL_EVERY).await;
         };
-        (0..BOT_COUNT).for_each(|bot| self.rig.stage.clear_failures(account(bot)).unwrap());
+        (0..BOT_COUNT).for_each(|bot| self.stage.clear_failures(account(bot)).unwrap());
         verdict
     }
 
     pub async fn await_ready(&self) {
-        until("the fleet is ready", async || self.says("/api/status", "ready").await).await;
+        eventually(async || self.fleet.check_ready().await).await;
     }
 
-    async fn says(&self, route: &str, field: &str) -> bool {
-        self.rig.process().try_api(route).await.is_ok_and(|answer| answer[field] == true)
-    }
-
-    /// Waits for the process to end, after `signal` if there is one, and keeps its log.
-    pub async fn stop(&mut self, signal: Option<Signal>) {
-        let mut process = self.rig.take_process();
+    /// Waits for a node's process to end, after `signal` if there is one, and keeps its log.
+    pub async fn stop(&mut self, node: usize, signal: Option<Signal>) {
+        let mut process = self.fleet.rig_mut(node).take_process();
         signal.into_iter().for_each(|signal| process.signal(signal));
         process.wait().await;
-        self.note(&process.log().iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"));
+        self.keep_log(node, &process);
     }
 
-    pub fn note(&mut self, lines: &str) {
-        writeln!(self.log.1, "{lines}").unwrap();
+    fn keep_log(&self, node: usize, process: &Process) {
+        let entries: String = process.log().iter().map(|entry| format!("\n{node} {entry}")).collect();
+        self.note(&format!("# The log of node {node}{entries}"));
     }
 
-    /// Returns where the log is. Each process's part of it follows the faults that it met.
-    pub async fn end(&mut self) -> PathBuf {
-        self.stop(Some(Signal::KILL)).await;
-        self.log.0.clone()
+    pub fn note(&self, lines: &str) {
+        writeln!(&self.log.1, "{lines}").unwrap();
+    }
+
+    /// Each process's part of the log follows the faults that it met.
+    pub fn log_path(&self) -> &Path {
+        &self.log.0
+    }
+}
+
+impl Drop for Run {
+    fn drop(&mut self) {
+        for (node, rig) in self.fleet.rigs().into_iter().enumerate().filter(|(_, rig)| rig.is_running()) {
+            self.keep_log(node, rig.process());
+        }
     }
 }

@@ -69,9 +69,10 @@ fn unprivileged_shell() -> (Command, PathBuf) {
     (shell, "/tmp".into())
 }
 
-/// The caller's `PGHOST` and its like could point at a real server.
+/// The caller's `PGHOST`, `~/.postgresql` and their like are meant for real servers.
 pub fn without_settings(command: &mut Command) -> &mut Command {
-    command.env_clear().env("LC_ALL", "C").envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
+    command.env_clear().env("LC_ALL", "C").env("HOME", "/nonexistent");
+    command.envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
 }
 
 /// The folder of the server's programs: the newest of Debian's, else that on the PATH, else Homebrew's.
