@@ -95,6 +95,12 @@ impl Feature for Agents {
         "agents"
     }
 
+    /// Their last node may have died between a turn's end and the tidying.
+    async fn took_over(&self, _: &[BotKey]) -> StoreResult<()> {
+        self.settled.notify_one();
+        Ok(())
+    }
+
     async fn run(self: Arc<Self>) -> String {
         self.tidy().await.err().map(|error| error.to_string()).unwrap_or_default()
     }

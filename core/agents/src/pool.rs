@@ -2,7 +2,7 @@
 
 use std::mem::replace;
 
-use greenroom_domain::spec::Fleet;
+use greenroom_domain::{BotKey, spec::Fleet};
 use tokio::{sync::watch, time::Instant};
 
 use crate::{agent::Agent, setup::Setup};
@@ -62,14 +62,14 @@ impl Pool {
         }
     }
 
-    /// Dismisses the idle children that have waited too long, or whose settings have changed. Returns when the next
-    /// is due.
-    pub fn retire(&self, fleet: &Fleet, now: Instant) -> Option<Instant> {
+    /// Dismisses the idle children that have waited too long, whose settings have changed, or whose bot has left this
+    /// node. Returns when the next is due.
+    pub fn retire(&self, fleet: &Fleet, is_here: impl Fn(&BotKey) -> bool, now: Instant) -> Option<Instant> {
         let review = |berth: &mut Berth| {
             let (State::Idle(_, since), Setup { bot, place, .. }) = (&berth.state, &berth.setup) else { return None };
             let current = fleet.bot_or_member(bot).and_then(|bot| Setup::of(fleet, bot, *place));
             let due = since.checked_add(berth.setup.retire_after);
-            if due.is_some_and(|due| due <= now) || current.as_ref() != Some(&berth.setup) {
+            if due.is_some_and(|due| due <= now) || current.as_ref() != Some(&berth.setup) || !is_here(bot) {
                 berth.state = State::Leaving;
                 return None;
             }

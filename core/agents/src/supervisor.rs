@@ -5,6 +5,7 @@ use std::sync::Arc;
 use futures::StreamExt;
 use greenroom_domain::BotKey;
 use greenroom_supervise::{ChildSpec, Context, Failure, Restart, Step, Worker};
+use greenroom_turn::Peer;
 use parking_lot::Mutex;
 use tokio::{
     sync::mpsc,
@@ -52,8 +53,10 @@ impl Worker for Supervisor {
 
 async fn keep_retiring(agents: Arc<Agents>) {
     let (mut reloads, mut berths) = (agents.backstage.changes(), agents.pool.subscribe());
+    let is_here = |bot: &BotKey| agents.backstage.is(&Peer::HolderOf(bot.clone()));
     loop {
-        let due = agents.pool.retire(&agents.backstage.fleet(), Instant::now());
+        agents.unsettled.lock().retain(|turn| is_here(&turn.bot));
+        let due = agents.pool.retire(&agents.backstage.fleet(), is_here, Instant::now());
         tokio::select! {
             Some(()) = reloads.next() => {}
             _ = berths.changed() => {}

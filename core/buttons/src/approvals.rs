@@ -57,6 +57,7 @@ impl Board {
     }
 
     pub async fn withdraw(&self, key: &str, except: Option<&str>) -> StoreResult<()> {
+        self.catch_up().await?;
         let prefix = digest(key);
         for card in self.select(|card| card.is_open() && card.id.starts_with(&prefix) && except != Some(&card.id)) {
             self.end(&card.id, Ending::Withdrawn).await?;

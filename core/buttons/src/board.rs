@@ -1,12 +1,6 @@
 //! Every card, on the shelves and in RAM. One change is made at a time, and on the shelves first.
 
-use std::{
-    collections::BTreeMap,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
-};
+use std::{collections::BTreeMap, sync::Arc};
 
 use greenroom_domain::{
     UserId,
@@ -14,13 +8,13 @@ use greenroom_domain::{
 };
 use greenroom_turn::Backstage;
 use parking_lot::Mutex;
-use tokio::sync::watch;
+use tokio::sync::{Notify, watch};
 
-use crate::card::{Card, Ending};
+use crate::{
+    card::{Card, Ending},
+    pen::UNDOS,
+};
 
-const CARDS: &str = "cards/card/";
-/// What it takes to undo a write. It may be large, so it stays out of RAM.
-const UNDOS: &str = "cards/undo/";
 /// Of each kind.
 pub const MOST_OPEN: usize = 200;
 const MOST_ENDED: usize = 1000;
@@ -28,32 +22,24 @@ const PAGE: usize = 100;
 
 pub struct Board {
     pub backstage: Arc<dyn Backstage>,
-    cards: Mutex<BTreeMap<String, Card>>,
-    pen: tokio::sync::Mutex<()>,
+    pub cards: Arc<Mutex<BTreeMap<String, Card>>>,
+    /// Held while `cards` is brought into line with the shelves.
+    pub pen: Arc<tokio::sync::Mutex<()>>,
     pub changed: watch::Sender<()>,
     /// It has a receiver for each turn that does nothing but wait at a card.
     pub on_hold: watch::Sender<()>,
     /// Some card may have outlived its turn.
-    pub has_doubts: AtomicBool,
+    pub doubts: Notify,
 }
 
 impl Board {
     pub fn new(backstage: Arc<dyn Backstage>) -> Self {
-        let (cards, pen, changed, on_hold, has_doubts) = Default::default();
-        Self { backstage, cards, pen, changed, on_hold, has_doubts }
-    }
-
-    pub async fn load(&self) -> StoreResult<()> {
-        let _pen = self.pen.lock().await;
-        let cards = self.backstage.shelf().readable::<Card>(CARDS).await?;
-        *self.cards.lock() = cards.into_iter().map(|(_, card)| (card.id.clone(), card)).collect();
-        self.doubt();
-        Ok(())
+        let (cards, pen, changed, on_hold, doubts) = Default::default();
+        Self { backstage, cards, pen, changed, on_hold, doubts }
     }
 
     pub fn doubt(&self) {
-        self.has_doubts.store(true, Ordering::SeqCst);
-        self.changed.send_replace(());
+        self.doubts.notify_one();
     }
 
     pub fn get(&self, id: &str) -> Option<Card> {
@@ -74,7 +60,7 @@ impl Board {
     /// Returns the card that has this id already, if one does. A question is refused where too many are open, while a
     /// list or a veto makes room.
     pub async fn open(&self, card: Card, undo: Option<Record>) -> StoreResult<Card> {
-        let _pen = self.pen.lock().await;
+        let pen = self.take_pen().await?;
         if let Some(known) = self.get(&card.id) {
             return Ok(known);
         }
@@ -89,18 +75,18 @@ impl Board {
         }
         written.push(card.clone());
         let dropped = Vec::from_iter(self.oldest_of(MOST_ENDED, |other| !other.is_open()).map(|other| other.id));
-        self.commit(written, dropped, undo.map(|undo| (format!("{UNDOS}{}", card.id), undo))).await?;
+        self.commit(pen, written, dropped, undo.map(|undo| (format!("{UNDOS}{}", card.id), undo))).await?;
         Ok(card)
     }
 
     /// Returns the card as it then is, with what `change` gave. Absent if there is no such card.
     pub async fn change<T>(&self, id: &str, change: impl FnOnce(&mut Card) -> T) -> StoreResult<Option<(Card, T)>> {
-        let _pen = self.pen.lock().await;
+        let pen = self.take_pen().await?;
         let Some(old) = self.get(id) else { return Ok(None) };
         let mut new = old.clone();
         let result = change(&mut new);
         if new != old {
-            self.commit(vec![new.clone()], Vec::new(), None).await?;
+            self.commit(pen, vec![new.clone()], Vec::new(), None).await?;
         }
         Ok(Some((new, result)))
     }
@@ -110,10 +96,10 @@ impl Board {
     }
 
     pub async fn remove(&self, unwanted: impl Fn(&Card) -> bool) -> StoreResult<u64> {
-        let _pen = self.pen.lock().await;
+        let mut pen = self.take_pen().await?;
         let ids: Vec<_> = self.select(unwanted).into_iter().map(|card| card.id).collect();
         for batch in ids.chunks(PAGE) {
-            self.commit(Vec::new(), batch.to_vec(), None).await?;
+            pen = self.commit(pen, Vec::new(), batch.to_vec(), None).await?;
         }
         Ok(ids.len() as u64)
     }
@@ -127,11 +113,12 @@ impl Board {
         let id = person.to_string();
         let names_them = |record: &Record| record.0.get().split(|c: char| !c.is_ascii_digit()).any(|it| it == id);
         let mut theirs = Vec::new();
-        for Card { id, .. } in self.select(|_| true) {
-            let unpinged = self.change(&id, |card| card.pings.retain(|pinged| *pinged != person)).await?;
-            let Some((card, ())) = unpinged else { continue };
-            if names_them(&Record::of(&card)?) || self.undo_of(&id).await?.as_ref().is_some_and(names_them) {
-                theirs.push(id);
+        for Card { id, .. } in self.select(|card| card.pings.contains(&person)) {
+            self.change(&id, |card| card.pings.retain(|pinged| *pinged != person)).await?;
+        }
+        for card in self.select(|_| true) {
+            if names_them(&Record::of(&card)?) || self.undo_of(&card.id).await?.as_ref().is_some_and(names_them) {
+                theirs.push(card.id);
             }
         }
         self.remove(|card| theirs.contains(&card.id)).await
@@ -142,33 +129,5 @@ impl Board {
         let cards = self.cards.lock();
         let counted = || cards.values().filter(|card| counts(card));
         counted().min_by_key(|card| card.until).filter(|_| counted().count() >= most).cloned()
-    }
-
-    /// Only with the pen.
-    async fn commit(
-        &self,
-        written: Vec<Card>,
-        dropped: Vec<String>,
-        undo: Option<(String, Record)>,
-    ) -> StoreResult<()> {
-        let mut changes = Vec::from_iter(undo.map(|(key, undo)| (key, Some(undo))));
-        for card in &written {
-            changes.push((format!("{CARDS}{}", card.id), Some(Record::of(card)?)));
-            changes.extend((!card.is_open()).then(|| (format!("{UNDOS}{}", card.id), None)));
-        }
-        changes.extend(dropped.iter().flat_map(|id| [CARDS, UNDOS].map(|shelf| (format!("{shelf}{id}"), None))));
-        self.backstage.shelf().change(changes).await?;
-
-        let mut cards = self.cards.lock();
-        dropped.iter().for_each(|id| drop(cards.remove(id)));
-        for card in written {
-            if let Some(ending) = card.ending.as_ref().filter(|_| cards.get(&card.id).is_some_and(Card::is_open)) {
-                metrics::counter!("greenroom_cards_total", "kind" => card.body.kind(), "ending" => ending.label())
-                    .increment(1);
-            }
-            cards.insert(card.id.clone(), card);
-        }
-        self.changed.send_replace(());
-        Ok(())
     }
 }

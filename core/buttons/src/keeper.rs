@@ -1,12 +1,14 @@
 //! The actor: it expires, withdraws and prunes cards, and keeps their messages up to date. With no card it sets no timer.
+//! In a cluster the lead does that, but each node withdraws the cards of its own turns.
 
-use std::{convert::Infallible, sync::atomic::Ordering, time::Duration};
+use std::{convert::Infallible, time::Duration};
 
 use futures::{FutureExt, StreamExt, TryStreamExt, stream};
 use greenroom_domain::{
     MessageId, UnixMs,
     ports::{SendError, StoreResult},
 };
+use greenroom_turn::{Peer, on_duty};
 use tokio::time::timeout;
 
 use crate::{
@@ -22,9 +24,33 @@ const POST_KNOWN_FOR: Duration = Duration::from_secs(120);
 const PAINTS_AT_ONCE: usize = 8;
 
 impl Board {
-    pub async fn keep(&self) -> StoreResult<Infallible> {
+    pub async fn run(&self) -> StoreResult<Infallible> {
+        let backstage = &*self.backstage;
+        tokio::select! {
+            ended = on_duty(backstage, "cards", || backstage.is(&Peer::Lead), || self.keep()) => ended?,
+            ended = self.keep_withdrawing() => ended,
+        }
+    }
+
+    async fn keep_withdrawing(&self) -> StoreResult<Infallible> {
+        loop {
+            self.withdraw_orphans().await?;
+            self.doubts.notified().await;
+        }
+    }
+
+    pub async fn withdraw_orphans(&self) -> StoreResult<()> {
+        for card in self.select(|card| card.is_open() && card.turn.is_some()) {
+            if self.has_outlived_its_turn(&card).await? {
+                self.end(&card.id, Ending::Withdrawn).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn keep(&self) -> StoreResult<Infallible> {
         let mut changes = self.changed.subscribe();
-        self.has_doubts.store(true, Ordering::SeqCst);
+        self.catch_up().await?;
         loop {
             changes.mark_unchanged();
             self.tidy().await?;
@@ -37,20 +63,17 @@ impl Board {
     }
 
     pub async fn tidy(&self) -> StoreResult<()> {
-        if self.has_doubts.swap(false, Ordering::SeqCst) {
-            for card in self.select(|card| card.is_open() && card.turn.is_some()) {
-                if self.has_outlived_its_turn(&card).await? {
-                    self.end(&card.id, Ending::Withdrawn).await?;
-                }
-            }
-        }
         let now = self.backstage.now();
         for card in self.select(|card| card.is_open() && card.due() <= now) {
             self.change(&card.id, |card| card.expire_if_due(now)).await?;
         }
         let stale = self.select(|card| card.repaint_at.is_some_and(|time| time <= now));
         stream::iter(stale).map(Ok).try_for_each_concurrent(PAINTS_AT_ONCE, |card| self.repaint(card)).boxed().await?;
-        self.remove(|card| !card.is_open() && card.due() <= now).await.map(drop)
+        let is_old = |card: &Card| !card.is_open() && card.due() <= now;
+        if !self.select(is_old).is_empty() {
+            self.remove(is_old).await?;
+        }
+        Ok(())
     }
 
     async fn repaint(&self, card: Card) -> StoreResult<()> {

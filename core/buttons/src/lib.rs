@@ -8,6 +8,7 @@ mod board;
 mod card;
 mod keeper;
 mod look;
+mod pen;
 mod routes;
 mod tapping;
 #[cfg(test)]
@@ -45,8 +46,22 @@ impl Feature for Cards {
         self.0.load().await
     }
 
+    fn follows(&self) -> &'static [&'static str] {
+        &[pen::CARDS]
+    }
+
+    async fn catch_up(&self) -> StoreResult<()> {
+        self.0.catch_up().await
+    }
+
+    async fn took_over(&self, _: &[BotKey]) -> StoreResult<()> {
+        self.0.catch_up().await?;
+        self.0.doubt();
+        Ok(())
+    }
+
     async fn run(self: Arc<Self>) -> String {
-        let Err(error) = self.0.keep().await;
+        let Err(error) = self.0.run().await;
         error.to_string()
     }
 

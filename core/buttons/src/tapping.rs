@@ -26,6 +26,7 @@ impl Board {
     /// The error is for the person who tapped.
     async fn take(&self, bot: &BotKey, tap: &Tap) -> Result<TapResponse, String> {
         let (id, action) = Action::read(&tap.button).ok_or(GONE)?;
+        self.catch_up().await.map_err(unrecorded)?;
         let card = self.get(id).filter(|card| card.bot == *bot && card.channel == tap.place.channel).ok_or(GONE)?;
         if !card.admits(&self.backstage.fleet(), &tap.by) {
             return Err(refusal(&card));

@@ -119,6 +119,7 @@ impl Bench {
 
     async fn pass(&self, time: i64) {
         self.wings.now.fetch_add(time, SeqCst);
+        self.cards.0.withdraw_orphans().await.unwrap();
         self.cards.0.tidy().await.unwrap();
     }
 

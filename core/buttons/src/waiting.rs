@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use greenroom_domain::{
-    Turn, TurnKey, UnixMs, UserId,
+    MessageId, Turn, TurnKey, UnixMs, UserId,
     ports::{Record, SendError, StoreResult, Upload},
 };
-use greenroom_turn::Notice;
-use tokio::time::timeout;
+use greenroom_turn::{Notice, Peer};
+use tokio::time::{Instant, sleep, timeout};
 
 use crate::{
     board::Board,
@@ -19,6 +19,9 @@ use crate::{
 const LOOK_AT_THE_CLOCK_EVERY: Duration = Duration::from_secs(60);
 /// After this, the actor takes over the post.
 const SHOWN_WITHIN: Duration = Duration::from_secs(10);
+/// From the end of a node's lease.
+const TAKEN_OVER_WITHIN: Duration = Duration::from_secs(20);
+const POST_AGAIN_AFTER: Duration = Duration::from_secs(1);
 /// From a card's answer or expiry.
 const TAKEN_UP_WITHIN: Duration = Duration::from_secs(60 * 60);
 
@@ -71,7 +74,7 @@ impl Board {
 
     async fn put_up(&self, card: &Card, files: Vec<Upload>) -> Result<(), String> {
         let notice = Notice { files, ..card.notice(&self.backstage.redactor()) };
-        match self.backstage.post(&card.bot, &card.post_key(), notice).await {
+        match self.post(card, notice).await {
             Ok(message) => {
                 let posted = |now: &mut Card| {
                     now.repaint_at = now.repaint_at.filter(|_| now != card);
@@ -85,6 +88,20 @@ impl Board {
                 let _ = self.remove(|other| other.id == card.id).await;
                 Err(why)
             }
+        }
+    }
+
+    /// If another node holds the bot and dies, this waits for the next.
+    async fn post(&self, card: &Card, notice: Notice) -> Result<MessageId, SendError> {
+        let lease = self.backstage.fleet().cluster.as_ref().map(|cluster| cluster.lease);
+        let until = Instant::now() + lease.unwrap_or_default() + TAKEN_OVER_WITHIN;
+        loop {
+            let is_elsewhere = !self.backstage.is(&Peer::HolderOf(card.bot.clone()));
+            match self.backstage.post(&card.bot, &card.post_key(), notice.clone()).await {
+                Err(SendError::Unavailable(_)) if is_elsewhere && Instant::now() < until => {}
+                posted => return posted,
+            }
+            sleep(POST_AGAIN_AFTER).await;
         }
     }
 

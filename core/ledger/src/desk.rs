@@ -1,4 +1,4 @@
-//! The one way to change the book: one change at a time, stored before anyone sees it.
+//! The one way to change the book: one change at a time over all nodes, stored before anyone sees it.
 
 use std::sync::Arc;
 
@@ -12,6 +12,7 @@ use serde_json::Value;
 use tokio::sync::{Mutex, watch};
 
 use crate::{
+    NAME,
     book::{Book, Changes},
     order::Order,
     party::Party,
@@ -19,6 +20,7 @@ use crate::{
     verbs::Verb,
 };
 
+pub const SHELF: &str = "ledger/";
 const TASKS: &str = "ledger/task/";
 const LAST_ID: &str = "ledger/last";
 
@@ -53,6 +55,35 @@ impl Desk {
         Ok(())
     }
 
+    pub async fn catch_up(&self) -> StoreResult<()> {
+        let _pen = self.pen.lock().await;
+        self.read_changes().await
+    }
+
+    /// Only with the pen.
+    async fn read_changes(&self) -> StoreResult<()> {
+        let (changed, shelf) = (self.backstage.changed_elsewhere(SHELF).await?, self.backstage.shelf());
+        let (mut changes, mut last_id) = (Changes::default(), 0);
+        for key in &changed.keys {
+            if let Some(id) = key.strip_prefix(TASKS).and_then(|id| id.parse().ok()) {
+                match shelf.get(key).await? {
+                    Some(task) => changes.saved.push(task),
+                    None => changes.removed.push(id),
+                }
+            } else if key == LAST_ID {
+                last_id = shelf.get(key).await?.unwrap_or_default();
+            }
+        }
+        if !changed.keys.is_empty() {
+            let mut book = self.book.write();
+            book.last_id = book.last_id.max(last_id);
+            book.adopt(changes);
+            self.changed.send_replace(());
+        }
+        self.backstage.caught_up(SHELF, &changed);
+        Ok(())
+    }
+
     pub async fn serve(self: &Arc<Self>, party: Party, verb: &Verb, fields: Value) -> Result<Value, ApiError> {
         let order = Order::read(verb, fields, &self.backstage.redactor())?;
         let Some(kind) = verb.kind else {
@@ -69,7 +100,9 @@ impl Desk {
     }
 
     pub async fn keep_up(self: &Arc<Self>) -> Result<(), ApiError> {
-        self.change(|_, _| Ok((Changes::default(), ()))).await
+        self.catch_up().await?;
+        let is_tidy = self.book.read().upkeep(self.backstage.now()).is_empty();
+        if is_tidy { Ok(()) } else { self.change(|_, _| Ok((Changes::default(), ()))).await }
     }
 
     /// `rule` sees no claim that is past its time.
@@ -80,7 +113,10 @@ impl Desk {
         let desk = self.clone();
         // A caller that is cancelled must not leave the store ahead of the book.
         let changing = tokio::spawn(async move {
-            let (_pen, now) = (desk.pen.lock().await, desk.backstage.now());
+            // In this order, so that a lock which a dead node still has holds up no reader.
+            let (_lock, _pen) = (desk.backstage.lock(NAME).await?, desk.pen.lock().await);
+            desk.read_changes().await?;
+            let now = desk.backstage.now();
             loop {
                 let due = desk.book.read().upkeep(now);
                 if due.is_empty() {

@@ -21,7 +21,8 @@ use greenroom_domain::{
     Deed, Outcome, Reason, Turn, UserId,
     ports::{ApiError, ApiRequest, ApiResult, Record, StoreResult},
 };
-use greenroom_turn::{Aftermath, Approvals, Backstage, Brief, Feature, Tool};
+use greenroom_turn::{Aftermath, Approvals, Backstage, Brief, Feature, Peer, Tool};
+use serde_json::Value;
 pub use verbs::descriptions;
 
 use crate::{
@@ -67,6 +68,20 @@ impl Feature for Ledger {
         self.desk.load().await
     }
 
+    fn follows(&self) -> &'static [&'static str] {
+        &[desk::SHELF]
+    }
+
+    async fn catch_up(&self) -> StoreResult<()> {
+        self.desk.catch_up().await
+    }
+
+    /// Its one message is that a turn has ended on another node.
+    async fn asked(&self, _: Value) -> Result<Value, String> {
+        self.office.turn_ended.send_replace(());
+        Ok(Value::Null)
+    }
+
     async fn run(self: Arc<Self>) -> String {
         let Err(error) = self.office.run().await;
         error.to_string()
@@ -96,9 +111,13 @@ impl Feature for Ledger {
 
     fn ended(&self, turn: &Turn, _: &Outcome) {
         let asked_in_it = |task: &Task| matches!(task.asker, Some(Asker::Bot { cause, .. }) if cause == turn.key.cause);
-        let is_watched = self.office.turn_ended.receiver_count() > 0;
+        let is_lead = self.desk.backstage.is(&Peer::Lead);
+        let is_watched = !is_lead || self.office.turn_ended.receiver_count() > 0;
         if is_watched && (self.awaiting(turn).is_some() || self.desk.book.read().tasks.values().any(asked_in_it)) {
-            self.office.turn_ended.send_replace(());
+            match is_lead {
+                true => self.office.turn_ended.send_replace(()),
+                false => self.office.news_for_lead.notify_one(),
+            }
         }
     }
 

@@ -117,6 +117,9 @@ pub struct Errand {
     pub summons: Option<MessageId>,
     /// Calls of a webhook that were begun.
     pub tries: u32,
+    /// In a cluster, stored before an outcome is posted, since Discord knows a repeated post only from the same bot.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub poster: Option<BotKey>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -198,7 +201,7 @@ impl Task {
 
     pub fn owe(&mut self, duty: Duty) {
         self.serial += 1;
-        self.errands.push(Errand { serial: self.serial, duty, summons: None, tries: 0 });
+        self.errands.push(Errand { serial: self.serial, duty, summons: None, tries: 0, poster: None });
     }
 
     pub fn discharge(&mut self, errand: u32) {

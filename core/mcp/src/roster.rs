@@ -1,8 +1,13 @@
-//! The servers that the file names now. Whoever asks first after a reload brings it up to date.
+//! The servers that the file names now, and in a cluster only those of this node's bots. Whoever asks first after a
+//! reload or a move brings it up to date.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
-use greenroom_turn::Backstage;
+use greenroom_domain::spec::Fleet;
+use greenroom_turn::{Backstage, Peer};
 use parking_lot::Mutex;
 
 use crate::{catalogue::Catalogue, server::Server, session::Session};
@@ -22,8 +27,11 @@ impl Roster {
     /// A server whose entry has changed is a new one.
     pub fn current(&self) -> Servers {
         let mut servers = self.servers.lock();
-        let specs = &self.backstage.fleet().tools.servers;
-        for (name, server) in servers.extract_if(.., |name, server| specs.get(name) != Some(&server.spec)) {
+        let fleet = self.backstage.fleet();
+        let listed = self.backstage.node().map(|_| self.groups_listed_here(&fleet));
+        let is_needed = |name: &str| listed.as_ref().is_none_or(|listed| listed.contains(name));
+        let specs: BTreeMap<_, _> = fleet.tools.servers.iter().filter(|(name, _)| is_needed(name)).collect();
+        for (name, server) in servers.extract_if(.., |name, server| specs.get(name) != Some(&&server.spec)) {
             server.retire(!specs.contains_key(&name));
         }
         for (name, spec) in specs {
@@ -31,6 +39,19 @@ impl Roster {
             servers.entry(name.clone()).or_insert_with(new);
         }
         servers.clone()
+    }
+
+    /// By the bots that this node holds, and by all to whom they can delegate.
+    fn groups_listed_here<'a>(&self, fleet: &'a Fleet) -> BTreeSet<&'a str> {
+        let held = fleet.bots.iter().filter(|bot| self.backstage.is(&Peer::HolderOf(bot.key.clone())));
+        let (mut unread, mut seen, mut groups) = (Vec::from_iter(held), BTreeSet::new(), BTreeSet::new());
+        while let Some(bot) = unread.pop() {
+            if seen.insert(&bot.key) {
+                groups.extend(bot.tools.listed.iter().map(|listing| listing.group.as_str()));
+                unread.extend(bot.team.members.iter().filter_map(|member| fleet.bot_or_member(member)));
+            }
+        }
+        groups
     }
 
     pub async fn session(&self, name: &str) -> Result<(Arc<Session>, Catalogue), String> {

@@ -18,20 +18,33 @@ pub struct Display {
     pub cause: MessageId,
     /// Absent until it is posted.
     pub message: Option<MessageId>,
+    /// In a cluster: where its commands run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub node: Option<String>,
 }
 
 impl Display {
     /// Absent if no bot can post there.
     pub fn new(backstage: &dyn Backstage, channel: ChannelId, cause: MessageId) -> Option<Self> {
         let chosen = backstage.fleet().shell.as_ref().and_then(|spec| spec.bot.clone());
-        Some(Self { bot: chosen.or_else(|| backstage.poster(channel))?, channel, cause, message: None })
+        Some(Self {
+            bot: chosen.or_else(|| backstage.poster(channel))?,
+            channel,
+            cause,
+            message: None,
+            node: backstage.node(),
+        })
+    }
+
+    pub fn notice(&self, text: String) -> Notice {
+        Notice { reply_to: Some(self.cause), ..Notice::new(self.channel, text) }
     }
 
     /// With a button that cancels the `running` command. If the message has been deleted, another is posted.
     pub async fn show(
         &mut self,
         backstage: &dyn Backstage,
-        text: String,
+        mut text: String,
         running: Option<MessageId>,
     ) -> Result<(), SendError> {
         let cancel = |command| Button {
@@ -40,7 +53,8 @@ impl Display {
             style: ButtonStyle::Danger,
         };
         let buttons = running.map(cancel).into_iter().collect();
-        let notice = Notice { buttons, reply_to: Some(self.cause), ..Notice::new(self.channel, text) };
+        text.extend(self.node.as_ref().map(|node| format!("\n-# On the node `{node}`")));
+        let notice = Notice { buttons, ..self.notice(text) };
         if let Some(message) = self.message {
             match backstage.edit(&self.bot, message, notice.clone()).await {
                 Err(SendError::Gone(_)) => {}

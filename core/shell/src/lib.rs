@@ -3,6 +3,7 @@
 mod ask;
 mod display;
 mod frame;
+mod host;
 mod job;
 mod process;
 mod state;
@@ -19,7 +20,8 @@ use greenroom_domain::{
 };
 use greenroom_turn::{Audit, AuditEvent, Backstage, Claim, Feature, Heard};
 use parking_lot::Mutex;
-use tokio::sync::{self, mpsc};
+use serde_json::Value;
+use tokio::sync::{self, mpsc, watch};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use crate::{
@@ -27,6 +29,8 @@ use crate::{
     state::{Begun, State},
 };
 
+const NAME: &str = "shell";
+const HAD_ALREADY: &str = "the shell has had it once already";
 /// Running, or waiting in a pane.
 const MOST_AT_ONCE: usize = 8;
 /// Those, and refusals yet to be posted.
@@ -44,6 +48,8 @@ pub struct Shell {
     lanes: Mutex<BTreeMap<ChannelId, Arc<sync::Mutex<()>>>>,
     orders: mpsc::Sender<Order>,
     inbox: sync::Mutex<mpsc::Receiver<Order>>,
+    /// In a cluster: this node is the host, and has read the state.
+    is_open: watch::Sender<bool>,
 }
 
 /// An operator's own new message.
@@ -64,10 +70,41 @@ struct Ticket {
 impl Shell {
     pub fn new(backstage: Arc<dyn Backstage>, audit: Arc<dyn Audit>) -> Self {
         let ((orders, inbox), (state, saving, admitted, lanes)) = (mpsc::channel(MOST_ORDERS), Default::default());
-        Self { backstage, audit, state, saving, admitted, lanes, orders, inbox: inbox.into() }
+        Self {
+            backstage,
+            audit,
+            state,
+            saving,
+            admitted,
+            lanes,
+            orders,
+            inbox: inbox.into(),
+            is_open: watch::Sender::default(),
+        }
     }
 
-    /// Returns what `why` is to say.
+    async fn work(&self, inbox: &mut mpsc::Receiver<Order>) -> String {
+        let mut changes = self.backstage.changes();
+        let mut jobs = FuturesUnordered::from_iter(self.recover());
+        loop {
+            let (closings, next_expiry) = self.tidy();
+            jobs.extend(closings);
+            tokio::select! {
+                Some(order) = inbox.recv(), if jobs.len() < MOST_ORDERS => jobs.push(self.obey(order).boxed()),
+                Some(()) = jobs.next() => {}
+                Some(()) = changes.next() => {}
+                () = async { tokio::time::sleep(next_expiry.unwrap_or_default()).await }, if next_expiry.is_some() => {}
+                else => return "its inbox has closed".into(),
+            }
+        }
+    }
+
+    /// Returns what `why` is to say, as does the next.
+    fn take(&self, message: &Message, ask: Result<Ask, String>) -> String {
+        let is_new = self.state.lock().begin(message.id, Begun::of(message, ask.as_ref().ok()), self.backstage.now());
+        if is_new { self.admit(message, ask) } else { HAD_ALREADY.into() }
+    }
+
     fn admit(&self, message: &Message, mut ask: Result<Ask, String>) -> String {
         if ask == Ok(Ask::Cancel) {
             let count = self.cancel(|other| other.place.channel == message.place.channel);
@@ -94,26 +131,22 @@ impl Shell {
 #[async_trait]
 impl Feature for Shell {
     fn name(&self) -> &'static str {
-        "shell"
+        NAME
     }
 
     async fn load(&self) -> StoreResult<()> {
-        self.reload().await
+        let is_host = self.backstage.node().is_none() || *self.is_open.borrow();
+        if is_host { self.reload().await } else { Ok(()) }
+    }
+
+    async fn asked(&self, question: Value) -> Result<Value, String> {
+        self.answer_node(serde_json::from_value(question).map_err(|error| error.to_string())?).await
     }
 
     async fn run(self: Arc<Self>) -> String {
-        let (mut inbox, mut changes) = (self.inbox.lock().await, self.backstage.changes());
-        let mut jobs = FuturesUnordered::from_iter(self.recover());
-        loop {
-            let (closings, next_expiry) = self.tidy();
-            jobs.extend(closings);
-            tokio::select! {
-                Some(order) = inbox.recv(), if jobs.len() < MOST_ORDERS => jobs.push(self.obey(order).boxed()),
-                Some(()) = jobs.next() => {}
-                Some(()) = changes.next() => {}
-                () = async { tokio::time::sleep(next_expiry.unwrap_or_default()).await }, if next_expiry.is_some() => {}
-                else => return "its inbox has closed".into(),
-            }
+        match self.backstage.node() {
+            Some(_) => self.host().await.unwrap_or_else(|error| error.to_string()),
+            None => self.work(&mut *self.inbox.lock().await).await,
         }
     }
 
@@ -128,37 +161,33 @@ impl Feature for Shell {
         }
         let stale = "only a message that was typed just now runs: no edit, transcript or missed message";
         let detail = match objection(&fleet, message).or((!is_fresh).then_some(stale)) {
-            _ if self.state.lock().begun.contains_key(&message.id) => "the shell has had it once already".into(),
+            _ if self.state.lock().begun.contains_key(&message.id) => HAD_ALREADY.into(),
             Some(cause) => {
                 let entry = Begun::of(message, ask.as_ref().ok()).audited(message.id, AuditEvent::Blocked, cause);
                 let _ = tokio::time::timeout(AUDIT_REFUSAL_WITHIN, self.audit.record(entry)).await;
                 refusal(cause)
             }
-            None => {
-                self.state.lock().begin(message.id, Begun::of(message, ask.as_ref().ok()), self.backstage.now());
-                self.admit(message, ask)
-            }
+            None if self.backstage.node().is_some() => self.pass_on(message).await,
+            None => self.take(message, ask),
         };
         Some(Claim::Obeyed(Verdict::silent(Reason::Command).with_detail(detail)))
     }
 
     async fn tapped(&self, _: &BotKey, tap: &Tap) -> Option<TapResponse> {
         let cause = MessageId(tap.button.strip_prefix(display::CANCEL)?.parse().ok()?);
-        let whisper = |text| TapResponse::Whisper(self.backstage.redactor().reply(text));
-        Some(match self.backstage.fleet().is_operator(&tap.by) {
-            false => whisper("Only an operator can cancel a command."),
-            true if self.cancel(|message| message.id == cause) == 0 => whisper("That command has ended."),
-            true => TapResponse::Acknowledge,
+        let whisper = |text: &str| TapResponse::Whisper(self.backstage.redactor().reply(text));
+        if !self.backstage.fleet().is_operator(&tap.by) {
+            return Some(whisper("Only an operator can cancel a command."));
+        }
+        Some(match self.cancel_on_host(cause).await {
+            Ok(0) => whisper("That command has ended."),
+            Ok(_) => TapResponse::Acknowledge,
+            Err(why) => whisper(&format!("It may not have been cancelled: {why}.")),
         })
     }
 
     async fn forget(&self, person: UserId) -> Result<u64, ApiError> {
-        self.cancel(|message| message.author.id() == person);
-        let count = self.state.lock().forget(person);
-        if count > 0 {
-            self.save().await?;
-        }
-        Ok(count as u64)
+        Ok(self.forget_everywhere(person).await?)
     }
 }
 

@@ -53,9 +53,14 @@ pub struct Pane {
 }
 
 impl State {
-    pub fn begin(&mut self, message: MessageId, begun: Begun, now: UnixMs) {
+    /// False if it has had this message.
+    pub fn begin(&mut self, message: MessageId, begun: Begun, now: UnixMs) -> bool {
+        if self.begun.contains_key(&message) {
+            return false;
+        }
         self.begun.retain(|id, begun| begun.running_in.is_some() || now - id.created_at() < REMEMBERED_FOR);
         self.begun.insert(message, begun);
+        true
     }
 
     /// Returns how many commands and panes held something of them.
@@ -137,6 +142,25 @@ impl Shell {
         let _turn = self.saving.lock().await;
         let record = Record::of(&*self.state.lock())?;
         self.backstage.shelf().change(vec![(KEY.into(), Some(record))]).await
+    }
+
+    pub(crate) async fn forget_here(&self, person: UserId) -> StoreResult<u64> {
+        self.cancel(|message| message.author.id() == person);
+        let count = self.state.lock().forget(person);
+        if count > 0 {
+            self.save().await?;
+        }
+        Ok(count as u64)
+    }
+
+    pub(crate) async fn forget_shelved(&self, person: UserId) -> StoreResult<u64> {
+        let _turn = self.saving.lock().await;
+        let mut stored: State = self.backstage.shelf().get(KEY).await?.unwrap_or_default();
+        let count = stored.forget(person);
+        if count > 0 {
+            self.backstage.shelf().put(KEY, &stored).await?;
+        }
+        Ok(count as u64)
     }
 
     /// For when nothing hangs on it.

@@ -15,6 +15,7 @@ use crate::{
 };
 
 const CUT_SHORT: &str = "cut short by a restart, and not run again";
+const CUT_SHORT_ON_A_NODE: &str = "cut short when its node stopped or gave up the shell, and not run again";
 
 impl Shell {
     pub(crate) fn lane(&self, channel: ChannelId) -> Arc<sync::Mutex<()>> {
@@ -31,15 +32,16 @@ impl Shell {
 
     async fn own_up(&self, id: MessageId, mut display: Display, begun: Begun) {
         let _lane = self.lane(begun.channel).lock_owned().await;
-        let _ = self.audit.record(begun.audited(id, AuditEvent::Failed, CUT_SHORT)).await;
+        let cut_short = if display.node.is_some() { CUT_SHORT_ON_A_NODE } else { CUT_SHORT };
+        let _ = self.audit.record(begun.audited(id, AuditEvent::Failed, cut_short)).await;
         let text = match self.state.lock().panes.get_mut(&begun.channel).filter(|it| it.display.cause == display.cause)
         {
             Some(pane) => {
-                pane.append(&format!("[a command was {CUT_SHORT}]"));
+                pane.append(&format!("[a command was {cut_short}]"));
                 pane.display = display.clone();
                 pane.at_rest()
             }
-            None => format!("-# This was {CUT_SHORT}."),
+            None => format!("-# This was {cut_short}."),
         };
         display.tell(&*self.backstage, text).await;
         self.try_to_save().await;
@@ -57,6 +59,8 @@ impl Shell {
                 _ if !fleet.shell.as_ref().is_some_and(|spec| spec.channels.contains(channel)) => {
                     "Closed, since the shell is no longer on here."
                 }
+                // Its folder is on another machine.
+                _ if pane.display.node != self.backstage.node() => "Closed, since the shell has moved to another node.",
                 Ok(0) | Err(_) => "Closed, since it was idle. `!` opens another.",
                 Ok(wait) => {
                     waits.push(Duration::from_millis(wait));

@@ -23,6 +23,10 @@ impl Accounts {
     pub fn close(&self, turn: &TurnKey) {
         self.0.lock().remove(turn);
     }
+
+    pub fn keep_only(&self, is_kept: impl Fn(&TurnKey) -> bool) {
+        self.0.lock().retain(|turn, _| is_kept(turn));
+    }
 }
 
 impl Account {

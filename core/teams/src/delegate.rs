@@ -10,7 +10,12 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 
-use crate::{Teams, follower::Follower, purse::Hold, rules::may_delegate};
+use crate::{
+    Teams,
+    follower::Follower,
+    purse::Hold,
+    rules::{may_delegate, may_work_on},
+};
 
 pub struct Delegate(pub Arc<Teams>);
 
@@ -105,6 +110,7 @@ impl Delegate {
         let root = brief.fleet.bot(&brief.turn.key.bot).ok_or("its leader has left the file")?;
         let holds = backstage.store().holds().await.map_err(|error| error.to_string())?;
         may_delegate(&brief.fleet, &holds, &brief.turn, root, &brief.leaders, &brief.bot.spec)?;
+        may_work_on(backstage.node(), &brief.bot.spec)?;
         let (account, limits) = (accounts.of(&brief.turn.key), &root.team);
         account.begin(&brief.part, limits)?;
         work.observer.afford().await.map_err(explain)?;

@@ -9,8 +9,9 @@ mod rules;
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use futures::StreamExt;
 use greenroom_domain::{Outcome, Turn, ports::StoreResult};
-use greenroom_turn::{Backstage, Brief, Feature, Material, Tool};
+use greenroom_turn::{Backstage, Brief, Feature, Material, Peer, Tool};
 
 use self::{account::Accounts, delegate::Delegate};
 
@@ -32,6 +33,15 @@ impl Teams {
 impl Feature for Teams {
     fn name(&self) -> &'static str {
         "team"
+    }
+
+    /// A turn that leaves with its bot never ends here.
+    async fn run(self: Arc<Self>) -> String {
+        let mut changes = self.backstage.changes().chain(futures::stream::pending());
+        loop {
+            self.accounts.keep_only(|turn| self.backstage.is(&Peer::HolderOf(turn.bot.clone())));
+            changes.next().await;
+        }
     }
 
     async fn contribute(&self, brief: &Brief, material: &mut Material) -> StoreResult<()> {

@@ -31,6 +31,16 @@ pub fn may_delegate(
     Err(refusal)
 }
 
+/// A member works on its leader's node, which is `here`. One that is pinned to another lacks its files there.
+pub fn may_work_on(here: Option<String>, member: &BotSpec) -> Result<(), String> {
+    match (&member.node, here) {
+        (Some(pin), Some(here)) if *pin != here => {
+            Err(format!("it is pinned to the node {pin}, and its leader runs on {here}; give both the same `node`"))
+        }
+        _ => Ok(()),
+    }
+}
+
 /// A member is open to whoever may use its leader, but for its `deny`. A leader cannot lend a bot or a coding agent.
 fn admits(fleet: &Fleet, turn: &Turn, member: &BotSpec) -> bool {
     let has_own_gate = fleet.bot(&member.key).is_some() || fleet.agent_of(member).is_some();

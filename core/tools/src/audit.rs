@@ -1,4 +1,4 @@
-//! The audit: a file that only grows, by one line of JSON for each event.
+//! The audit: a file that only grows, by one line of JSON for each event. Each node of a cluster has its own.
 
 use std::{
     fs::{self, OpenOptions},
@@ -35,6 +35,8 @@ pub struct AuditLog {
 #[derive(Serialize)]
 struct Line {
     time: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    node: Option<String>,
     event: &'static str,
     tool: String,
     bot: Option<BotKey>,
@@ -67,7 +69,8 @@ impl AuditLog {
         });
         let time = format!("{:.3}", jiff::Timestamp::from_millisecond(self.backstage.now()).unwrap_or_default());
         let (event, took_ms) = (label(event), took.map(|took| took.as_millis()));
-        Line { time, event, tool, bot, user, channel, message, approved_by, reason, took_ms, arguments }
+        let node = self.backstage.node();
+        Line { time, node, event, tool, bot, user, channel, message, approved_by, reason, took_ms, arguments }
     }
 }
 

@@ -15,7 +15,7 @@ use std::{collections::BTreeSet, sync::Arc};
 use async_trait::async_trait;
 pub use audit::AuditLog;
 use greenroom_domain::{
-    Outcome, Turn, TurnKey, UserId,
+    BotKey, Outcome, Turn, TurnKey, UserId,
     ports::{ApiError, StoreResult},
 };
 use greenroom_turn::{Approvals, Audit, Backstage, Brief, Feature, Material, ToolSource, Toolbox, Toolkit, Work};
@@ -57,10 +57,11 @@ impl Feature for Tools {
     }
 
     async fn load(&self) -> StoreResult<()> {
-        let entries = journal::read(&*self.backstage, "").await?;
-        self.journaled.lock().extend(entries.into_iter().map(|(_, entry)| entry.turn));
-        self.sweep_due.notify_one();
-        Ok(())
+        self.inherit().await
+    }
+
+    async fn took_over(&self, _: &[BotKey]) -> StoreResult<()> {
+        self.inherit().await
     }
 
     async fn run(self: Arc<Self>) -> String {

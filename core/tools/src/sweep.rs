@@ -9,6 +9,14 @@ use crate::{
 };
 
 impl Tools {
+    /// Takes on the journals that are on the shelves, whoever wrote them. A sweep spares those of open turns.
+    pub(crate) async fn inherit(&self) -> StoreResult<()> {
+        let entries = journal::read(&*self.backstage, "").await?;
+        self.journaled.lock().extend(entries.into_iter().map(|(_, entry)| entry.turn));
+        self.sweep_due.notify_one();
+        Ok(())
+    }
+
     /// It looks at every journal, so one whose turn's end was never heard goes too.
     pub(crate) async fn sweep(&self) -> StoreResult<()> {
         let turns = self.journaled.lock().clone();
@@ -35,15 +43,21 @@ impl Tools {
     }
 
     async fn remove(&self, entries: &[(String, Entry)]) -> StoreResult<()> {
-        for (_, entry) in entries {
+        let shelf = self.backstage.shelf();
+        for (key, entry) in entries {
             let (event, reason) = match entry.state {
                 State::Asked => (AuditEvent::Blocked, "the turn ended while it awaited approval"),
                 State::Begun { .. } => (AuditEvent::Failed, "the turn ended while it ran, and its outcome is unknown"),
                 State::Pending | State::Ended { .. } => continue,
             };
-            let _ = self.audit.record(entry.audited(event, reason)).await;
+            // Another node may be sweeping the same journal, and only one is to close the account.
+            let _lock = self.backstage.lock("tools/sweep").await?;
+            if shelf.get::<Entry>(key).await?.is_some() {
+                let _ = self.audit.record(entry.audited(event, reason)).await;
+                shelf.remove(std::slice::from_ref(key)).await?;
+            }
         }
         let keys: Vec<_> = entries.iter().map(|(key, _)| key.clone()).collect();
-        self.backstage.shelf().remove(&keys).await
+        shelf.remove(&keys).await
     }
 }

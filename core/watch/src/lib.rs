@@ -6,6 +6,7 @@
 mod board;
 mod crew;
 mod floor;
+mod nodes;
 mod pages;
 mod retry;
 mod roster;
@@ -26,16 +27,26 @@ use greenroom_domain::{
     BotKey, Outcome, Reason, Turn, UserId, Verdict,
     ports::{ApiError, ApiMethod, ApiRequest, ApiResult, StoreResult, Tap, TapResponse},
 };
-use greenroom_turn::{Approvals, Backstage, Brief, Claim, Feature, Heard, Notice, Watcher};
+use greenroom_turn::{Approvals, Backstage, Brief, Claim, Feature, Heard, Peer, Watcher};
 use parking_lot::Mutex;
-use tokio::{sync::Notify, time::Instant};
+use serde_json::Value;
+use tokio::{
+    sync::{self, Notify, mpsc},
+    time::Instant,
+};
 
-use crate::{floor::Floor, retry::Retries, roster::Request, terminal::Terminals};
+use crate::{floor::Floor, nodes::Inquiry, retry::Retries, roster::Request, terminal::Terminals};
+
+const NAME: &str = "watch";
+/// Any more get no answer.
+const MOST_INQUIRIES: usize = 16;
 
 pub struct Watch {
     gallery: Arc<Gallery>,
     retries: Retries,
     terminals: Terminals,
+    inquiries: mpsc::Sender<Inquiry>,
+    inbox: sync::Mutex<mpsc::Receiver<Inquiry>>,
 }
 
 /// What those who report steps share with the actor that sends.
@@ -64,36 +75,55 @@ impl Watch {
         let retries = Retries::new(backstage.clone());
         let gallery =
             Arc::new(Gallery { backstage, floor: Mutex::default(), stirred: Notify::new(), built: Instant::now() });
-        Self { terminals: Terminals::new(gallery.clone(), approvals), gallery, retries }
+        let (terminals, (inquiries, inbox)) =
+            (Terminals::new(gallery.clone(), approvals), mpsc::channel(MOST_INQUIRIES));
+        Self { gallery, retries, terminals, inquiries, inbox: inbox.into() }
     }
 }
 
 #[async_trait]
 impl Feature for Watch {
     fn name(&self) -> &'static str {
-        "watch"
+        NAME
     }
 
     async fn load(&self) -> StoreResult<()> {
-        let left = shelf::read(&*self.gallery.backstage, shelf::SHOWS).await?;
-        self.gallery.change(|floor, _| floor.inherit(left));
-        self.retries.load().await?;
+        // After a lost lease, other nodes have seen to these.
+        self.let_go();
+        self.retries.clear();
+        self.inherit(&|bot| self.holds(bot)).await?;
         self.terminals.load().await
     }
 
+    async fn took_over(&self, bots: &[BotKey]) -> StoreResult<()> {
+        self.inherit(&|bot| bots.contains(bot)).await?;
+        self.terminals.take_over(bots).await
+    }
+
+    async fn asked(&self, question: Value) -> Result<Value, String> {
+        let question = serde_json::from_value(question).map_err(|error| error.to_string())?;
+        self.answer_node(question).await.map_err(|error| error.to_string())
+    }
+
     async fn run(self: Arc<Self>) -> String {
-        let (never, ..) = tokio::join!(self.gallery.keep_sending(), self.retries.keep(), self.terminals.keep());
+        let (never, ..) = tokio::join!(
+            self.gallery.keep_sending(),
+            self.retries.keep(),
+            self.terminals.keep(),
+            self.keep_handing_over(),
+            self.keep_surveying(),
+        );
         never.to_string()
     }
 
     async fn command(&self, heard: &Heard<'_>) -> Option<Claim> {
         let (message, request) = (heard.message, Request::parse(&heard.message.text)?);
         let bot = heard.addressed.iter().find(|bot| heard.admitting.contains(bot)).or(heard.admitting.first())?;
-        self.gallery.change(|floor, now| {
-            let text = floor.roster.answer(request, message.place.channel, now);
-            let notice = Notice { reply_to: Some(message.id), ..Notice::new(message.place.channel, text) };
-            floor.note(bot, format!("agents/{}", message.id), notice);
-        });
+        let inquiry = Inquiry { request, bot: bot.clone(), channel: message.place.channel, message: message.id };
+        match self.gallery.backstage.node() {
+            Some(_) => _ = self.inquiries.try_send(inquiry),
+            None => self.report(inquiry, None),
+        }
         Some(Claim::Obeyed(Verdict::silent(Reason::Command).with_detail("!agents")))
     }
 
@@ -113,13 +143,16 @@ impl Feature for Watch {
 
     async fn serve(&self, request: &ApiRequest) -> Option<ApiResult> {
         match (request.method, &request.path[..]) {
-            (ApiMethod::Post, [route]) if route == terminal::ROUTE => Some(self.terminals.serve(&request.body).await),
+            (ApiMethod::Post, [route]) if route == terminal::ROUTE => Some(self.terminals.serve(request).await),
             _ => None,
         }
     }
 
     async fn forget(&self, person: UserId) -> Result<u64, ApiError> {
-        let listed = self.gallery.floor.lock().roster.forget(person);
-        Ok(listed + self.retries.forget(person).await?)
+        Ok(self.forget_everywhere(person).await?)
     }
+}
+
+fn holds(backstage: &dyn Backstage, bot: &BotKey) -> bool {
+    backstage.is(&Peer::HolderOf(bot.clone()))
 }

@@ -5,6 +5,7 @@ use std::{collections::VecDeque, time::Duration};
 use greenroom_domain::{ChannelId, UserId};
 use greenroom_output::units;
 use greenroom_turn::Subagent;
+use serde::{Deserialize, Serialize};
 
 use crate::{crew::Crew, floor::Run};
 
@@ -13,7 +14,8 @@ const LISTED_FOR: Duration = Duration::from_secs(60 * 60);
 const HELP: &str = "`!agents` lists this channel's subagents of the last hour. `!agents clear` takes the finished ones \
                     off that list, and `!agents clear all` every one. Neither stops any work: `stop` does.";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Request {
     List,
     ClearFinished,
@@ -44,6 +46,15 @@ struct Listing {
     ended: Option<Duration>,
 }
 
+/// What a request found in one roster, or in those of several nodes.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Survey {
+    /// Newest first, each after whether its run has ended.
+    panels: Vec<(bool, String)>,
+    cleared: usize,
+    kept: usize,
+}
+
 impl Roster {
     pub fn see(&mut self, run: &Run, subagent: Subagent, now: Duration) {
         if self.find(run).is_none() {
@@ -69,25 +80,25 @@ impl Roster {
         (before - self.0.len()) as u64
     }
 
-    pub fn answer(&mut self, request: Request, channel: ChannelId, now: Duration) -> String {
+    /// Clears what the request says to clear.
+    pub fn survey(&mut self, request: Request, channel: ChannelId, now: Duration) -> Survey {
         self.0.retain(|listing| listing.ended.is_none_or(|ended| now < ended + LISTED_FOR));
-        let here = self.0.iter_mut().filter(|listing| listing.run.channels.contains(&channel));
-        match request {
-            Request::Help => HELP.into(),
-            Request::List => list(here.map(|listing| &*listing).rev().collect(), now),
-            Request::ClearFinished | Request::ClearAll => {
-                let (mut before, mut kept) = (0, 0);
-                for Listing { crew, ended, .. } in here {
-                    before += crew.len();
-                    match request == Request::ClearAll || ended.is_some() {
-                        true => *crew = Crew::default(),
-                        false => crew.drop_finished(),
-                    }
-                    kept += crew.len();
+        let mut survey = Survey::default();
+        for Listing { run, crew, ended } in self.0.iter_mut().rev().filter(|it| it.run.channels.contains(&channel)) {
+            let before = crew.len();
+            match request {
+                Request::Help => {}
+                Request::List => {
+                    let panel = crew.render(&run.name, ended.unwrap_or(now), ended.is_some());
+                    survey.panels.extend(panel.map(|panel| (ended.is_some(), panel)));
                 }
-                format!("Cleared {} from the list, which leaves {kept}.", before - kept)
+                Request::ClearFinished if ended.is_none() => crew.drop_finished(),
+                Request::ClearFinished | Request::ClearAll => *crew = Crew::default(),
             }
+            survey.cleared += before - crew.len();
+            survey.kept += crew.len();
         }
+        survey
     }
 
     fn find(&mut self, run: &Run) -> Option<&mut Listing> {
@@ -95,12 +106,28 @@ impl Roster {
     }
 }
 
+impl Survey {
+    pub fn merged(mut self, other: Self) -> Self {
+        self.panels.extend(other.panels);
+        Self { panels: self.panels, cleared: self.cleared + other.cleared, kept: self.kept + other.kept }
+    }
+
+    pub fn words(self, request: Request) -> String {
+        match request {
+            Request::Help => HELP.into(),
+            Request::List => list(self.panels),
+            Request::ClearFinished | Request::ClearAll => {
+                format!("Cleared {} from the list, which leaves {}.", self.cleared, self.kept)
+            }
+        }
+    }
+}
+
 /// As many panels as fit in a message, those at work first.
-fn list(mut newest_first: Vec<&Listing>, now: Duration) -> String {
-    newest_first.sort_by_key(|listing| listing.ended.is_some());
-    let render = |it: &&Listing| it.crew.render(&it.run.name, it.ended.unwrap_or(now), it.ended.is_some());
+fn list(mut panels: Vec<(bool, String)>) -> String {
+    panels.sort_by_key(|(has_ended, _)| *has_ended);
     let mut text = String::new();
-    for panel in newest_first.iter().filter_map(render) {
+    for (_, panel) in panels {
         if units(&text) + units(&panel) > 1950 {
             return text + "… and earlier ones";
         }

@@ -97,6 +97,16 @@ impl Show {
         }
     }
 
+    /// Ends it, and gives all that another node needs in order to show what remains.
+    pub fn into_legacy(mut self, now: Duration) -> Footprint {
+        self.end(now);
+        let Self { mut footprint, mut remains, lost, .. } = self;
+        remains.retain(|pane, _| !lost.contains(pane));
+        footprint.slots.iter_mut().for_each(|slot| slot.remains = remains.remove(&slot.pane));
+        footprint.slots.extend(remains.into_iter().map(|(pane, text)| Slot { pane, id: None, remains: Some(text) }));
+        footprint
+    }
+
     /// All that is due, the most pressing first.
     pub fn due(&self, now: Duration) -> Vec<Act> {
         if now < self.retry_at {

@@ -1,5 +1,5 @@
 //! The feature's actor. Each stored errand has one job, which ends by removing it and is dropped if something else
-//! does. A job may be cut short at any point and begun again.
+//! does. A job may be cut short at any point and begun again. In a cluster the lead runs them all.
 
 mod summoning;
 mod telling;
@@ -14,13 +14,15 @@ use futures::{
     stream::{BoxStream, FuturesUnordered},
 };
 use greenroom_domain::{UnixMs, ports::ApiError};
-use greenroom_turn::{Approvals, Backstage};
+use greenroom_turn::{Approvals, Backstage, Peer, on_duty};
+use serde_json::Value;
 use tokio::{
-    sync::{Semaphore, watch},
+    sync::{Notify, Semaphore, watch},
     time::{Instant, sleep, timeout},
 };
 
 use crate::{
+    NAME,
     book::{Book, Changes},
     desk::Desk,
     task::{Duty, Errand, Kind, Task},
@@ -36,6 +38,8 @@ pub struct Office {
     desk: Arc<Desk>,
     pub approvals: Arc<dyn Approvals>,
     pub turn_ended: watch::Sender<()>,
+    /// A turn has ended on this node, and a job on the lead may wait for it.
+    pub news_for_lead: Notify,
     /// One at a time, so that outcomes show in order.
     posts: Semaphore,
     calls: Semaphore,
@@ -53,10 +57,26 @@ struct Job<'a> {
 impl Office {
     pub fn new(desk: Arc<Desk>, approvals: Arc<dyn Approvals>) -> Self {
         let (posts, calls) = (Semaphore::new(1), Semaphore::new(MOST_CALLS));
-        Self { desk, approvals, turn_ended: watch::Sender::default(), posts, calls }
+        Self { desk, approvals, turn_ended: watch::Sender::default(), news_for_lead: Notify::new(), posts, calls }
     }
 
     pub async fn run(&self) -> Step<Infallible> {
+        let backstage = &*self.desk.backstage;
+        tokio::select! {
+            ended = on_duty(backstage, NAME, || backstage.is(&Peer::Lead), || self.run_errands()) => ended?,
+            never = self.keep_lead_informed() => Ok(never),
+        }
+    }
+
+    /// Word that is lost only delays the job, which looks again by itself.
+    async fn keep_lead_informed(&self) -> Infallible {
+        loop {
+            self.news_for_lead.notified().await;
+            let _ = self.desk.backstage.ask(Peer::Lead, NAME, Value::Null).await;
+        }
+    }
+
+    async fn run_errands(&self) -> Step<Infallible> {
         let (mut changed, backstage) = (self.desk.changed.subscribe(), &*self.desk.backstage);
         let (mut jobs, mut begun) = (FuturesUnordered::new(), HashMap::<_, AbortHandle>::new());
         loop {

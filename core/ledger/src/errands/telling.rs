@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use greenroom_domain::{BotKey, ChannelId, Openness, Scope, Scopes, UserId, ports::SendError};
 use greenroom_turn::{Approval, ApprovalOption, ApprovalRequest, Notice};
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout};
 
 use super::{Job, Step, owing};
 use crate::{
@@ -16,6 +16,8 @@ use crate::{
 const POST_WITHIN: Duration = Duration::from_secs(24 * 60 * 60);
 const ASK_WITHIN: Duration = Duration::from_secs(15 * 60);
 const ASKER_ENDS_WITHIN: Duration = Duration::from_secs(2 * 60);
+/// From the end of a node's lease.
+const TAKEN_OVER_WITHIN: Duration = Duration::from_secs(20);
 const SHOWN_CHARS: usize = 700;
 const SUBJECT: &str = "the ledger's outcomes";
 
@@ -23,8 +25,9 @@ impl Job<'_> {
     pub(super) async fn announce(&self, outcome: &Entry) -> Step {
         let _turn = self.office.posts.acquire().await;
         let (mut patience, task) = (self.patience(POST_WITHIN), &self.task);
+        let mut tried = self.errand.poster.clone().map(|bot| (bot, Instant::now()));
         while let Some(ops) = self.ops() {
-            let posted = match self.backstage.poster(ops) {
+            let posted = match self.poster(ops, &mut tried).await? {
                 Some(bot) => {
                     let shown = self.shown(&bot, ops, outcome).replace('`', "'");
                     let head = format!("**{}** task {} of `{}`", outcome.kind.label(), task.id, task.owner);
@@ -41,6 +44,23 @@ impl Job<'_> {
             break;
         }
         self.finish(|_, _, _| {}).await
+    }
+
+    /// A bot that has been `tried` may have posted as its node died, so it is kept until it has had time to move.
+    async fn poster(&self, ops: ChannelId, tried: &mut Option<(BotKey, Instant)>) -> Step<Option<BotKey>> {
+        let (fleet, able) = (self.backstage.fleet(), self.backstage.poster(ops));
+        let Some(cluster) = &fleet.cluster else { return Ok(able) };
+        if let Some((bot, _)) = tried.as_ref().filter(|(_, at)| at.elapsed() < cluster.lease + TAKEN_OVER_WITHIN) {
+            return Ok(Some(bot.clone()));
+        }
+        let Some(bot) = able else { return Ok(None) };
+        let (serial, stored) = (self.errand.serial, bot.clone());
+        self.amend(move |task, _, _| {
+            task.errands.iter_mut().filter(|it| it.serial == serial).for_each(|it| it.poster = Some(stored.clone()));
+        })
+        .await?;
+        *tried = Some((bot.clone(), Instant::now()));
+        Ok(Some(bot))
     }
 
     pub(super) async fn ask(&self, question: &Entry) -> Step {

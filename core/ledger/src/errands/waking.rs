@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use futures::StreamExt;
 use greenroom_domain::{BotKey, MessageId, Outcome, Reason, TurnKey};
-use tokio::time::timeout;
+use tokio::time::sleep;
 
 use super::{Job, Step};
 use crate::{
@@ -13,7 +14,7 @@ use crate::{
     tools::keeps_the_ledger,
 };
 
-/// The word that a turn has ended is lost if its actor is killed just then.
+/// The word that a turn has ended is lost if its actor is killed just then. If its node is, its bot moves.
 const LOOK_EVERY: Duration = Duration::from_secs(30);
 
 impl Job<'_> {
@@ -37,7 +38,7 @@ impl Job<'_> {
     }
 
     pub(super) async fn outcome(&self, bot: &BotKey, cause: MessageId) -> Step<Outcome> {
-        let mut ended = self.office.turn_ended.subscribe();
+        let (mut ended, mut moves) = (self.office.turn_ended.subscribe(), self.backstage.changes().fuse());
         loop {
             // A restore drops open turns, and leaves their records without an outcome.
             let is_open = self.is_open(bot, cause).await?;
@@ -46,7 +47,11 @@ impl Job<'_> {
                 None if !is_open => return Ok(Outcome::Silent(Reason::Expired)),
                 None => {}
             }
-            let _ = timeout(LOOK_EVERY, ended.changed()).await;
+            tokio::select! {
+                _ = ended.changed() => {}
+                Some(()) = moves.next() => {}
+                () = sleep(LOOK_EVERY) => {}
+            }
         }
     }
 

@@ -1,20 +1,21 @@
 //! The button that follows a failed turn. A tap only marks its offer; the actor stores that, and then summons.
 
 mod offer;
+mod records;
 
 use std::{collections::BTreeMap, convert::Infallible, sync::Arc, time::Duration};
 
-use futures::future::join_all;
+use futures::{StreamExt, future::join_all};
 use greenroom_domain::{
-    BotKey, MessageId, Reason, Turn, TurnKey, UnixMs, UserId,
-    ports::{Button, ButtonStyle, SendError, StoreResult, Tap, TapResponse},
+    BotKey, MessageId, Reason, Turn, TurnKey, UnixMs,
+    ports::{Button, ButtonStyle, SendError, Tap, TapResponse},
 };
 use greenroom_turn::{Backstage, Notice, venue};
 use parking_lot::Mutex;
 use tokio::{sync::Notify, time::sleep};
 
 use self::offer::{Offer, State};
-use crate::{sending::in_time, shelf, text::label, turns};
+use crate::{holds, sending::in_time, text::label, turns};
 
 const BUTTON: &str = "watch:retry:";
 const OFFERED_FOR: UnixMs = 60 * 60 * 1000;
@@ -36,13 +37,6 @@ pub struct Retries {
 impl Retries {
     pub fn new(backstage: Arc<dyn Backstage>) -> Self {
         Self { backstage, offers: Mutex::default(), shelving: Default::default(), stirred: Notify::new() }
-    }
-
-    pub async fn load(&self) -> StoreResult<()> {
-        let stored = shelf::read(&*self.backstage, shelf::RETRIES).await?;
-        *self.offers.lock() = stored.into_iter().collect();
-        self.stirred.notify_one();
-        Ok(())
     }
 
     pub fn offer(&self, turn: &Turn, reason: Reason) {
@@ -79,34 +73,22 @@ impl Retries {
         Some(TapResponse::Acknowledge)
     }
 
-    pub async fn forget(&self, person: UserId) -> StoreResult<u64> {
-        let concerns = |_: &String, Offer { turn, .. }: &mut Offer| {
-            [turn.lane_owner(), turn.trigger.row.author.id()].contains(&person)
-                || turn.trigger.quoted.as_ref().is_some_and(|row| row.author.id() == person)
-        };
-        let keys: Vec<_> = self.offers.lock().extract_if(.., concerns).map(|(key, _)| key).collect();
-        for key in &keys {
-            self.shelve(key).await?;
-        }
-        Ok(keys.len() as u64)
-    }
-
     pub async fn keep(&self) -> Infallible {
+        let mut changes = self.backstage.changes().fuse();
         loop {
-            let now = self.backstage.now();
-            let is_due = |offer: &Offer| !matches!(offer.state, State::Open(_)) || now >= offer.expires;
-            let due: Vec<_> = self
-                .offers
-                .lock()
-                .iter()
-                .filter(|it| is_due(it.1))
-                .map(|(key, it)| (key.clone(), it.clone()))
-                .collect();
-            let advanced = join_all(due.into_iter().map(|(key, offer)| self.advance(key, offer))).await;
+            let (now, mut due) = (self.backstage.now(), Vec::new());
+            // One that has just been made or tapped is shelved even if its bot has left, for the next holder.
+            self.offers.lock().retain(|key, offer| {
+                let is_due = !matches!(offer.state, State::Open(_)) || now >= offer.expires;
+                due.extend(is_due.then(|| (key.clone(), offer.clone())));
+                is_due || holds(&*self.backstage, &offer.turn.key.bot)
+            });
+            let advanced = join_all(due.into_iter().map(|(key, offer)| self.see_to(key, offer))).await;
             let has_offers = !self.offers.lock().is_empty();
             if !advanced.contains(&Some(())) {
                 tokio::select! {
                     () = self.stirred.notified() => {}
+                    Some(()) = changes.next() => {}
                     () = sleep(LOOK_EVERY), if has_offers => {}
                 }
             }
@@ -114,20 +96,31 @@ impl Retries {
     }
 
     /// Takes an offer to its next state. Absent if that must be tried again.
-    async fn advance(&self, key: String, mut offer: Offer) -> Option<()> {
+    async fn see_to(&self, key: String, mut offer: Offer) -> Option<()> {
+        let next = self.advance(&key, &mut offer).await;
+        if !holds(&*self.backstage, &offer.turn.key.bot) {
+            // The next holder goes on from what is shelved, and no step does harm by being repeated.
+            return self.offers.lock().remove(&key).map(drop);
+        }
+        self.settle(&key, &offer, next?);
+        self.shelve(&key).await.ok()
+    }
+
+    /// Does what the state calls for, and gives the next, if it has one.
+    async fn advance(&self, key: &str, offer: &mut Offer) -> Option<Option<State>> {
         let (now, bot) = (self.backstage.now(), offer.turn.key.bot.clone());
-        let next = match offer.state.clone() {
+        Some(match offer.state.clone() {
             State::Unposted if now >= offer.expires => None,
             State::Unposted => {
-                self.shelve(&key).await.ok()?;
-                match in_time(self.post(&key, &mut offer)).await {
+                self.shelve(key).await.ok()?;
+                match in_time(self.post(key, offer)).await {
                     Err(SendError::Unavailable(_)) => return None,
                     posted => posted.ok().map(State::Open),
                 }
             }
             State::Open(message) => Some(State::Closing { message, ending: "The retry has expired.".into() }),
             State::Taken { message, summons, by } => {
-                self.shelve(&key).await.ok()?;
+                self.shelve(key).await.ok()?;
                 let ending = match now - summons.created_at() < SUMMON_WITHIN {
                     true => match self.backstage.summon(offer.summons(summons)).await.ok()? {
                         Some(verdict) if !verdict.answer => format!("It was not retried: {}.", verdict.explanation()),
@@ -145,9 +138,7 @@ impl Retries {
                 }
                 None
             }
-        };
-        self.settle(&key, &offer, next);
-        self.shelve(&key).await.ok()
+        })
     }
 
     /// A tap that came meanwhile stands.
@@ -178,11 +169,5 @@ impl Retries {
             ..Notice::new(channel, text.as_str())
         };
         self.backstage.post(&bot, &format!("watch/retry/{key}"), notice).await
-    }
-
-    async fn shelve(&self, key: &str) -> StoreResult<()> {
-        let _shelving = self.shelving.lock().await;
-        let offer = self.offers.lock().get(key).cloned();
-        shelf::write(&*self.backstage, shelf::RETRIES, key, offer.as_ref()).await
     }
 }

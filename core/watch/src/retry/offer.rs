@@ -23,6 +23,12 @@ pub enum State {
 }
 
 impl Offer {
+    pub fn concerns(&self, person: UserId) -> bool {
+        let Turn { trigger, .. } = &self.turn;
+        [self.turn.lane_owner(), trigger.row.author.id()].contains(&person)
+            || trigger.quoted.as_ref().is_some_and(|row| row.author.id() == person)
+    }
+
     pub fn summons(&self, id: MessageId) -> Summons {
         let Turn { key, trigger, on_behalf_of, reply_place, .. } = self.turn.clone();
         let is_isolated = trigger.occasion.as_ref().is_some_and(|occasion| occasion.is_isolated);

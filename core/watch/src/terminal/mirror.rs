@@ -6,7 +6,10 @@ use greenroom_domain::BotKey;
 use greenroom_output::{Redactor, split};
 use greenroom_turn::{Notice, Step, Subagent};
 
-use super::{Event, Report, ToolUse, session::Session};
+use super::{
+    Event, Report, ToolUse,
+    session::{CARD_LAPSES_AFTER, Session},
+};
 use crate::{
     floor::{Floor, Run},
     sight::{Call, Sight, tidied},
@@ -24,6 +27,8 @@ pub struct Sessions {
     pub open: BTreeMap<String, Session>,
     /// The keys of cards to withdraw.
     pub spent_cards: Vec<String>,
+    /// The keys of cards that came with a bot from another node, and when. Their hooks may yet report here.
+    pub adopted_cards: BTreeMap<String, (BotKey, Duration)>,
 }
 
 /// A report that is masked and cut, which is too slow to do under a lock.
@@ -100,6 +105,9 @@ impl Sessions {
             let quietest = self.open.iter().min_by_key(|(_, session)| session.heard_at).map(|(key, _)| key.clone());
             quietest.into_iter().for_each(|key| self.close(&key, floor, now));
         }
+        if let Some(card) = &card {
+            self.adopted_cards.remove(card);
+        }
         for (n, text) in notes.into_iter().enumerate() {
             floor.note(&bot, format!("{}/{n}", run.key), Notice::new(run.channels[1], text));
         }
@@ -132,6 +140,10 @@ impl Sessions {
         true
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.open.is_empty() && self.adopted_cards.is_empty()
+    }
+
     /// Closes the sessions that have gone quiet, and gives the cards to withdraw.
     pub fn sweep(&mut self, floor: &mut Floor, now: Duration) -> Vec<String> {
         let mut quiet = Vec::new();
@@ -141,7 +153,19 @@ impl Sessions {
             quiet.extend((now >= session.heard_at + SESSION_LAPSES_AFTER).then(|| key.clone()));
         }
         quiet.iter().for_each(|key| self.close(key, floor, now));
+        let lapsed = self.adopted_cards.extract_if(.., |_, (_, since)| now >= *since + CARD_LAPSES_AFTER);
+        self.spent_cards.extend(lapsed.map(|(key, _)| key));
         std::mem::take(&mut self.spent_cards)
+    }
+
+    /// Drops the sessions of bots that have moved, and leaves the cards that they wait for to the next node.
+    pub fn let_go(&mut self, is_here: impl Fn(&BotKey) -> bool, floor: &mut Floor, now: Duration) {
+        let has_moved = |key: &String, _: &mut Session| key.split_once('/').is_some_and(|it| !is_here(&it.0.into()));
+        for (_, mut session) in self.open.extract_if(.., has_moved) {
+            self.spent_cards.append(&mut session.spent_cards);
+            session.end(floor, now);
+        }
+        self.adopted_cards.retain(|_, (bot, _)| is_here(bot));
     }
 
     fn close(&mut self, key: &str, floor: &mut Floor, now: Duration) {

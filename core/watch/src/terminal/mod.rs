@@ -2,6 +2,7 @@
 
 mod memory;
 pub(crate) mod mirror;
+mod moving;
 mod report;
 mod session;
 
@@ -10,7 +11,7 @@ use std::{convert::Infallible, sync::Arc, time::Duration};
 use greenroom_conversation::serves;
 use greenroom_domain::{
     BotKey, ChannelId, FROM_ELSEWHERE, Place, Scopes,
-    ports::{ApiError, ApiReply, ApiResult, StoreResult},
+    ports::{ApiError, ApiReply, ApiRequest, ApiResult, StoreResult},
     spec::{BotSpec, Fleet},
 };
 use greenroom_turn::{Approval, ApprovalOption, ApprovalRequest, Approvals};
@@ -28,7 +29,7 @@ use self::{
 use crate::{
     Gallery,
     floor::Run,
-    shelf,
+    holds, shelf,
     text::{label, line},
 };
 
@@ -51,33 +52,28 @@ impl Terminals {
         Self { gallery, approvals, sessions: Mutex::default(), stirred: Notify::new() }
     }
 
-    /// A hook whose fleet has died has left its prompt to the terminal, so its card must decide nothing.
-    pub async fn load(&self) -> StoreResult<()> {
-        let cards = shelf::read::<bool>(&*self.gallery.backstage, shelf::CARDS).await?;
-        self.sessions.lock().spent_cards.extend(cards.into_iter().map(|(key, _)| key));
-        self.stirred.notify_one();
-        Ok(())
-    }
-
     pub async fn keep(&self) -> Infallible {
         loop {
             for key in self.gallery.change(|floor, now| self.sessions.lock().sweep(floor, now)) {
                 self.approvals.withdraw(&key).await;
-                let _ = shelf::write::<bool>(&*self.gallery.backstage, shelf::CARDS, &key, None).await;
+                let _ = shelf::write::<BotKey>(&*self.gallery.backstage, shelf::CARDS, &key, None).await;
             }
-            let has_sessions = !self.sessions.lock().open.is_empty();
+            let is_idle = self.sessions.lock().is_empty();
             tokio::select! {
                 () = self.stirred.notified() => {}
-                () = sleep(SWEEP_EVERY), if has_sessions => {}
+                () = sleep(SWEEP_EVERY), if !is_idle => {}
             }
         }
     }
 
-    pub async fn serve(&self, body: &[u8]) -> ApiResult {
+    pub async fn serve(&self, request: &ApiRequest) -> ApiResult {
         let backstage = &*self.gallery.backstage;
         let (fleet, redactor) = (backstage.fleet(), backstage.redactor());
         let invalid = |error: serde_json::Error| ApiError::Invalid(line(&error.to_string(), 300, &redactor));
-        let report: Report = serde_json::from_slice(body).map_err(invalid)?;
+        let report: Report = serde_json::from_slice(&request.body).map_err(invalid)?;
+        if let Some(bot) = fleet.bot(&report.bot.as_str().into()).filter(|bot| !holds(backstage, &bot.key)) {
+            return self.forward(bot.key.clone(), request).await;
+        }
         let (bot, place, scopes) = self.locate(&fleet, &report)?;
         let name = label(&report.title, &redactor);
         let run = Run {
@@ -118,12 +114,13 @@ impl Terminals {
     }
 
     async fn ask(&self, session: &str, request: ApprovalRequest) -> StoreResult<Answer> {
-        let key = request.key.clone();
-        shelf::write(&*self.gallery.backstage, shelf::CARDS, &key, Some(&true)).await?;
+        let (backstage, key, bot) = (&*self.gallery.backstage, request.key.clone(), request.bot.clone());
+        shelf::write(backstage, shelf::CARDS, &key, Some(&bot)).await?;
         let (answer, allows) = match timeout(POLL, self.approvals.ask(request)).await {
             Err(_) if self.sessions.lock().open.get(session).is_some_and(|it| it.waits_for(&key)) => {
                 return Ok(Answer::Pending);
             }
+            Err(_) if !holds(backstage, &bot) => return Ok(Answer::Pending),
             Err(_) => (Answer::Undecided("the run has gone on".into()), None),
             Ok(Approval::Chosen { option, .. }) if option.allows => (Answer::Allowed, Some(true)),
             Ok(Approval::Chosen { .. }) => (Answer::Denied, Some(false)),

@@ -15,7 +15,7 @@ use crate::{
 /// Of each list that a session keeps.
 const MOST: usize = 64;
 /// A hook that waits for a card reports more often than this. One that does not has been killed.
-const CARD_LAPSES_AFTER: Duration = Duration::from_secs(30);
+pub const CARD_LAPSES_AFTER: Duration = Duration::from_secs(30);
 
 #[derive(Default)]
 pub struct Session {

@@ -81,11 +81,8 @@ fn the_panel_counts_and_stays_and_the_roster_has_it_in_any_mode() {
 
     channel.step(&runs[1], subagent("unshown", Running, 0));
     let mut ask = |text, place, minutes: u64| {
-        channel.floor.roster.answer(
-            Request::parse(text).unwrap(),
-            place,
-            channel.now + Duration::from_secs(minutes * 60),
-        )
+        let request = Request::parse(text).unwrap();
+        channel.floor.roster.survey(request, place, channel.now + Duration::from_secs(minutes * 60)).words(request)
     };
     let listed = ask("<@1> !Agents", LOBBY, 0);
     assert!(listed.find("▸ unshown").unwrap() < listed.find("■ scout").unwrap());
