@@ -6,13 +6,13 @@
 
 use std::time::Duration;
 
+use greenroom_domain::ports::DIRECTORY;
 use serde::{Deserialize, Serialize};
 use tokio::{sync::Notify, time::sleep};
 
 use crate::{directory::Directory, gateway::Checkpoint, link::Link, memo::Memos, voice::Occupancy};
 
 const SESSION: &str = "session";
-const DIRECTORY: &str = "directory";
 const OCCUPANCY: &str = "occupancy";
 /// From a change to its saving. After a crash, so much is delivered again.
 const SAVE_AFTER: Duration = Duration::from_secs(1);
@@ -186,6 +186,11 @@ impl<'a> Keeper<'a> {
         *saved = version;
         Ok(())
     }
+}
+
+/// The directory in a saved slot.
+pub fn directory_in(memo: &str) -> Option<Directory> {
+    serde_json::from_str::<DirectoryMemo<Directory>>(memo).ok().map(|memo| memo.directory)
 }
 
 fn json(memo: &impl Serialize) -> Result<String, String> {

@@ -16,7 +16,7 @@ use greenroom_domain::{
     Author, ChannelId, Message, MessageId, Openness, Person, Place, RoleId, ServerId, UnixMs, UserId,
     ports::{
         CommandResponse, Content, DiscordLink, EventSink, Image, Invocation, Latest, Login, Post, Refusal, SendError,
-        SlashCommand, Tap, TapResponse, VoiceTicket,
+        SendGate, SlashCommand, Tap, TapResponse, VoiceTicket,
     },
     spec::Presence,
 };
@@ -34,7 +34,7 @@ use crate::{
     directory::Directory,
     gateway::{Farewell, Gateway, Input, stay_connected},
     history::Members,
-    keeper::{Keeper, Saved},
+    keeper::{Keeper, Saved, directory_in},
     memo::Memos,
     rest::{Call, Rest},
     token::Token,
@@ -65,6 +65,7 @@ pub struct Link {
     pub last_event_at: AtomicI64,
     pub saved: tokio::sync::Mutex<Saved>,
     pub members: Mutex<Members>,
+    is_connected_elsewhere: AtomicBool,
     /// A restarted actor can call `listen` before its predecessor's call has been dropped.
     one_listener: tokio::sync::Mutex<()>,
 }
@@ -89,6 +90,7 @@ impl Link {
             last_event_at: AtomicI64::new(unix_now()),
             saved: tokio::sync::Mutex::default(),
             members: Mutex::default(),
+            is_connected_elsewhere: false.into(),
             one_listener: tokio::sync::Mutex::new(()),
         }
     }
@@ -156,6 +158,30 @@ impl DiscordLink for Link {
         self.take_leave(Farewell::Suspend).await;
     }
 
+    fn guard(&self, gate: Arc<dyn SendGate>) {
+        self.rest.guard(gate);
+    }
+
+    async fn abandon(&self) {
+        let _only = timeout(FAREWELL_DEADLINE, self.one_listener.lock()).await;
+        *self.saved.lock().await = Saved::default();
+        *self.gateway.lock() = Gateway::new(rand::random());
+        *self.voice.lock() = Voice::default();
+        self.last_event_at.store(unix_now(), Ordering::Relaxed);
+        self.mirror_connected(false);
+    }
+
+    fn mirror(&self, directory: &str) {
+        match directory_in(directory) {
+            Some(saved) => self.directory.write().restore(saved),
+            None => tracing::warn!(token_env = self.token.variable(), "another node's saved servers are unreadable"),
+        }
+    }
+
+    fn mirror_connected(&self, is_connected: bool) {
+        self.is_connected_elsewhere.store(is_connected, Ordering::Relaxed);
+    }
+
     fn renew(&self) {
         self.renewals.notify_waiters();
     }
@@ -169,7 +195,7 @@ impl DiscordLink for Link {
     }
 
     fn is_connected(&self) -> bool {
-        self.gateway.lock().backlog.is_connected()
+        self.gateway.lock().backlog.is_connected() || self.is_connected_elsewhere.load(Ordering::Relaxed)
     }
 
     fn account(&self) -> Option<Person> {

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{BotKey, ClusterStatus, Decision, MessageId, ModelKey, Outcome, Person, RoomStatus, TurnKey, UnixMs, Usage};
+use crate::{
+    BotKey, ClusterStatus, Decision, MessageId, ModelKey, Outcome, Person, RoomStatus, TurnKey, UnixMs, Usage,
+};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FleetStatus {

@@ -1,26 +1,23 @@
 //! `Control`, read straight from shared state so that it answers even when actors are stuck.
 
-use std::{fs::File, sync::Arc, time::Duration};
+use std::{fs::File, sync::Arc};
 
 use async_trait::async_trait;
 use futures::{StreamExt, stream::BoxStream};
 use greenroom_domain::{ports::*, *};
 use greenroom_supervise::{Health, State};
-use greenroom_turn::Backstage;
-use tokio::{
-    sync::{broadcast::error::RecvError, oneshot},
-    time::{Instant, timeout},
-};
+use greenroom_turn::{Backstage, Peer};
+use tokio::{sync::broadcast::error::RecvError, time::Instant};
 
 use crate::{
     Generation,
     backstage::Onstage,
-    bots::Notice,
+    bots::{self, CONFIRM_WITHIN},
+    cluster::{self, Request},
+    generation::Bot,
     reload,
     shared::{Shared, now},
 };
-
-const CONFIRM_WITHIN: Duration = Duration::from_secs(20);
 
 pub struct FleetControl(pub Arc<Shared>);
 
@@ -28,20 +25,13 @@ pub struct FleetControl(pub Arc<Shared>);
 impl Control for FleetControl {
     fn status(&self) -> FleetStatus {
         let (shared, generation) = (&self.0, self.0.generation());
-        let bots: Vec<BotStatus> = (generation.bots.iter())
-            .map(|bot| BotStatus {
-                name: bot.key().clone(),
-                connected: bot.seat.link.is_connected(),
-                parked: bot.seat.parked.lock().clone(),
-                held_back: bot.seat.link.held_back(),
-                node: None,
-                unplaced: None,
-            })
-            .collect();
+        let own = generation.bots.iter().filter(|bot| shared.runs(bot));
+        let bots: Vec<BotStatus> = own.map(Bot::status).collect();
         let all_in = bots.iter().all(|bot| bot.connected || bot.parked.is_some());
+        let has_work = bots.iter().any(|bot| bot.connected) || (bots.is_empty() && shared.cluster().is_some());
         let restarts = shared.monitor.restarts().into_iter();
-        FleetStatus {
-            ready: all_in && bots.iter().any(|bot| bot.connected) && !shared.is_closing(),
+        let status = FleetStatus {
+            ready: all_in && has_work && !shared.is_closing(),
             generation: generation.number,
             holds: shared.holds.borrow().clone(),
             rolled_back: generation.rolled_back,
@@ -53,6 +43,10 @@ impl Control for FleetControl {
             rooms: shared.rooms().map(|rooms| rooms.status()).unwrap_or_default(),
             tree: shared.monitor.health().map(actor_status),
             restarts: restarts.map(|((kind, name), count)| RestartCount { kind: kind.into(), name, count }).collect(),
+        };
+        match shared.cluster() {
+            Some(cluster) => cluster.widen(status, &generation.fleet),
+            None => status,
         }
     }
 
@@ -82,40 +76,20 @@ impl Control for FleetControl {
     }
 
     async fn hold(&self, change: HoldChange) -> Result<(), ControlError> {
-        let shared = &self.0;
-        let _turn = shared.changing_holds.lock().await;
-        match &change {
-            HoldChange::Resume { bot } if shared.holds.borrow().paused.contains(bot) => {}
-            HoldChange::Pause { bot } | HoldChange::Resume { bot } => self.require(bot)?,
-            HoldChange::Out | HoldChange::Lift => {}
-        }
-        let stored = shared.store.change_holds(shared.epoch, change.clone(), now()).await;
-        // `out` must work when all else is failing, even if it then cannot outlast a restart.
-        if stored.is_ok() || change == HoldChange::Out {
-            tracing::warn!(?change, "an operator changed the holds");
-            shared.holds.send_modify(|holds| match &stored {
-                Ok(stored) => holds.clone_from(stored),
-                Err(_) => holds.out = true,
-            });
-            shared.rechecks.send_replace(());
-            self.command_bots(None).await?;
-        }
-        let connected = shared.generation().bots.iter().filter(|bot| bot.seat.link.is_connected()).count();
-        match stored {
-            Err(error) if change == HoldChange::Out => {
-                Err(ControlError::Failed(format!("the bots are out, but a restart would bring them back: {error}")))
-            }
-            Ok(holds) if holds.out && connected > 0 => {
-                Err(ControlError::Failed(format!("{connected} still connected")))
-            }
-            other => Ok(other.map(drop)?),
-        }
+        self.hold_here(change).await?;
+        let unconfirmed =
+            |why| ControlError::Failed(format!("it is stored, and holds on each node that is back, but {why}"));
+        cluster::order_others(&self.0, &Request::Holds).await.map_err(unconfirmed)
     }
 
     async fn restart(&self, bot: BotKey) -> Result<(), ControlError> {
         self.require(&bot)?;
         if self.0.holds.borrow().out {
             return Err(ControlError::Failed("the fleet is out; lift that with `greenroom out --lift`".into()));
+        }
+        let holder = Peer::HolderOf(bot.clone());
+        if self.0.cluster().is_some_and(|cluster| !cluster.is(&holder)) {
+            return cluster::ask(&self.0, &holder, Request::Restart(bot)).await.map_err(ControlError::Failed)?;
         }
         self.command_bots(Some(bot.clone())).await?;
         let has_settled =
@@ -132,6 +106,11 @@ impl Control for FleetControl {
         rooms.order(order).await.map_err(ControlError::Failed)
     }
 
+    async fn drain(&self, node: Option<String>, lift: bool) -> Result<Drained, ControlError> {
+        let cluster = self.0.cluster().ok_or_else(ControlError::no_cluster)?;
+        cluster.drain(node, lift).await.map_err(ControlError::Failed)
+    }
+
     async fn roll_back(&self) -> Result<Vec<String>, ControlError> {
         reload::roll_back(&self.0).await.map_err(ControlError::Failed)
     }
@@ -143,7 +122,7 @@ impl Control for FleetControl {
     async fn restore(&self, from: Arc<File>, replace: bool) -> Result<u64, StoreError> {
         let shared = &self.0;
         let _turn = shared.changing_holds.lock().await;
-        let records = shared.store.restore(shared.epoch, from, replace, now()).await?;
+        let records = shared.store.restore(shared.epoch(), from, replace, now()).await?;
         shared.holds.send_replace(shared.store.holds().await?);
         shared.rosters.forget();
         if let Some(rooms) = shared.rooms() {
@@ -181,15 +160,46 @@ impl Control for FleetControl {
 }
 
 impl FleetControl {
+    async fn hold_here(&self, change: HoldChange) -> Result<(), ControlError> {
+        let shared = &self.0;
+        let _turn = shared.changing_holds.lock().await;
+        match &change {
+            HoldChange::Resume { bot } if shared.holds.borrow().paused.contains(bot) => {}
+            HoldChange::Pause { bot } | HoldChange::Resume { bot } => self.require(bot)?,
+            HoldChange::Out | HoldChange::Lift => {}
+        }
+        let stored = shared.store.change_holds(shared.epoch(), change.clone(), now()).await;
+        // `out` must work when all else is failing, even if it then cannot outlast a restart.
+        if stored.is_ok() || change == HoldChange::Out {
+            tracing::warn!(?change, "an operator changed the holds");
+            shared.holds.send_modify(|holds| match &stored {
+                Ok(stored) => holds.clone_from(stored),
+                Err(_) => holds.out = true,
+            });
+            shared.cluster().iter().for_each(|cluster| cluster.note_holds(shared, stored.is_ok()));
+            shared.rechecks.send_replace(());
+            self.command_bots(None).await?;
+        }
+        let connected =
+            shared.generation().bots.iter().filter(|bot| shared.runs(bot) && bot.seat.link.is_connected()).count();
+        match stored {
+            Err(error) if change == HoldChange::Out => {
+                Err(ControlError::Failed(format!("the bots are out, but a restart would bring them back: {error}")))
+            }
+            Ok(holds) if holds.out && connected > 0 => {
+                Err(ControlError::Failed(format!("{connected} still connected")))
+            }
+            other => Ok(other.map(drop)?),
+        }
+    }
+
     fn require(&self, bot: &BotKey) -> Result<(), ControlError> {
         self.0.generation().bot(bot).map(drop).ok_or_else(|| ControlError::NoSuchBot(bot.clone()))
     }
 
     async fn command_bots(&self, restart: Option<BotKey>) -> Result<(), ControlError> {
-        let (done, confirmed) = oneshot::channel();
-        let _ = self.0.bots.send(Notice::Command(restart, done), CONFIRM_WITHIN).await;
-        let confirmed = timeout(CONFIRM_WITHIN, confirmed).await.ok().and_then(Result::ok);
-        confirmed.ok_or_else(|| ControlError::Failed("the bots did not confirm it; see `greenroom status`".into()))
+        let unconfirmed = || ControlError::Failed("the bots did not confirm it; see `greenroom status`".into());
+        bots::command(&self.0, restart).await.then_some(()).ok_or_else(unconfirmed)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use futures::future::join_all;
 use greenroom_domain::ports::*;
 use greenroom_supervise::{ChildSpec, Failure, Intensity};
 use greenroom_turn::{Aftermath, Feature, Toolbox};
@@ -34,6 +35,12 @@ impl Features {
             feature.load().await?;
         }
         Ok(())
+    }
+
+    /// Other nodes have changed records under these prefixes.
+    pub async fn catch_up(&self, prefixes: &[&'static str]) -> StoreResult<()> {
+        let behind = self.all.iter().filter(|feature| feature.follows().iter().any(|it| prefixes.contains(it)));
+        join_all(behind.map(|feature| feature.catch_up())).await.into_iter().collect()
     }
 
     /// A record that the store would refuse is left out, or the turn could never settle.

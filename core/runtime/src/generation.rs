@@ -7,7 +7,7 @@ use std::{
 
 use greenroom_conversation::{Addressee, serves, stop_targets};
 use greenroom_domain::{
-    Audio, BotKey, Keep, Message, ModelKey, Place, UserId,
+    Audio, BotKey, BotStatus, Keep, Message, ModelKey, Place, UserId,
     ports::{Call, ChatModel, Member, PersonaChain, PluginState, RouterChain, SpeechChain, Transcript},
     spec::{BotSpec, Fleet, ModelChoice, ModelSpec},
 };
@@ -130,6 +130,17 @@ impl Bot {
 
     pub fn user(&self) -> Option<UserId> {
         self.seat.user()
+    }
+
+    pub fn status(&self) -> BotStatus {
+        BotStatus {
+            name: self.key().clone(),
+            connected: self.seat.link.is_connected(),
+            parked: self.seat.parked.lock().clone(),
+            held_back: self.seat.link.held_back(),
+            node: None,
+            unplaced: None,
+        }
     }
 
     /// False where it cannot see, since that may only mean that it has not connected yet.

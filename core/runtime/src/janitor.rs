@@ -28,7 +28,7 @@ pub fn spec(shared: &Arc<Shared>) -> ChildSpec {
 }
 
 async fn prune(shared: &Shared) -> StoreResult<()> {
-    while !shared.store.prune(shared.epoch, shared.generation().fleet.retention, now()).await? {
+    while shared.leads() && !shared.store.prune(shared.epoch(), shared.generation().fleet.retention, now()).await? {
         sleep(BETWEEN_STEPS).await;
     }
     Ok(())

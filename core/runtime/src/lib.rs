@@ -3,6 +3,7 @@
 //! ```text
 //! root
 //! ├ store                    prunes old records
+//! ├ cluster                  only in a cluster: keeps the lease, and takes and releases bots
 //! ├ (edges, such as web)
 //! ├ services → model(name)   limits each model's requests
 //! ├ (features, such as memory)
@@ -19,6 +20,7 @@
 mod backstage;
 mod bots;
 mod channels;
+mod cluster;
 mod control;
 mod fair_queue;
 mod features;
@@ -30,14 +32,16 @@ mod plugin_state;
 mod reload;
 mod root;
 mod shared;
+mod tree;
 mod turns;
 mod voice;
 mod watchdogs;
 
+pub use cluster::Joining;
 pub use features::{Service, Troupe};
 pub use generation::Generation;
 pub use outbox::{Draft, DraftState};
 pub use reload::{Adapters, Loader, Prepared, check_plugins};
-pub use root::{Edge, Joining, Runtime, StartError};
+pub use root::{Edge, Runtime, StartError};
 pub use voice::{Changes, Halted, Host, Performance, Rooms, Voice};
 pub use watchdogs::Concern;

@@ -5,15 +5,24 @@ use std::{
     time::Duration,
 };
 
-use futures::future::{BoxFuture, join_all};
+use futures::{
+    FutureExt,
+    future::{BoxFuture, join_all},
+};
 use greenroom_config::Sources;
-use greenroom_domain::ports::{Commons, Control, Storage, StoreError};
-use greenroom_supervise::{ChildSpec, Context, Failure, Step, Tree, Worker};
+use greenroom_domain::ports::{Control, Storage, StoreError};
+use greenroom_supervise::Tree;
 use greenroom_turn::Backstage;
 
 use crate::{
-    Generation, Host, Loader, Rooms, Troupe, backstage::Onstage, bots, channels, control::FleetControl,
-    features::Features, janitor, limiter, reload, shared::Shared, watchdogs,
+    Generation, Host, Loader, Rooms, Troupe,
+    backstage::Onstage,
+    cluster::Cluster,
+    control::FleetControl,
+    features::Features,
+    reload,
+    shared::{Shared, Tenure},
+    tree, watchdogs,
 };
 
 const STOP_WITHIN: Duration = Duration::from_secs(10);
@@ -34,13 +43,6 @@ pub struct Edge {
 /// Called for each start. It returns only on failure, with the cause.
 type Serve = dyn Fn(Arc<dyn Control>) -> BoxFuture<'static, String> + Send + Sync;
 
-/// What makes a process a node of a cluster.
-#[derive(Clone)]
-pub struct Joining {
-    pub commons: Arc<dyn Commons>,
-    pub name: String,
-}
-
 #[derive(Debug, thiserror::Error)]
 pub enum StartError {
     #[error(transparent)]
@@ -53,34 +55,41 @@ impl Runtime {
     /// `sources` are those of the load that gave `generation`.
     pub async fn start(
         loader: Loader,
-        generation: Generation,
+        mut generation: Generation,
         sources: Sources,
         store: Arc<dyn Storage>,
         edges: Vec<Edge>,
         rooms: impl FnOnce(Host) -> Arc<dyn Rooms>,
         features: impl FnOnce(Arc<dyn Backstage>) -> Troupe,
     ) -> Result<Self, StartError> {
-        let epoch = store.take_ownership().await?;
+        let tenure = match generation.joining.take() {
+            Some(joining) => Tenure::Node(Box::new(Box::pin(Cluster::join(joining, &generation)).await?)),
+            None => Tenure::Alone(store.take_ownership().await?),
+        };
         let holds = store.holds().await?;
         if holds.out {
             tracing::warn!("the fleet is out, and no bot connects until `greenroom out --lift`");
         }
         let shared =
-            Arc::new(Shared::new(store, epoch, holds, generation, reload::Reloads::new(loader, sources.clone())));
-        watchdogs::quarantine::resume(&shared).await?;
-        let rooms = rooms(Host(shared.clone()));
-        rooms.recall().await?;
-        *shared.rooms.write() = Some(rooms);
-        let features = Features::new(features(Arc::new(Onstage(shared.clone()))));
-        features.load().await?;
-        *shared.features.write() = features;
-        shared.reloads.keep(sources).await;
-        let root = ChildSpec::unaddressed("root", "root", {
-            let shared = shared.clone();
-            move || Root { shared: shared.clone(), edges: edges.clone() }
-        });
-        let tree = Tree::start(root.stop_within(STOP_WITHIN), &shared.monitor).await;
-        Ok(Self { tree: tree.map_err(|failure| StartError::Actors(failure.cause().into()))?, shared })
+            Arc::new(Shared::new(store, tenure, holds, generation, reload::Reloads::new(loader, sources.clone())));
+        let starting = async {
+            watchdogs::quarantine::resume(&shared).await?;
+            let rooms = rooms(Host(shared.clone()));
+            rooms.recall().await?;
+            *shared.rooms.write() = Some(rooms);
+            let features = Features::new(features(Arc::new(Onstage(shared.clone()))));
+            shared.cluster().iter().for_each(|cluster| cluster.follow(&features));
+            features.load().await?;
+            *shared.features.write() = features;
+            shared.reloads.keep(sources).await;
+            let tree = Tree::start(tree::spec(&shared, edges).stop_within(STOP_WITHIN), &shared.monitor).await;
+            tree.map_err(|failure| StartError::Actors(failure.cause().into()))
+        };
+        let tree = match shared.cluster() {
+            Some(cluster) => Box::pin(cluster.while_starting(starting)).await?,
+            None => starting.await?,
+        };
+        Ok(Self { tree, shared })
     }
 
     pub fn control(&self) -> Arc<dyn Control> {
@@ -88,9 +97,16 @@ impl Runtime {
     }
 
     /// Closes intake and lets turns finish until `patience` ends. What is left, and every gateway
-    /// session, is resumed at the next start.
+    /// session, is resumed at the next start. A node first hands over the bots that others can run.
     pub async fn shut_down(self, patience: impl Future<Output = ()>) {
         let Self { shared, tree } = self;
+        let patience = patience.shared();
+        if let Some(cluster) = shared.cluster() {
+            tokio::select! {
+                drained = cluster.node.drain(false) => drop(drained.inspect_err(|why| tracing::warn!("{why}"))),
+                () = patience.clone() => {}
+            }
+        }
         shared.closing.store(true, Ordering::Relaxed);
         shared.live_turns.close();
         tokio::select! {
@@ -102,12 +118,12 @@ impl Runtime {
             rooms.close().await;
         }
         let generation = shared.generation();
-        let suspend = generation.bots.iter().map(|bot| async {
-            bot.seat.link.suspend().await;
-            shared.watchdogs.observe_store(&bot.seat.hearing.save(&shared).await);
-        });
-        join_all(suspend).await;
+        let running = generation.bots.iter().filter(|bot| shared.runs(bot));
+        join_all(running.map(|bot| bot.seat.suspend(&shared))).await;
         tree.stop().await;
+        if let Some(cluster) = shared.cluster() {
+            cluster.node.leave().await;
+        }
         // They hold `shared` in turn, which would keep the store from closing.
         shared.rooms.write().take();
         *shared.features.write() = Features::default();
@@ -118,33 +134,5 @@ async fn only_turns_on_hold(shared: &Shared) {
     let on_hold = || shared.features.read().all.iter().map(|feature| feature.turns_on_hold()).sum();
     while shared.live_turns.len() > on_hold() {
         tokio::time::sleep(COUNT_TURNS_EVERY).await;
-    }
-}
-
-struct Root {
-    shared: Arc<Shared>,
-    edges: Vec<Edge>,
-}
-
-impl Worker for Root {
-    type Message = ();
-
-    async fn start(&mut self, cx: &mut Context) -> Step {
-        let shared = &self.shared;
-        let edges = self.edges.iter().cloned().map(|Edge { kind, serve }| {
-            let control: Arc<dyn Control> = Arc::new(FleetControl(shared.clone()));
-            ChildSpec::task(kind, kind, move || {
-                let serving = serve(control.clone());
-                async { Err(Failure::new(serving.await)) }
-            })
-        });
-        let features = shared.features.read().clone();
-        let before = [limiter::spec(shared)].into_iter().chain(features.specs()).chain([channels::spec(shared)]);
-        let after = [bots::spec, reload::spec, watchdogs::spec].map(|spec| spec(shared));
-        let engine = before.chain(shared.rooms().map(Rooms::actor)).chain(after);
-        for child in [janitor::spec(shared)].into_iter().chain(edges).chain(engine).collect::<Vec<_>>() {
-            cx.start_child(child).await?;
-        }
-        Ok(())
     }
 }

@@ -25,8 +25,11 @@ use crate::{
     Generation, Rooms,
     bots::{self, Arrivals},
     channels::{Directory, Rosters},
+    cluster::{Cluster, Signal},
     features::Features,
+    generation::Bot,
     reload::Reloads,
+    tree,
     turns::Working,
     watchdogs::{Concern, Watchdogs},
 };
@@ -35,9 +38,16 @@ const ACTIVITY_BACKLOG: usize = 1024;
 /// However short `backfill` is, a message this young is answered when a gateway delivers it.
 const ALWAYS_ANSWERABLE: Duration = Duration::from_secs(60 * 60);
 
+/// By what right this process writes.
+pub enum Tenure {
+    Alone(Epoch),
+    Node(Box<Cluster>),
+}
+
 pub struct Shared {
     pub store: Arc<dyn Storage>,
-    pub epoch: Epoch,
+    tenure: Tenure,
+    pub root: Address<tree::Order>,
     pub generations: watch::Sender<Arc<Generation>>,
     pub holds: watch::Sender<Holds>,
     /// Held while the holds are being changed, so that they change here in the order in which they were stored.
@@ -69,7 +79,13 @@ pub struct Shared {
 }
 
 impl Shared {
-    pub fn new(store: Arc<dyn Storage>, epoch: Epoch, holds: Holds, generation: Generation, reloads: Reloads) -> Self {
+    pub fn new(
+        store: Arc<dyn Storage>,
+        tenure: Tenure,
+        holds: Holds,
+        generation: Generation,
+        reloads: Reloads,
+    ) -> Self {
         Self {
             features: RwLock::default(),
             holds: watch::Sender::new(holds),
@@ -77,7 +93,8 @@ impl Shared {
             bots: Address::new(bots::MAILBOX),
             working: Working::default(),
             store,
-            epoch,
+            tenure,
+            root: Address::new(1),
             generations: watch::Sender::new(Arc::new(generation)),
             monitor: Monitor::default(),
             arrivals: Arrivals::default(),
@@ -97,6 +114,47 @@ impl Shared {
         }
     }
 
+    pub fn epoch(&self) -> Epoch {
+        match &self.tenure {
+            Tenure::Alone(epoch) => *epoch,
+            Tenure::Node(cluster) => cluster.node.epoch(),
+        }
+    }
+
+    pub fn cluster(&self) -> Option<&Cluster> {
+        match &self.tenure {
+            Tenure::Alone(_) => None,
+            Tenure::Node(cluster) => Some(cluster),
+        }
+    }
+
+    /// Whether the bot is this process's to connect. Another node's has a seat here too, which mirrors it.
+    pub fn runs(&self, bot: &Bot) -> bool {
+        self.cluster().is_none_or(|cluster| cluster.node.runs(bot.key(), &bot.seat.token_digest))
+    }
+
+    pub fn leads(&self) -> bool {
+        self.cluster().is_none_or(|cluster| cluster.node.leads())
+    }
+
+    /// Tells the other nodes of a cluster.
+    pub fn broadcast(&self, signal: impl FnOnce() -> Signal) {
+        if let Some(cluster) = self.cluster() {
+            cluster.node.tell(None, &signal());
+        }
+    }
+
+    /// A stop or a deletion has been stored.
+    pub fn recheck_everywhere(&self) {
+        self.rechecks.send_replace(());
+        self.broadcast(|| Signal::Recheck);
+    }
+
+    /// The name of a memo of which each node has its own.
+    pub fn own_memo(&self, name: &str) -> String {
+        self.cluster().map_or_else(|| name.into(), |cluster| format!("node/{}/{name}", cluster.node.name))
+    }
+
     pub fn generation(&self) -> Arc<Generation> {
         self.generations.borrow().clone()
     }
@@ -107,7 +165,8 @@ impl Shared {
 
     /// An id for something that was said aloud just now. Each is higher than the last.
     pub fn mint(&self) -> MessageId {
-        let next = |last: u64| MessageId::first_at(now()).as_own().0.max(last + 1);
+        let slot = self.cluster().map(|cluster| cluster.node.slot());
+        let next = |last: u64| next_own_id(MessageId(last), now(), slot).0;
         let mut minted = 0;
         let _ = self.last_minted.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |last| {
             minted = next(last);
@@ -170,7 +229,7 @@ impl Shared {
     /// Its age counts from `time`.
     pub async fn remember_as_of(&self, memo: String, value: &(impl Serialize + Sync), time: UnixMs) -> StoreResult<()> {
         let text = serde_json::to_string(value).map_err(|error| StoreError::Refused(error.to_string()))?;
-        self.store.write_memo(self.epoch, memo, Some(text), time).await
+        self.store.write_memo(self.epoch(), memo, Some(text), time).await
     }
 
     /// `key` is the one in the file. One person's spent budget is no trouble of the fleet's.
@@ -190,7 +249,7 @@ impl Shared {
     /// Records why a message was set aside unread.
     pub async fn note(&self, about: About, bots: &[BotKey], verdict: Verdict) -> StoreResult<()> {
         let decisions = bots.iter().map(|bot| Decision { bot: bot.clone(), verdict: verdict.clone() }).collect();
-        self.announce(about.message, self.store.note(self.epoch, about, decisions).await?);
+        self.announce(about.message, self.store.note(self.epoch(), about, decisions).await?);
         Ok(())
     }
 
@@ -224,6 +283,34 @@ impl Shared {
     }
 }
 
+/// A node has sixteen ids in each millisecond that no other node has.
+fn next_own_id(last: MessageId, now: UnixMs, slot: Option<u8>) -> MessageId {
+    let first_at = |time| MessageId(MessageId::first_at(time).as_own().0 | u64::from(slot.unwrap_or(0)) << 4);
+    match MessageId(last.0 + 1) {
+        next if next <= first_at(now) => first_at(now),
+        next if slot.is_none() || next.0 >> 4 == first_at(last.created_at()).0 >> 4 => next,
+        _ => first_at(last.created_at() + 1),
+    }
+}
+
 pub fn now() -> UnixMs {
     jiff::Timestamp::now().as_millisecond()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nodes_that_mint_in_one_millisecond_never_share_an_id() {
+        let mut all = std::collections::BTreeSet::new();
+        for slot in [0, 1, 255] {
+            let mut last = MessageId(0);
+            for _ in 0..100 {
+                let next = next_own_id(last, 1_800_000_000_000, Some(slot));
+                assert!(next > last && next == next.as_own() && all.insert(next));
+                last = next;
+            }
+        }
+    }
 }

@@ -71,6 +71,10 @@ impl ChildSpec {
         Self { id: id.to_string(), ..self }
     }
 
+    pub fn child_id(&self) -> &str {
+        &self.id
+    }
+
     pub fn restart(self, restart: Restart) -> Self {
         Self { restart, ..self }
     }

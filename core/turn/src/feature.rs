@@ -43,6 +43,11 @@ pub trait Feature: Send + Sync {
         Ok(())
     }
 
+    /// Whether moving the bot to another node would end work that is no turn.
+    fn is_busy_for(&self, _bot: &BotKey) -> bool {
+        false
+    }
+
     /// Answers [`Backstage::ask`], within a minute.
     async fn asked(&self, _question: Value) -> Result<Value, String> {
         Err(format!("`{}` takes no questions", self.name()))

@@ -1,9 +1,16 @@
 //! What a feature needs in order to run on several nodes. On one machine none of it costs anything.
 
+use std::time::Duration;
+
 use futures::StreamExt;
-use greenroom_domain::{BotKey, ports::StoreResult};
+use greenroom_domain::{
+    BotKey,
+    ports::{StoreError, StoreResult},
+};
 
 use crate::Backstage;
+
+const ASK_AGAIN_AFTER: Duration = Duration::from_secs(1);
 
 /// A node of a cluster, by what it does.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,7 +58,14 @@ pub async fn on_duty<T, F: Future<Output = T>>(
             }
         };
         let working = async {
-            let _lock = backstage.lock(&name).await?;
+            let _lock = loop {
+                match backstage.lock(&name).await {
+                    // Another node may be on duty for any length of time.
+                    Err(StoreError::Unavailable(_)) => {}
+                    locked => break locked?,
+                }
+                tokio::time::sleep(ASK_AGAIN_AFTER).await;
+            };
             Ok(work().await)
         };
         tokio::select! {

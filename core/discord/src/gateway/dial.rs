@@ -23,6 +23,7 @@ pub async fn dial(link: &Link, memos: Memos<'_>, resume_url: Option<String>) -> 
         None => ask_for_gateway(link, memos).await?,
     };
     let address = line::address(&named, link.rest.is_encrypted()).map_err(Input::Lost)?;
+    link.rest.pass_gate().await.map_err(Input::Lost)?;
     line::open(address, link.tls.clone()).await.map_err(Input::Lost)
 }
 

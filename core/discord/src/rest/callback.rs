@@ -22,6 +22,7 @@ impl Rest {
         body: &Value,
     ) -> Result<(), Failure> {
         self.afford(false).map_err(Failure::Shed)?;
+        self.pass_gate().await.map_err(Failure::Shed)?;
         let token = utf8_percent_encode(secret.expose(), ESCAPED).to_string();
         let request = self.http.request(call.kind.method(), self.url(&format!("{}/{token}{ending}", call.path))?);
         let mut response = request.json(body).timeout(ATTEMPT_DEADLINE).send().await.map_err(outage)?;

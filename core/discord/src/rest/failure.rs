@@ -35,7 +35,7 @@ pub enum Failure {
     },
     /// For how long, if that is known.
     RateLimited(Option<Duration>),
-    /// Not sent, to keep the count of invalid requests down.
+    /// Not sent: to keep the count of invalid requests down, or because the token is not this node's.
     Shed(String),
     /// A server error, or no answer.
     Outage(String),

@@ -14,9 +14,13 @@ mod pluralkit;
 mod tests;
 mod uploads;
 
-use std::{pin::pin, sync::Arc, time::Duration};
+use std::{
+    pin::pin,
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
 
-use greenroom_domain::ports::Refusal;
+use greenroom_domain::ports::{Refusal, SendGate};
 use parking_lot::Mutex;
 use reqwest::{
     Response, StatusCode, Url,
@@ -51,12 +55,25 @@ pub struct Rest {
     buckets: Mutex<Buckets>,
     answered: Notify,
     invalid: Share,
+    gate: OnceLock<Arc<dyn SendGate>>,
 }
 
 impl Rest {
     pub fn new(http: reqwest::Client, api_url: &str, token: Arc<Token>, invalid: &InvalidRequests) -> Self {
         let api = Url::parse(api_url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        Self { http, api, token, buckets: Mutex::default(), answered: Notify::new(), invalid: invalid.share() }
+        let (buckets, answered, gate) = Default::default();
+        Self { http, api, token, buckets, answered, invalid: invalid.share(), gate }
+    }
+
+    pub fn guard(&self, gate: Arc<dyn SendGate>) {
+        self.gate.get_or_init(|| gate);
+    }
+
+    /// Returns how long the gate took, which is no time of Discord's.
+    pub async fn pass_gate(&self) -> Result<Duration, String> {
+        let Some(gate) = self.gate.get() else { return Ok(Duration::ZERO) };
+        let began = Instant::now();
+        gate.pass().await.map(|()| began.elapsed())
     }
 
     /// Finds, with no request, what would make every request fail.
@@ -82,11 +99,13 @@ impl Rest {
     /// Returns the body of a successful answer. Every call is safe to repeat, a post because of its nonce.
     pub async fn send(&self, call: &Call) -> Result<Vec<u8>, Failure> {
         let effort = call.kind.effort();
-        let deadline = Instant::now() + effort.deadline;
+        let mut deadline = Instant::now() + effort.deadline;
         let (mut attempts, mut outages) = (0, 0);
         loop {
             self.check_login()?;
             let admission = self.admit(call, if effort.waits { deadline } else { Instant::now() }).await?;
+            // After every wait, and before every attempt.
+            deadline += self.pass_gate().await.map_err(Failure::Shed)?;
             // An upload may need all of its time.
             let until = if call.files.is_empty() { deadline.min(Instant::now() + ATTEMPT_DEADLINE) } else { deadline };
             let attempt = timeout_at(until, self.attempt(call, admission));

@@ -36,7 +36,7 @@ pub trait Control: Send + Sync {
     /// Has a node of a cluster hand its bots over, or with `lift` take bots again. No `node` means the one that is
     /// asked. Returns once all that can move have moved.
     async fn drain(&self, _node: Option<String>, _lift: bool) -> Result<Drained, ControlError> {
-        Err(ControlError::Failed("this fleet is no cluster, so there is no node to hand its bots to".into()))
+        Err(ControlError::no_cluster())
     }
 
     /// Returns to the good generation before the running one. Returns what that changed.
@@ -70,4 +70,10 @@ pub enum ControlError {
     Failed(String),
     #[error(transparent)]
     Store(#[from] StoreError),
+}
+
+impl ControlError {
+    pub fn no_cluster() -> Self {
+        Self::Failed("this fleet is no cluster, so there is no node to hand its bots to".into())
+    }
 }

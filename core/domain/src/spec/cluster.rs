@@ -52,6 +52,18 @@ impl Fleet {
         groups.into_iter().map(|(_, bots)| bots.into_iter().map(|at| self.bots[at].key.clone()).collect()).collect()
     }
 
+    /// The node that each pinned bot waits for. A pin holds for the bot's whole voice group.
+    pub fn pins(&self) -> BTreeMap<BotKey, &str> {
+        let mut pins: BTreeMap<_, _> =
+            self.bots.iter().filter_map(|bot| Some((bot.key.clone(), bot.node.as_deref()?))).collect();
+        for group in self.voice_groups() {
+            if let Some(pin) = group.iter().find_map(|bot| pins.get(bot).copied()) {
+                pins.extend(group.into_iter().map(|bot| (bot, pin)));
+            }
+        }
+        pins
+    }
+
     /// The voice rooms that a bot may be sent to.
     pub fn rooms_of<'a>(&'a self, bot: &'a BotSpec) -> impl Iterator<Item = ChannelId> + 'a {
         let is_its_own = |room: &ChannelId| bot.channels.as_ref().is_none_or(|channels| channels.contains(room));

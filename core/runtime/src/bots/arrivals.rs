@@ -49,11 +49,15 @@ impl Arrivals {
         }
     }
 
+    pub fn is_live(&self, message: MessageId) -> bool {
+        self.live.lock().contains(&message)
+    }
+
     /// As [`greenroom_turn::Heard::is_fresh`].
     pub fn is_fresh(&self, message: &Message, now: UnixMs) -> bool {
         let is_own = message.author.person.kind == AccountKind::Human && message.medium.is_typed() && !message.system;
         let is_new = message.edited_at.is_none() && now - message.id.created_at() < FRESH_FOR_MS;
-        is_own && is_new && self.live.lock().contains(&message.id)
+        is_own && is_new && self.is_live(message.id)
     }
 
     /// Held until a message is in its channel's mailbox, so that a gateway which skips it cannot overtake it with

@@ -1,6 +1,6 @@
 //! The `bot` actor, which supervises one bot's outbox, gateway and voice sessions.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{collections::BTreeSet, future::pending, sync::Arc};
 
 use greenroom_domain::{BotKey, ServerId};
 use greenroom_supervise::{ChildSpec, Context, Failure, GiveUp, Intensity, Step, Strategy, Worker};
@@ -73,8 +73,18 @@ impl Worker for Bot {
 
 async fn listen(intake: Intake) -> Step {
     intake.seat.extend_grace();
+    let lapse = async {
+        match intake.shared.cluster() {
+            Some(cluster) => drop(Box::pin(cluster.node.lapse()).await),
+            None => pending().await,
+        }
+    };
     tokio::select! {
-        refusal = intake.seat.link.listen(&intake) => Err(Failure::fatal(refusal)),
+        biased;
+        // The socket closes here and now, since stopping all the actors may take longer than the lease has left.
+        () = lapse => {}
+        refusal = intake.seat.link.listen(&intake) => return Err(Failure::fatal(refusal)),
         never = intake.seat.hearing.keep_saving(&intake.shared) => never,
     }
+    pending().await
 }

@@ -58,6 +58,10 @@ impl Hearing {
         Ok(is_known)
     }
 
+    pub fn unload(&self) {
+        *self.mark.lock() = None;
+    }
+
     pub fn mark(&self) -> Option<Mark> {
         self.mark.lock().as_ref().map(|(_, mark)| mark.clone())
     }

@@ -12,6 +12,7 @@ use super::{Seat, arrivals::Version};
 use crate::{
     Generation,
     channels::{self, Notice},
+    cluster::Signal,
     outbox::Order,
     shared::{Shared, now},
 };
@@ -69,7 +70,11 @@ impl EventSink for Intake {
     }
 
     async fn remember(&self, slot: &'static str, value: Option<String>) -> StoreResult<()> {
-        self.shared.store.write_memo(self.shared.epoch, self.seat.memo(slot), value, now()).await
+        self.shared.store.write_memo(self.shared.epoch(), self.seat.memo(slot), value, now()).await?;
+        if slot == DIRECTORY {
+            self.shared.broadcast(|| Signal::Directory(self.bot.clone()));
+        }
+        Ok(())
     }
 }
 
@@ -153,8 +158,8 @@ impl Intake {
     }
 
     async fn delete(&self, place: Place, messages: Vec<MessageId>) -> StoreResult<()> {
-        self.shared.store.delete(self.shared.epoch, place.channel, messages.clone()).await?;
-        self.shared.rechecks.send_replace(());
+        self.shared.store.delete(self.shared.epoch(), place.channel, messages.clone()).await?;
+        self.shared.recheck_everywhere();
         self.shared.channels.tell_if_awake(place.channel, Notice::Deleted(messages));
         Ok(())
     }
@@ -168,7 +173,6 @@ pub async fn admit(
     seen_by: Vec<BotKey>,
     answerable_from: MessageId,
 ) -> StoreResult<()> {
-    let Shared { store, epoch, .. } = shared;
     let (about @ About { place, .. }, reposts) = (About::of(&message), &generation.fleet.reposts);
     obey_stop(shared, generation, &message).await?;
     let mut message = generation.redactor.mask_message(message);
@@ -178,7 +182,8 @@ pub async fn admit(
         shared.arrivals.originals.lock().note(&message, now());
     }
     let (row, keep) = (generation.redactor.history_row(&message), generation.keep(&place));
-    match store.admit(*epoch, MessageCopy { seen_by: seen_by.clone(), message, row, keep, answerable_from }).await? {
+    let copy = MessageCopy { seen_by: seen_by.clone(), message, row, keep, answerable_from };
+    match shared.store.admit(shared.epoch(), copy).await? {
         Admission::Undecided(inbound) => channels::forward(shared, inbound).await,
         Admission::TooOld => shared.note(about, &seen_by, Verdict::silent(Reason::Expired)).await,
         Admission::Ours | Admission::NothingToDecide => Ok(()),
@@ -190,8 +195,8 @@ pub(super) async fn obey_stop(shared: &Shared, generation: &Generation, message:
     let Some(bots) = generation.stop_targets(message) else { return Ok(()) };
     let opened_by = (!generation.fleet.is_operator(author)).then_some(author.id());
     if opened_by.is_none() || !is_erased(shared, *id).await? {
-        shared.store.stop(shared.epoch, Stop { message: *id, channel: place.channel, opened_by, bots }).await?;
-        shared.rechecks.send_replace(());
+        shared.store.stop(shared.epoch(), Stop { message: *id, channel: place.channel, opened_by, bots }).await?;
+        shared.recheck_everywhere();
     }
     Ok(())
 }

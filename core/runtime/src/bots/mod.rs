@@ -1,4 +1,4 @@
-//! The `bots` supervisor, which keeps its children in step with the file and with `out`.
+//! The `bots` supervisor, which keeps its children in step with the file, with `out` and with a node's leases.
 
 mod arrivals;
 mod backfill;
@@ -8,7 +8,7 @@ mod intake;
 pub mod reposts;
 mod seat;
 
-use std::{collections::HashMap, sync::Arc};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 pub use arrivals::Arrivals;
 use futures::future::join_all;
@@ -16,21 +16,29 @@ use greenroom_domain::{BotKey, UserId, spec::Presence};
 use greenroom_supervise::{ChildSpec, Context, Exit, Step, Worker};
 pub use intake::{Intake, admit};
 pub use seat::Seat;
-use tokio::sync::oneshot;
+use tokio::{sync::oneshot, time::timeout};
 
 use crate::shared::Shared;
 
 pub const MAILBOX: usize = 16;
+pub const CONFIRM_WITHIN: Duration = Duration::from_secs(20);
 
 pub enum Notice {
     Reloaded,
-    /// The holds have changed, or this bot is to be restarted. Answered once it is done.
+    /// The holds or the leases have changed, or this bot is to be restarted. Answered once it is done.
     Command(Option<BotKey>, oneshot::Sender<()>),
 }
 
 pub fn spec(shared: &Arc<Shared>) -> ChildSpec {
     let (address, shared) = (shared.bots.clone(), shared.clone());
     ChildSpec::new("bots", "bots", address, move || Bots { shared: shared.clone(), seated: HashMap::new() })
+}
+
+/// Brings the bots into line, and restarts the one that is given. Returns whether that was confirmed.
+pub async fn command(shared: &Shared, restart: Option<BotKey>) -> bool {
+    let (done, confirmed) = oneshot::channel();
+    let _ = shared.bots.send(Notice::Command(restart, done), CONFIRM_WITHIN).await;
+    matches!(timeout(CONFIRM_WITHIN, confirmed).await, Ok(Ok(())))
 }
 
 /// Drops what the gateways remember of a person, so that they do not store it again once the store has forgotten it.
@@ -87,10 +95,13 @@ impl Bots {
         };
         let gone: Vec<_> = self.seated.extract_if(is_gone).collect();
         join_all(gone.iter().map(|(_, seat)| seat.link.log_out())).await;
-        for (key, _) in &gone {
+        let runs = |key: &BotKey| generation.bot(key).is_some_and(|bot| self.shared.runs(bot));
+        let moved: Vec<_> = self.seated.extract_if(|key, _| !runs(key)).collect();
+        join_all(moved.iter().map(|(_, seat)| self.hand_over(seat))).await;
+        for (key, _) in gone.iter().chain(&moved) {
             cx.stop_child(key.as_str()).await;
         }
-        for bot in generation.bots.iter().filter(|_| !is_out) {
+        for bot in generation.bots.iter().filter(|bot| !is_out && self.shared.runs(bot)) {
             let text = bot.spec.presence.text.as_deref().map(|text| generation.redactor.mask(text));
             bot.seat.link.set_presence(Presence { text, ..bot.spec.presence });
             let is_new = self.seated.insert(bot.key().clone(), bot.seat.clone()).is_none();
@@ -103,5 +114,14 @@ impl Bots {
         }
         self.shared.connections.send_replace(());
         Ok(())
+    }
+
+    /// Leaves the session for the bot's next node to resume.
+    async fn hand_over(&self, seat: &Seat) {
+        let in_calls = seat.link.servers().into_iter().filter(|server| seat.link.voice_ticket(*server).is_some());
+        in_calls.for_each(|server| seat.link.leave_voice(server));
+        if self.shared.cluster().is_some_and(|cluster| cluster.node.has_lease()) {
+            seat.suspend(&self.shared).await;
+        }
     }
 }

@@ -9,6 +9,7 @@ use tokio::time::{sleep, timeout};
 use super::intake::obey_stop;
 use crate::{
     Concern, Generation,
+    generation::Bot,
     shared::{Shared, now},
 };
 
@@ -52,7 +53,7 @@ pub async fn settle(shared: &Shared, repost: &Inbound, trace: Option<Trace>) -> 
     obey_stop(shared, &generation, &message).await?;
     let (row, keep) = (generation.redactor.history_row(&message), generation.keep(&message.place));
     let copy = MessageCopy { seen_by: repost.seen_by.clone(), message, row, keep, answerable_from: MessageId(0) };
-    let Admission::Undecided(settled) = shared.store.admit(shared.epoch, copy).await? else { return Ok(None) };
+    let Admission::Undecided(settled) = shared.store.admit(shared.epoch(), copy).await? else { return Ok(None) };
     if let Some(original) = settled.message.replaces {
         announce(shared, original, |it| it.verdict.reason == Reason::Reposted).await?;
         announce(shared, settled.message.id, |it| settled.decided.contains(&it.bot)).await?;
@@ -61,7 +62,8 @@ pub async fn settle(shared: &Shared, repost: &Inbound, trace: Option<Trace>) -> 
 }
 
 async fn ask_pluralkit(shared: &Shared, generation: &Generation, repost: &Inbound) -> Result<Option<Trace>, SendError> {
-    let bot = repost.seen_by.iter().filter_map(|key| generation.bot(key)).find(|bot| !bot.seat.is_parked());
+    let is_able = |bot: &&Bot| shared.runs(bot) && !bot.seat.is_parked();
+    let bot = repost.seen_by.iter().filter_map(|key| generation.bot(key)).find(is_able);
     let Some((bot, server)) = bot.zip(repost.message.place.server) else { return Ok(None) };
     let (link, _turn) = (&bot.seat.link, shared.arrivals.lookups.acquire().await);
     let origin = link.pluralkit_origin(&generation.fleet.reposts.pluralkit_url, repost.message.id).await?;

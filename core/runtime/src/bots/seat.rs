@@ -15,13 +15,18 @@ use sha2::{Digest, Sha256};
 use tokio::time::Instant;
 
 use super::hearing::Hearing;
-use crate::outbox::{self, LastReactions, Order};
+use crate::{
+    outbox::{self, LastReactions, Order},
+    shared::Shared,
+};
 
 /// How long work waits for a bot that is connecting, before it goes on without its gateway.
 const GRACE: Duration = Duration::from_secs(30);
 
 pub struct Seat {
     pub login: Login,
+    /// Names the token in a lease.
+    pub token_digest: String,
     pub link: Arc<dyn DiscordLink>,
     pub outbox: Address<Order>,
     /// The `bot` actor.
@@ -39,6 +44,7 @@ impl Seat {
     pub fn new(discord: &dyn DiscordLinks, login: Login) -> Self {
         Self {
             link: discord.link(login.clone()),
+            token_digest: digest(&[login.token.expose()]),
             login,
             outbox: Address::new(outbox::MAILBOX),
             keeper: Address::new(1),
@@ -87,8 +93,30 @@ impl Seat {
 
     /// Quotas belong to the token, and a session to the intents too, so the link's slots tell those apart themselves.
     pub fn memo(&self, slot: &str) -> String {
-        let digest = Sha256::new().chain_update(&self.login.api_url).chain_update(self.login.token.expose()).finalize();
-        let login: String = digest.iter().take(12).map(|byte| format!("{byte:02x}")).collect();
-        format!("link/{login}/{slot}")
+        format!("link/{}/{slot}", digest(&[&self.login.api_url, self.login.token.expose()]))
     }
+
+    /// Closes the gateway, and saves all that the next process needs to go on from here.
+    pub async fn suspend(&self, shared: &Shared) {
+        self.link.suspend().await;
+        shared.watchdogs.observe_store(&self.hearing.save(shared).await);
+    }
+
+    /// Drops what another node may change or has changed, so that it is read again.
+    pub async fn vacate(&self) {
+        self.link.abandon().await;
+        self.hearing.unload();
+        *self.parked.lock() = None;
+        self.extend_grace();
+    }
+
+    /// No node is going to connect it.
+    pub fn end_grace(&self) {
+        *self.grace_ends.lock() = Instant::now();
+    }
+}
+
+fn digest(parts: &[&str]) -> String {
+    let digest = parts.iter().fold(Sha256::new(), |hash, part| hash.chain_update(part)).finalize();
+    digest.iter().take(12).map(|byte| format!("{byte:02x}")).collect()
 }

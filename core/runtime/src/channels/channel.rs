@@ -1,6 +1,10 @@
 //! The `channel` actor: it decides each message in order, for all bots at once, and starts their turns.
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{
+    collections::{HashMap, VecDeque},
+    sync::Arc,
+    time::Duration,
+};
 
 use greenroom_conversation::{Bursts, Holding, Service, Trace, may_be_reposted, serves};
 use greenroom_domain::{
@@ -12,18 +16,20 @@ use greenroom_turn::Summons;
 use tokio::sync::oneshot;
 
 use super::{
+    backlog::Backlog,
     decide::{decide, set_aside},
     summons, voice_messages,
 };
 use crate::{
     Generation,
     bots::reposts,
+    cluster::{self, Signal},
     generation::Bot,
     shared::{Shared, now},
-    turns::{self, Line, MOST_ATTEMPTS, MOST_CRASHES},
+    turns::{self, Line, MOST_ATTEMPTS, MOST_CRASHES, Position},
 };
 
-const MOST_TURNS: usize = 256;
+const RECEIPTS_KEPT: usize = 512;
 const LONGEST_ROLL_CALL: Duration = Duration::from_secs(30);
 const RETIRE_AFTER: Duration = Duration::from_secs(300);
 
@@ -35,6 +41,10 @@ pub enum Notice {
     /// The inbox may hold something that the channel was never told of, as when a turn crashes just after settling.
     Reread,
     Summons(Box<Summons>, oneshot::Sender<Option<Verdict>>),
+    /// Another node may have reserved turns for bots that run here.
+    Adopt,
+    /// Answered once no turn here is in line at this position or before it.
+    AwaitLine(Position, oneshot::Sender<()>),
 }
 
 pub struct Channel {
@@ -48,7 +58,11 @@ pub struct Channel {
     turns: HashMap<String, (Turn, u32)>,
     /// What was read back from the store, and may be in the mailbox as well.
     reread: Vec<Receipt>,
+    /// In a cluster, the latest that were heard. Each node hands over its own copy.
+    heard: VecDeque<Receipt>,
+    backlog: Backlog,
     heard_lately: bool,
+    is_restart: bool,
 }
 
 impl Worker for Channel {
@@ -60,15 +74,17 @@ impl Worker for Channel {
             return Ok(());
         }
         self.set_timer(cx);
-        for turn in self.shared.store.open_turns(self.place.channel).await? {
-            self.start_turn(cx, turn, 0).await?;
+        self.adopt(cx).await?;
+        if self.is_restart || cluster::rereader(&self.shared, &self.place).is_none() {
+            self.reread(cx).await?;
         }
-        self.reread(cx).await
+        Ok(())
     }
 
     async fn handle(&mut self, cx: &mut Context, notice: Notice) -> Step {
         match notice {
-            Notice::Undecided(inbound) if self.reread.contains(&inbound.receipt) => {}
+            Notice::Undecided(inbound)
+                if self.reread.contains(&inbound.receipt) || self.heard.contains(&inbound.receipt) => {}
             Notice::Undecided(inbound) => self.hear(cx, *inbound).await?,
             Notice::Deleted(messages) => {
                 for inbound in self.bursts.remove(&messages) {
@@ -77,16 +93,24 @@ impl Worker for Channel {
             }
             // Boxed, so that its state is no part of every message's.
             Notice::Traced(repost, trace) => Box::pin(self.settle_repost(cx, repost, trace)).await?,
-            Notice::Reread => self.reread(cx).await?,
+            Notice::Reread => {
+                if self.shared.cluster().is_some() {
+                    self.adopt(cx).await?;
+                }
+                self.reread(cx).await?;
+            }
+            Notice::Adopt => self.adopt(cx).await?,
+            Notice::AwaitLine(position, done) => {
+                self.adopt(cx).await?;
+                cx.spawn(self.line.clone().tell_when_past(position, done));
+            }
             Notice::Summons(..) if self.shared.is_closing() => {}
             Notice::Summons(summons, done) => {
                 self.heard_lately = true;
-                let has_room = self.turns.len() < MOST_TURNS;
-                let (verdict, turns) = Box::pin(summons::reserve(&self.shared, *summons, has_room)).await?;
+                self.count_backlog(cx).await?;
+                let (verdict, turns) = Box::pin(summons::reserve(&self.shared, *summons, &self.backlog)).await?;
                 let _ = done.send(verdict);
-                for turn in turns {
-                    self.start_turn(cx, turn, 0).await?;
-                }
+                self.dispatch(cx, turns).await?;
             }
         }
         Ok(())
@@ -108,7 +132,10 @@ impl Worker for Channel {
     }
 
     async fn child_ended(&mut self, cx: &mut Context, id: String, exit: Exit) -> Step {
-        let Some((turn, crashes)) = self.turns.remove(&id).filter(|_| exit != Exit::Normal) else { return Ok(()) };
+        let Some((turn, crashes)) = self.turns.remove(&id) else { return Ok(()) };
+        if exit == Exit::Normal || !cluster::runs_turns_of(&self.shared, &turn.key.bot) {
+            return Ok(());
+        }
         // A turn gives up by itself before this, unless the store is what fails. Then the channel backs off.
         if crashes >= MOST_CRASHES {
             return Err(Failure::new(exit.cause()));
@@ -119,13 +146,53 @@ impl Worker for Channel {
 }
 
 impl Channel {
-    pub fn new(shared: Arc<Shared>, place: Place, address: Address<Notice>) -> Self {
-        let (holding, bursts, line, turns, reread) = Default::default();
-        Self { shared, place, address, holding, bursts, line, turns, reread, heard_lately: false }
+    pub fn new(shared: Arc<Shared>, place: Place, address: Address<Notice>, is_restart: bool) -> Self {
+        let (holding, bursts, turns, reread, heard, backlog, heard_lately) = Default::default();
+        let line = Line::new(shared.cluster().is_some());
+        Self { shared, place, address, holding, bursts, line, turns, reread, heard, backlog, heard_lately, is_restart }
+    }
+
+    /// Starts the stored turns that are this process's to run.
+    async fn adopt(&mut self, cx: &mut Context) -> Step {
+        let open = self.shared.store.open_turns(self.place.channel).await?.into_iter();
+        let (own, away): (Vec<_>, Vec<_>) = open.partition(|turn| cluster::runs_turns_of(&self.shared, &turn.key.bot));
+        self.backlog.recount(&away);
+        for turn in own {
+            if !self.turns.contains_key(&child_id(&turn)) && !self.shared.is_closing() {
+                self.heard_lately = true;
+                self.start_turn(cx, turn, 0).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn count_backlog(&mut self, cx: &mut Context) -> Step {
+        if self.backlog.is_in_doubt() {
+            Box::pin(self.adopt(cx)).await?;
+        }
+        self.backlog.here = self.turns.len();
+        Ok(())
+    }
+
+    /// Starts each new turn, or tells of it. All nodes are told, since its bot may be moving.
+    async fn dispatch(&mut self, cx: &mut Context, turns: Vec<Turn>) -> Step {
+        let mut bots = Vec::new();
+        for turn in turns {
+            if cluster::runs_turns_of(&self.shared, &turn.key.bot) {
+                self.start_turn(cx, turn, 0).await?;
+            } else {
+                self.backlog.send_away(&turn);
+                bots.push(turn.key.bot);
+            }
+        }
+        if !bots.is_empty() {
+            self.shared.broadcast(|| Signal::Turns { place: self.place, bots });
+        }
+        Ok(())
     }
 
     async fn reread(&mut self, cx: &mut Context) -> Step {
-        let waiting = self.shared.store.inbox(self.shared.epoch, self.place.channel).await?;
+        let waiting = self.shared.store.inbox(self.shared.epoch(), self.place.channel).await?;
         self.reread = waiting.iter().map(|inbound| inbound.receipt).collect();
         let mut recordings = 0;
         for inbound in waiting {
@@ -145,6 +212,10 @@ impl Channel {
 
     async fn hear(&mut self, cx: &mut Context, inbound: Inbound) -> Step {
         self.heard_lately = true;
+        if self.shared.cluster().is_some() {
+            self.heard.truncate(RECEIPTS_KEPT - 1);
+            self.heard.push_front(inbound.receipt);
+        }
         self.await_roll_call(&inbound).await;
         let (generation, message) = (self.shared.generation(), &inbound.message);
         let awaits_repost =
@@ -226,15 +297,15 @@ impl Channel {
 
     async fn decide(&mut self, cx: &mut Context, parts: Vec<Inbound>) -> Step {
         if !self.shared.is_closing() {
-            for turn in decide(&self.shared, parts, self.turns.len() < MOST_TURNS).await? {
-                self.start_turn(cx, turn, 0).await?;
-            }
+            self.count_backlog(cx).await?;
+            let turns = decide(&self.shared, parts, &self.backlog).await?;
+            self.dispatch(cx, turns).await?;
         }
         Ok(())
     }
 
     async fn start_turn(&mut self, cx: &mut Context, turn: Turn, crashes: u32) -> Step {
-        let id = format!("{}/{}", turn.key.cause, turn.key.bot);
+        let id = child_id(&turn);
         self.turns.insert(id.clone(), (turn.clone(), crashes));
         cx.start_child(turns::spec(&self.shared, turn, crashes, &self.line).id(id).retry(crashes > 0)).await
     }
@@ -244,4 +315,8 @@ impl Channel {
         let due = self.bursts.next_due().into_iter().chain(self.holding.next_due()).min();
         cx.set_timer(due.map_or(RETIRE_AFTER, until));
     }
+}
+
+fn child_id(turn: &Turn) -> String {
+    format!("{}/{}", turn.key.cause, turn.key.bot)
 }

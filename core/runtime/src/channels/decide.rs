@@ -6,14 +6,14 @@ use greenroom_domain::{ports::*, *};
 use greenroom_routing::{Hearing, Listener, Ruling, Standing};
 use greenroom_turn::Claim;
 
-use super::{commands, recording, reserving};
+use super::{backlog::Backlog, commands, recording, reserving};
 use crate::{Generation, generation::Bot, plugin_state::Deferred, shared::Shared};
 
 /// Each time that a decision is made again, another channel's has got through.
 const MOST_REDECISIONS: usize = 100;
 
-/// `parts` are one message, or the chunks of one. Without `has_room`, answers are shed.
-pub async fn decide(shared: &Shared, parts: Vec<Inbound>, has_room: bool) -> StoreResult<Vec<Turn>> {
+/// `parts` are one message, or the chunks of one. Answers for which there is no room are shed.
+pub async fn decide(shared: &Shared, parts: Vec<Inbound>, backlog: &Backlog) -> StoreResult<Vec<Turn>> {
     let generation = shared.generation();
     let Some(mut case) = Case::new(&generation, parts) else { return Ok(Vec::new()) };
     if let Some(rooms) = case.message.medium.cue().and_then(|_| shared.rooms()) {
@@ -22,7 +22,7 @@ pub async fn decide(shared: &Shared, parts: Vec<Inbound>, has_room: bool) -> Sto
     }
     let mut turn = None;
     for _ in 0..=MOST_REDECISIONS {
-        match case.hear(shared, has_room).await? {
+        match case.hear(shared, backlog).await? {
             Some(turns) => return Ok(turns),
             None if turn.is_none() => turn = Some(shared.redeciding.lock().await),
             None => {}
@@ -72,7 +72,7 @@ impl<'a> Case<'a> {
     }
 
     /// Absent if another channel changed the routers' state meanwhile, so that their verdicts may no longer hold.
-    async fn hear(&self, shared: &Shared, has_room: bool) -> StoreResult<Option<Vec<Turn>>> {
+    async fn hear(&self, shared: &Shared, backlog: &Backlog) -> StoreResult<Option<Vec<Turn>>> {
         let (holds, place) = (shared.holds.borrow().clone(), &self.message.place);
         let bots: Vec<&Bot> = self.present().collect();
         let listener = |bot: &&'a Bot| Listener {
@@ -111,8 +111,11 @@ impl<'a> Case<'a> {
             recording::keep_roster(shared, &hearing).await?;
             traffic = Some(recording::traffic(&hearing, &call, self.handoff.is_some(), &verdicts));
         }
-        let shed = |said: Verdict| if said.answer && !has_room { Verdict::silent(Reason::Overloaded) } else { said };
-        let verdicts = bots.iter().zip(verdicts).filter_map(|(bot, verdict)| Some((*bot, shed(verdict?))));
+        let shed = |bot: &Bot, said: Verdict| match said.answer && !backlog.has_room(shared, bot) {
+            true => Verdict::silent(Reason::Overloaded),
+            false => said,
+        };
+        let verdicts = bots.iter().zip(verdicts).filter_map(|(bot, verdict)| Some((*bot, shed(bot, verdict?))));
         let mut reservation = self.reservation(self.origin(!admitting.is_empty()), verdicts.collect());
         if errand.is_some() || is_command {
             (reservation.trigger.errand, reservation.reply_place) = (errand, *place);
@@ -186,7 +189,7 @@ impl<'a> Case<'a> {
     }
 
     async fn reserve(&self, shared: &Shared, request: Reservation) -> StoreResult<Option<Vec<Turn>>> {
-        let reserved = shared.store.reserve(shared.epoch, request).await?;
+        let reserved = shared.store.reserve(shared.epoch(), request).await?;
         if let Some(rooms) = self.message.medium.cue().and_then(|_| shared.rooms()) {
             rooms.decided(&self.message, &reserved.decisions);
         }

@@ -1,7 +1,11 @@
 //! The addresses of the channels that are awake. Sending and retiring share one lock, so no message is left at the
 //! address of a channel that has retired.
 
-use std::{collections::HashMap, time::Duration};
+use std::{
+    collections::HashMap,
+    sync::atomic::{AtomicBool, Ordering},
+    time::Duration,
+};
 
 use greenroom_domain::{ChannelId, Place};
 use greenroom_supervise::{Address, Undelivered};
@@ -16,11 +20,12 @@ type Awake = HashMap<ChannelId, (Place, Address<Notice>)>;
 pub struct Directory {
     awake: Mutex<Awake>,
     pub(super) supervisor: Address<()>,
+    pub(super) is_sweep_due: AtomicBool,
 }
 
 impl Default for Directory {
     fn default() -> Self {
-        Self { awake: Mutex::default(), supervisor: Address::new(1) }
+        Self { awake: Mutex::default(), supervisor: Address::new(1), is_sweep_due: false.into() }
     }
 }
 
@@ -46,6 +51,17 @@ impl Directory {
 
     pub fn wake(&self, place: Place) {
         self.address(&mut self.awake.lock(), place);
+    }
+
+    /// Has the store searched for work that no actor knows of.
+    pub fn sweep(&self) {
+        self.is_sweep_due.store(true, Ordering::Relaxed);
+        let _ = self.supervisor.try_send(());
+    }
+
+    /// While no channel runs.
+    pub fn forget_all(&self) {
+        self.awake.lock().clear();
     }
 
     pub(super) fn entries(&self) -> Vec<(Place, Address<Notice>)> {

@@ -1,5 +1,6 @@
 //! The `channels` supervisor, which starts an actor for each channel in the directory.
 
+mod backlog;
 mod channel;
 mod commands;
 mod decide;
@@ -9,7 +10,13 @@ mod reserving;
 mod summons;
 mod voice_messages;
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
 
 pub use channel::Notice;
 pub use directory::Directory;
@@ -21,7 +28,10 @@ use greenroom_supervise::{ChildSpec, Context, Exit, Intensity, Restart, Step, Un
 
 use self::channel::Channel;
 pub use self::recording::Rosters;
-use crate::shared::Shared;
+use crate::{
+    cluster::{self, Signal},
+    shared::Shared,
+};
 
 /// How often the store is searched for work that no actor knows of.
 const SWEEP_EVERY: Duration = Duration::from_secs(60);
@@ -31,8 +41,23 @@ pub fn spec(shared: &Arc<Shared>) -> ChildSpec {
     ChildSpec::new("channels", "channels", address, move || Channels(shared.clone()))
 }
 
-/// Hands a stored message to its channel, or sheds it with a recorded reason if the channel is too far behind.
+/// Hands a stored message to its channel, on the node that decides there.
 pub async fn forward(shared: &Shared, inbound: Box<Inbound>) -> StoreResult<()> {
+    if let Some(cluster) = shared.cluster()
+        && inbound.message.medium.cue().is_none()
+        && !inbound.message.place.is_dm()
+        && let Some(decider) = cluster::decider(shared, &inbound.message.place)
+        && decider != shared.epoch()
+    {
+        let is_live = shared.arrivals.is_live(inbound.message.id);
+        cluster.node.tell(Some(decider), &Signal::Undecided { inbound, is_live });
+        return Ok(());
+    }
+    forward_here(shared, inbound).await
+}
+
+/// Sheds it with a recorded reason if the channel is too far behind.
+async fn forward_here(shared: &Shared, inbound: Box<Inbound>) -> StoreResult<()> {
     match shared.channels.tell(inbound.message.place, Notice::Undecided(inbound)) {
         Err(Undelivered(Notice::Undecided(inbound))) => {
             decide::set_aside(shared, *inbound, Verdict::silent(Reason::Overloaded)).await
@@ -52,21 +77,19 @@ impl Worker for Channels {
 
     async fn tick(&mut self, cx: &mut Context) -> Step {
         cx.set_timer(SWEEP_EVERY);
-        match self.0.store.busy_places().await {
-            Ok(places) => places.into_iter().for_each(|place| {
-                self.0.channels.tell_if_awake(place.channel, Notice::Reread);
-                self.0.channels.wake(place);
-            }),
-            failed => self.0.watchdogs.observe_store(&failed),
-        }
+        self.sweep().await;
         self.handle(cx, ()).await
     }
 
     async fn handle(&mut self, cx: &mut Context, (): ()) -> Step {
+        if self.0.channels.is_sweep_due.swap(false, Ordering::Relaxed) {
+            self.sweep().await;
+        }
         for (place, address) in self.0.channels.entries() {
             if !cx.has_child(&place.channel.to_string()) {
-                let (shared, own) = (self.0.clone(), address.clone());
-                let make = move || Channel::new(shared.clone(), place, own.clone());
+                let (shared, own, has_run) = (self.0.clone(), address.clone(), AtomicBool::new(false));
+                let make =
+                    move || Channel::new(shared.clone(), place, own.clone(), has_run.swap(true, Ordering::Relaxed));
                 let spec = ChildSpec::new("channel", self.label(&place), address, make).id(place.channel);
                 // One channel's trouble must not take down the rest, so it backs off and never escalates.
                 cx.start_child(spec.restart(Restart::Transient).intensity(|| Intensity::UNLIMITED)).await?;
@@ -82,6 +105,27 @@ impl Worker for Channels {
 }
 
 impl Channels {
+    async fn sweep(&self) {
+        let Self(shared) = self;
+        let places = match shared.store.busy_places().await {
+            Ok(places) => places,
+            failed => return shared.watchdogs.observe_store(&failed),
+        };
+        for place in places {
+            match shared.cluster().map(|cluster| (cluster, cluster::rereader(shared, &place))) {
+                Some((cluster, Some(other))) => {
+                    shared.channels.tell_if_awake(place.channel, Notice::Adopt);
+                    // Two nodes may each take the other for the decider, so the lead has the last word.
+                    if shared.leads() {
+                        cluster.node.tell(Some(other), &Signal::Reread(place));
+                    }
+                }
+                _ => shared.channels.tell_if_awake(place.channel, Notice::Reread),
+            }
+            shared.channels.wake(place);
+        }
+    }
+
     /// Metric labels come from the file, so that Discord cannot make them grow without end.
     fn label(&self, place: &Place) -> String {
         match self.0.generation().fleet.channel_at(place) {

@@ -22,7 +22,7 @@ pub async fn keep_roster(shared: &Shared, hearing: &Hearing<'_>) -> StoreResult<
     };
     if !shared.rosters.0.lock().get(&server).is_some_and(is_same) {
         let roster = Roster { server, bots: present().map(|(key, user, role)| (key.clone(), user, role)).collect() };
-        shared.store.write_roster(shared.epoch, roster.clone()).await?;
+        shared.store.write_roster(shared.epoch(), roster.clone()).await?;
         shared.rosters.0.lock().insert(server, roster);
     }
     Ok(())

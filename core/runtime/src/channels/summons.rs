@@ -4,17 +4,23 @@ use greenroom_conversation::{may_use, serves};
 use greenroom_domain::{ports::*, *};
 use greenroom_turn::Summons;
 
-use super::reserving;
+use super::{backlog::Backlog, reserving};
 use crate::{Generation, generation::Bot, shared::Shared};
 
 /// The verdict is absent if this summons has been made before.
-pub async fn reserve(shared: &Shared, summons: Summons, has_room: bool) -> StoreResult<(Option<Verdict>, Vec<Turn>)> {
+pub async fn reserve(
+    shared: &Shared,
+    summons: Summons,
+    backlog: &Backlog,
+) -> StoreResult<(Option<Verdict>, Vec<Turn>)> {
     let generation = shared.generation();
     let Some(bot) = generation.bot(&summons.bot) else {
         return Ok((Some(Verdict::silent(Reason::AccessRevoked)), Vec::new()));
     };
     let verdict = match gate(shared, &generation, bot, &summons) {
-        Ok(()) if has_room => Verdict::answer(summons.occasion.reason).with_detail(&summons.occasion.name),
+        Ok(()) if backlog.has_room(shared, bot) => {
+            Verdict::answer(summons.occasion.reason).with_detail(&summons.occasion.name)
+        }
         Ok(()) => Verdict::silent(Reason::Overloaded),
         Err(reason) => Verdict::silent(reason),
     };
@@ -29,7 +35,7 @@ pub async fn reserve(shared: &Shared, summons: Summons, has_room: bool) -> Store
     };
     let receipts = vec![Receipt { message: id, fingerprint: 0, serial: 0 }];
     let request = reserving::request(&generation, trigger, receipts, origin, vec![(bot, verdict)]);
-    let reserved = shared.store.reserve(shared.epoch, request).await?;
+    let reserved = shared.store.reserve(shared.epoch(), request).await?;
     let verdict = reserved.decisions.first().map(|decision| decision.verdict.clone());
     Ok((verdict, reserving::announce(shared, id, reserved)))
 }

@@ -31,6 +31,10 @@ pub async fn transcribe(shared: &Shared, inbound: &mut Inbound) -> Result<(), Ve
         return Ok(());
     }
     let refusal = |why: String| Verdict::silent(Reason::NotTranscribed).with_detail(generation.redactor.mask(&why));
+    // Another node may have just stored an opt-out.
+    if let Some(rooms) = shared.cluster().and_then(|_| shared.rooms()) {
+        rooms.recall().await.map_err(|error| refusal(error.to_string()))?;
+    }
     if shared.rooms().is_some_and(|rooms| rooms.has_opted_out(author.id())) {
         return Err(refusal("its author has opted out".into()));
     }

@@ -155,7 +155,7 @@ impl Sender<'_> {
         let intent =
             SendIntent { nonce: nonce.clone(), author, turn: Some((self.turn.key.clone(), index)), now: now() };
         self.turn.posting = Some(Posting { chunk: index, author, since: intent.now });
-        self.permit(self.shared.store.begin_send(self.shared.epoch, intent).await?)?;
+        self.permit(self.shared.store.begin_send(self.shared.epoch(), intent).await?)?;
         let is_typed = self.turn.trigger.is_a_message();
         if is_typed && index == 0 && self.turn.reply_place.channel != asked_in {
             self.open_thread().await;
@@ -198,7 +198,7 @@ impl Sender<'_> {
 
     async fn record(&self) -> Result<(), Halt> {
         let Turn { key, reply_place, sent, .. } = &*self.turn;
-        Ok(self.shared.store.record_sent(self.shared.epoch, key.clone(), *reply_place, sent.clone()).await?)
+        Ok(self.shared.store.record_sent(self.shared.epoch(), key.clone(), *reply_place, sent.clone()).await?)
     }
 }
 

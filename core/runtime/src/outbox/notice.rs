@@ -24,6 +24,15 @@ pub async fn alert(shared: &Shared, seat: &Seat, channel: ChannelId, text: TextR
     }
 }
 
+/// The first bot in the file that can post there now.
+pub fn poster(shared: &Shared, channel: ChannelId) -> Option<BotKey> {
+    let (generation, view) = (shared.generation(), shared.cluster().map(|cluster| cluster.node.view()));
+    let is_held =
+        |bot| view.as_ref().is_none_or(|view| view.holder(bot).is_some_and(|it| view.is_responsive(it.epoch)));
+    let mut able = generation.bots.iter().filter(|bot| !bot.seat.is_parked() && bot.seat.link.can_post(channel));
+    able.find(|bot| is_held(bot.key())).map(|bot| bot.key().clone())
+}
+
 pub async fn post(shared: &Shared, bot: &BotKey, key: &str, notice: Notice) -> Result<MessageId, SendError> {
     let (seat, content) = (seat(shared, bot).await?, content(shared, &notice));
     let Notice { channel, reply_to, mut files, .. } = notice;
@@ -41,11 +50,13 @@ async fn send(shared: &Shared, seat: &Seat, post: Post) -> Result<MessageId, Sen
     let account =
         seat.link.account().ok_or_else(|| SendError::Unavailable("it has not connected to Discord".into()))?;
     let intent = SendIntent { nonce: post.nonce.clone(), author: account.id, turn: None, now: now() };
-    // An alert may be about the store itself, so it goes out even if this fails.
-    let _ = shared.store.begin_send(shared.epoch, intent).await;
+    // On one machine an alert may be about the store itself, so it goes out even if this fails.
+    if let (Err(error), Some(_)) = (shared.store.begin_send(shared.epoch(), intent).await, shared.cluster()) {
+        return Err(SendError::Unavailable(format!("it cannot be recorded: {error}")));
+    }
     let id = seat.link.post(post).await?;
     // A copy that is read from the channel's history has no nonce.
-    let _ = shared.store.record_notice(shared.epoch, id).await;
+    let _ = shared.store.record_notice(shared.epoch(), id).await;
     Ok(id)
 }
 

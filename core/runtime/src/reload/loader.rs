@@ -7,7 +7,7 @@ use greenroom_config::{Diagnostic, History, Loaded, Needs, PluginKind, PluginUse
 use greenroom_domain::{
     ModelKey,
     ports::*,
-    spec::{BotSpec, Card, Fleet, PluginSpec},
+    spec::{BotSpec, Card, ClusterSpec, Fleet, PluginSpec},
 };
 use greenroom_output::Redactor;
 
@@ -125,6 +125,8 @@ impl Loader {
         if let Some(running) = running {
             let Fleet { listen, data_dir, turn_log, .. } = &*running.fleet;
             (fleet.listen, fleet.data_dir, fleet.turn_log) = (*listen, data_dir.clone(), turn_log.clone());
+            let files = fleet.cluster.take().map(|cluster| cluster.files).unwrap_or_default();
+            fleet.cluster = running.fleet.cluster.clone().map(|cluster| ClusterSpec { files, ..cluster });
         }
         let bot = |spec: &Arc<BotSpec>| {
             let (router, persona) =

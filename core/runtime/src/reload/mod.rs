@@ -107,6 +107,7 @@ fn adopt(shared: &Shared, generation: Generation, warnings: &[Diagnostic]) {
     let needs_restart = generation.needs_restart.clone();
     *shared.reloads.rejection.lock() = None;
     shared.watchdogs.forget_departed(&generation);
+    shared.cluster().iter().for_each(|cluster| cluster.guard(&generation));
     shared.generations.send_replace(Arc::new(generation));
     shared.rechecks.send_replace(());
     count("ok", 1);

@@ -22,18 +22,22 @@ pub const SEND_WITHIN: Duration = Duration::from_secs(180);
 /// Absent if the turn has settled already.
 pub async fn answer(
     shared: &Shared,
+    turn: &Turn,
     crashes: u32,
     indicator: &Indicator,
     progress: &Progress,
 ) -> StoreResult<Option<Outcome>> {
     let (queued, key) = (Instant::now(), &progress.key);
     progress.ticket.reach_front().await;
+    if let Some(cluster) = shared.cluster() {
+        Box::pin(cluster.await_earlier_turns(shared, turn)).await?;
+    }
     // Until its gateway has caught up, a stop or a post of its own may lie unread in the gap.
     shared.await_seats(|now| now.bot(&key.bot)?.seat.awaited_until()).await;
     let has_account = |now: &Generation| now.bot(&key.bot).is_some_and(|bot| bot.user().is_some());
     let has_account = shared.await_connections(Instant::now() + CONNECT_WITHIN, has_account).await;
     progress.timed(Stage::Queue, queued.elapsed());
-    let turn = match shared.store.claim(shared.epoch, key.clone(), now()).await? {
+    let turn = match shared.store.claim(shared.epoch(), key.clone(), now()).await? {
         Claim::Granted(turn) => *turn,
         Claim::Settled => return Ok(None),
         Claim::OverBudget(budget) => {

@@ -25,7 +25,7 @@ pub fn brief(shared: &Shared, turn: Turn) -> Option<Brief> {
         persona: bot.persona.clone(),
         models: generation.options(&models(shared, &bot.spec, turn.trigger.aloud), turn.trigger.aloud),
         redactor: generation.redactor.clone(),
-        call: generation.call(Arc::new(Immediate(shared.store.clone(), shared.epoch))),
+        call: generation.call(Arc::new(Immediate(shared.store.clone(), shared.epoch()))),
         features: features.all,
         toolbox: features.toolbox?,
         leaders: Vec::new(),

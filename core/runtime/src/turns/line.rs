@@ -2,15 +2,20 @@
 
 use std::collections::VecDeque;
 
-use tokio::sync::watch;
+use greenroom_domain::{MessageId, Turn};
+use tokio::sync::{oneshot, watch};
 
-#[derive(Clone, Default)]
+/// A turn's cause and rank, on which all nodes agree.
+pub type Position = (MessageId, u32);
+
+#[derive(Clone)]
 pub struct Line(watch::Sender<Queue>);
 
-#[derive(Default)]
 struct Queue {
+    /// Turns stand by position and not by arrival. Otherwise two nodes could each wait for the other.
+    is_sorted: bool,
     issued: u64,
-    waiting: VecDeque<u64>,
+    waiting: VecDeque<(u64, Position)>,
 }
 
 pub struct Ticket {
@@ -18,27 +23,48 @@ pub struct Ticket {
     number: u64,
 }
 
+pub fn position(turn: &Turn) -> Position {
+    (turn.key.cause, turn.rank)
+}
+
 impl Line {
-    pub fn join(&self) -> Ticket {
+    pub fn new(is_sorted: bool) -> Self {
+        Self(watch::Sender::new(Queue { is_sorted, issued: 0, waiting: VecDeque::new() }))
+    }
+
+    pub fn join(&self, position: Position) -> Ticket {
         let mut number = 0;
         // Joining moves nobody forward, so it wakes nobody.
         self.0.send_if_modified(|queue| {
             queue.issued += 1;
             number = queue.issued;
-            queue.waiting.push_back(number);
+            let index = queue.waiting.partition_point(|(_, other)| !queue.is_sorted || *other <= position);
+            queue.waiting.insert(index, (number, position));
             false
         });
         Ticket { line: self.clone(), number }
+    }
+
+    pub async fn tell_when_past(self, position: Position, mut done: oneshot::Sender<()>) {
+        let mut queues = self.0.subscribe();
+        let is_past = tokio::select! {
+            _ = queues.wait_for(|queue| queue.waiting.iter().all(|(_, other)| *other > position)) => true,
+            () = done.closed() => false,
+        };
+        if is_past {
+            let _ = done.send(());
+        }
     }
 }
 
 impl Ticket {
     pub async fn reach_front(&self) {
-        let _ = self.line.0.subscribe().wait_for(|queue| queue.waiting.front() == Some(&self.number)).await;
+        let is_first = |queue: &Queue| queue.waiting.front().is_some_and(|(first, _)| *first == self.number);
+        let _ = self.line.0.subscribe().wait_for(is_first).await;
     }
 
     pub fn give_way(&self) {
-        self.line.0.send_modify(|queue| queue.waiting.retain(|number| *number != self.number));
+        self.line.0.send_modify(|queue| queue.waiting.retain(|(number, _)| *number != self.number));
     }
 }
 
@@ -56,8 +82,9 @@ mod tests {
 
     #[test]
     fn one_who_leaves_from_the_middle_lets_nobody_past_the_front() {
-        let line = Line::default();
-        let [first, second, third] = [line.join(), line.join(), line.join()];
+        let line = Line::new(false);
+        let [first, second, third] =
+            [line.join((MessageId(0), 0)), line.join((MessageId(0), 0)), line.join((MessageId(0), 0))];
         drop(second);
         assert_eq!([&first, &third].map(|ticket| ticket.reach_front().now_or_never()), [Some(()), None]);
         first.give_way();

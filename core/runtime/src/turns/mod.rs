@@ -15,7 +15,7 @@ pub use briefing::understudy;
 use greenroom_domain::{ports::*, *};
 use greenroom_supervise::{ChildSpec, Restart};
 
-pub use line::Line;
+pub use line::{Line, Position, position};
 pub use objection::revoked;
 pub use progress::Working;
 
@@ -35,9 +35,13 @@ pub fn spec(shared: &Arc<Shared>, turn: Turn, crashes: u32, line: &Line) -> Chil
     let (shared, line) = (shared.clone(), line.clone());
     let spec = ChildSpec::task("turn", turn.key.bot.to_string(), move || {
         // The place in line is taken here and not in the task, since tasks start in no particular order.
-        let (turn, progress) = (turn.clone(), Progress::new(&shared, turn.key.clone(), &line));
+        let (turn, progress) = (turn.clone(), Progress::new(&shared, &turn, &line));
         async move {
-            let result = run(&progress.shared, &turn, crashes, &progress).await;
+            let running = || run(&progress.shared, &turn, crashes, &progress);
+            let result = match progress.shared.cluster() {
+                Some(cluster) => Box::pin(cluster.while_held(&progress.shared, &turn, running())).await,
+                None => running().await,
+            };
             progress.shared.watchdogs.observe_store(&result);
             Ok(result?)
         }
@@ -72,7 +76,7 @@ async fn work(
         biased;
         // The store says `Expired` of a turn that it no longer has.
         objection = objection::arises(shared, turn) => Some(objection?).filter(|why| *why != Outcome::Silent(Reason::Expired)),
-        outcome = answer::answer(shared, crashes, indicator, progress) => outcome?,
+        outcome = answer::answer(shared, turn, crashes, indicator, progress) => outcome?,
     };
     // Absent if an earlier attempt had settled it, and was killed before it could show how.
     let outcome = match outcome {

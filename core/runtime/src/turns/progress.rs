@@ -11,7 +11,7 @@ use tokio::{sync::watch, time::Instant};
 use tokio_util::task::task_tracker::TaskTrackerToken;
 
 use super::{
-    line::{Line, Ticket},
+    line::{Line, Ticket, position},
     tab::Tab,
 };
 use crate::{
@@ -61,11 +61,11 @@ impl Working {
 }
 
 impl Progress {
-    pub fn new(shared: &Arc<Shared>, key: TurnKey, line: &Line) -> Self {
+    pub fn new(shared: &Arc<Shared>, turn: &Turn, line: &Line) -> Self {
         Self {
             shared: shared.clone(),
-            key,
-            ticket: line.join(),
+            key: turn.key.clone(),
+            ticket: line.join(position(turn)),
             draft: watch::Sender::default(),
             phase: watch::Sender::new(Phase::Queued),
             performance: None.into(),
@@ -136,15 +136,15 @@ impl TurnObserver for Progress {
 
     /// The turn's own hold stays in place, and serves for the next request.
     async fn afford(&self) -> Result<(), Outcome> {
-        let (Shared { store, epoch, .. }, budgets) = (&*self.shared, self.budgets.lock().clone());
+        let (store, epoch, budgets) = (&self.shared.store, self.shared.epoch(), self.budgets.lock().clone());
         if budgets.is_empty() {
             return Ok(());
         }
         let due = self.tab.lock().take_due();
         let unrecorded =
             |error| Outcome::failed(Reason::OverBudget, format!("its spending cannot be recorded: {error}"));
-        store.square_budget(*epoch, budgets.clone(), due, now()).await.map_err(unrecorded)?;
-        store.hold_budget(*epoch, budgets, now()).await.map_err(unrecorded)?.map_err(|budget| {
+        store.square_budget(epoch, budgets.clone(), due, now()).await.map_err(unrecorded)?;
+        store.hold_budget(epoch, budgets, now()).await.map_err(unrecorded)?.map_err(|budget| {
             self.shared.observe_budget(&budget, true);
             Outcome::Silent(Reason::OverBudget)
         })

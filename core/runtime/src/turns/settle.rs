@@ -40,7 +40,7 @@ pub async fn settle(shared: &Shared, turn: &Turn, mut outcome: Outcome, progress
         usage: progress.tab.lock().take_due(),
         now: now(),
     };
-    let completion = shared.store.settle(shared.epoch, settlement).await?;
+    let completion = shared.store.settle(shared.epoch(), settlement).await?;
     if let Some(aftermath) = aftermath {
         shared.features.read().all.iter().for_each(|feature| feature.settled(&aftermath));
     }

@@ -8,7 +8,7 @@ use greenroom_domain::{
     spec::{Fleet, VoiceStyle},
     *,
 };
-use greenroom_turn::Lock;
+use greenroom_turn::{Lock, Peer};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use tokio::sync::watch;
@@ -16,6 +16,7 @@ use tokio::sync::watch;
 use super::Voice;
 use crate::{
     Concern, Generation, bots,
+    cluster::{self, Request},
     outbox::Order,
     plugin_state::Immediate,
     shared::{Shared, now},
@@ -71,23 +72,23 @@ impl Host {
     }
 
     /// Whether this node runs the bot, as one machine does all of them. `changes` follows it.
-    pub fn runs(&self, _bot: &BotKey) -> bool {
-        true
+    pub fn runs(&self, bot: &BotKey) -> bool {
+        self.0.cluster().is_none_or(|cluster| cluster.node.runs_any(bot))
     }
 
     /// Calls [`super::Rooms::asked`] on the node that holds `bot`.
-    pub async fn ask(&self, _bot: &BotKey, _question: Value) -> Result<Value, String> {
-        Err(String::new())
+    pub async fn ask(&self, bot: &BotKey, question: Value) -> Result<Value, String> {
+        cluster::ask(&self.0, &Peer::HolderOf(bot.clone()), Request::Rooms(question)).await
     }
 
     /// As `ask`, of every other node, by name.
-    pub async fn ask_others(&self, _question: Value) -> Vec<(String, Result<Value, String>)> {
-        Vec::new()
+    pub async fn ask_others(&self, question: Value) -> Vec<(String, Result<Value, String>)> {
+        cluster::ask_others(&self.0, &Request::Rooms(question)).await
     }
 
     /// As [`greenroom_turn::Backstage::lock`].
-    pub async fn lock(&self, _name: &str) -> StoreResult<Lock> {
-        Ok(Lock::default())
+    pub async fn lock(&self, name: &str) -> StoreResult<Lock> {
+        cluster::lock(&self.0, name).await
     }
 
     pub fn bot_with(&self, account: UserId) -> Option<BotKey> {
@@ -116,7 +117,7 @@ impl Host {
         let style = VoiceStyle { voice: spec.style.voice.clone().filter(|_| other.is_none()), ..spec.style };
         let service = other.or_else(|| generation.speech.synthesizer(spec.tts.as_deref()?));
         let (subject, synthesizer, limit) = service.ok_or_else(mute)?;
-        let (call, bot) = (generation.call(Arc::new(Immediate(self.0.store.clone(), self.0.epoch))), bot.clone());
+        let (call, bot) = (generation.call(Arc::new(Immediate(self.0.store.clone(), self.0.epoch()))), bot.clone());
         let shaper = Box::new(move || chain.begin_speech(call.clone(), bot.clone()));
         let redactor = generation.redactor.clone();
         Ok(Voice { shared: self.0.clone(), subject, synthesizer, limit, style, shaper, redactor })
@@ -147,21 +148,21 @@ impl Host {
     /// Closes the exchanges in a room that one person began, or else all of them.
     pub async fn stop(&self, room: ChannelId, opened_by: Option<UserId>) {
         let stop = Stop { message: self.mint(), channel: room, opened_by, bots: Vec::new() };
-        self.0.watchdogs.observe_store(&self.0.store.stop(self.0.epoch, stop).await);
-        self.0.rechecks.send_replace(());
+        self.0.watchdogs.observe_store(&self.0.store.stop(self.0.epoch(), stop).await);
+        self.0.recheck_everywhere();
     }
 
     /// Posts a notice, which wakes no bot. Returns whether the bot's outbox took it.
     pub fn post(&self, bot: &BotKey, channel: ChannelId, text: &str) -> bool {
         let generation = self.0.generation();
-        let able = generation.bot(bot).filter(|bot| bot.seat.link.can_post(channel));
+        let able = generation.bot(bot).filter(|bot| self.0.runs(bot) && bot.seat.link.can_post(channel));
         able.is_some_and(|bot| bot.seat.outbox.try_send(Order::Alert(channel, generation.redactor.reply(text))).is_ok())
     }
 
     /// Shows on a typed command whether it was carried out.
     pub fn acknowledge(&self, bot: &BotKey, message: &Message, is_done: bool) {
         let generation = self.0.generation();
-        let Some(bot) = generation.bot(bot) else { return };
+        let Some(bot) = generation.bot(bot).filter(|bot| self.0.runs(bot)) else { return };
         if let Some(emoji) = if is_done { &bot.spec.reactions.answered } else { &bot.spec.reactions.failed } {
             let _ = bot.seat.outbox.try_send(Order::React(message.place.channel, message.id, emoji.clone()));
         }

@@ -10,9 +10,9 @@ use async_trait::async_trait;
 use greenroom_domain::{ports::StoreResult, *};
 use greenroom_supervise::ChildSpec;
 pub use host::{Changes, Host};
+use serde_json::Value;
 pub(crate) use services::Services;
 pub use services::Voice;
-use serde_json::Value;
 use tokio::sync::watch;
 
 use crate::Draft;

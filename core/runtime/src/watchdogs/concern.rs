@@ -52,6 +52,7 @@ concerns! {
     Playback "playback" "is heard again",
     Audits "audits" "is understood again",
     Features "features" "works again",
+    Cluster "cluster" "is no longer a concern",
 }
 
 impl Concern {
@@ -76,7 +77,13 @@ impl Concern {
             Self::Budgets => {
                 fleet.bots.iter().flat_map(|bot| allowances(fleet, bot, UserId(0), "")).any(|held| held.key == subject)
             }
-            Self::Files | Self::Plugins | Self::Restarts | Self::Mailboxes | Self::Store | Self::Features => true,
+            Self::Files
+            | Self::Plugins
+            | Self::Restarts
+            | Self::Mailboxes
+            | Self::Store
+            | Self::Features
+            | Self::Cluster => true,
         }
     }
 }

@@ -25,7 +25,7 @@ pub async fn patrol(shared: &Arc<Shared>) {
         let generation = shared.generation();
         let delay_ms = LONGEST_DELAY.min(generation.fleet.watchdogs.probe_every).as_millis() as i64;
         let mut quiet: BTreeMap<ServerId, Vec<&Bot>> = BTreeMap::new();
-        for bot in generation.bots.iter().filter(|bot| bot.seat.link.is_connected()) {
+        for bot in generation.bots.iter().filter(|bot| shared.runs(bot) && bot.seat.link.is_connected()) {
             if bot.seat.hearing.mark().is_some_and(|mark| mark.has_gap) {
                 let intake = Intake { shared: shared.clone(), bot: bot.key().clone(), seat: bot.seat.clone() };
                 shared.watchdogs.observe_store(&intake.backfill().await);

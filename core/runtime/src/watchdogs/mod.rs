@@ -3,6 +3,7 @@
 mod alarms;
 mod concern;
 mod deafness;
+mod nodes;
 mod patrols;
 pub mod quarantine;
 mod watchdog;

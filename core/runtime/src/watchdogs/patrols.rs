@@ -28,7 +28,7 @@ pub async fn connections(shared: &Shared) {
         if shared.is_closing() || shared.holds.borrow().out {
             continue;
         }
-        for bot in shared.generation().bots.iter().filter(|bot| !bot.seat.link.is_connected()) {
+        for bot in shared.generation().bots.iter().filter(|bot| shared.runs(bot) && !bot.seat.link.is_connected()) {
             let key = bot.key();
             let since = *offline_since.entry(key.clone()).or_insert(before.remove(key).unwrap_or_else(Instant::now));
             let trouble = match bot.seat.parked.lock().as_ref() {

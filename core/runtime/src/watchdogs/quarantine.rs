@@ -11,17 +11,17 @@ const LOOK_EVERY: Duration = Duration::from_millis(500);
 const MEMO: &str = "quarantine";
 
 pub async fn resume(shared: &Shared) -> StoreResult<()> {
-    let earlier = shared.recall(MEMO.into()).await?.unwrap_or_default();
+    let earlier = shared.recall(shared.own_memo(MEMO)).await?.unwrap_or_default();
     shared.reloads.loader.adapters.plugins.resume_quarantine(earlier);
     Ok(())
 }
 
 pub async fn patrol(shared: &Shared) {
-    let mut stored: Vec<Quarantined> = shared.recall(MEMO.into()).await.ok().flatten().unwrap_or_default();
+    let mut stored: Vec<Quarantined> = shared.recall(shared.own_memo(MEMO)).await.ok().flatten().unwrap_or_default();
     loop {
         let quarantined = shared.reloads.loader.adapters.plugins.quarantined();
         if quarantined != stored {
-            let remembered = shared.remember(MEMO.into(), &quarantined).await;
+            let remembered = shared.remember(shared.own_memo(MEMO), &quarantined).await;
             shared.watchdogs.observe_store(&remembered);
             remembered.iter().for_each(|()| stored.clone_from(&quarantined));
         }

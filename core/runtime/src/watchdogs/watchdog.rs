@@ -7,9 +7,10 @@ use std::{
 
 use greenroom_supervise::{ChildSpec, Context, Intensity, Step, Worker};
 
-use super::{Concern, Observation, alarms::Alarms, deafness, patrols, quarantine};
+use super::{Concern, Observation, alarms::Alarms, deafness, nodes, patrols, quarantine};
 use crate::{
     Generation,
+    cluster::Cluster,
     outbox::Order,
     shared::{Shared, now},
 };
@@ -27,7 +28,7 @@ impl Worker for Kennel {
     type Message = ();
 
     async fn start(&mut self, cx: &mut Context) -> Step {
-        for concern in Concern::ALL {
+        for concern in Concern::ALL.into_iter().filter(|it| *it != Concern::Cluster || self.0.cluster().is_some()) {
             let (shared, address) = (self.0.clone(), self.0.watchdogs.post(concern).address.clone());
             let spec = ChildSpec::new("watchdog", concern.name(), address, move || Watchdog {
                 concern,
@@ -50,7 +51,7 @@ impl Worker for Watchdog {
     async fn start(&mut self, cx: &mut Context) -> Step {
         let shared = self.shared.clone();
         if let Some(memo) = self.concern.memo()
-            && let Ok(Some(alarms)) = shared.recall::<Alarms>(memo).await
+            && let Ok(Some(alarms)) = shared.recall::<Alarms>(shared.own_memo(&memo)).await
         {
             let post = shared.watchdogs.post(self.concern);
             *post.alarms.lock() = alarms;
@@ -65,6 +66,7 @@ impl Worker for Watchdog {
             Concern::Stuck => cx.spawn(async move { patrols::stuck_turns(&shared).await }),
             Concern::Restarts => cx.spawn(async move { patrols::restarts(&shared).await }),
             Concern::Mailboxes => cx.spawn(async move { patrols::mailboxes(&shared).await }),
+            Concern::Cluster => cx.spawn(async move { nodes::patrol(&shared).await }),
             Concern::Plugins => cx.spawn(async move { quarantine::patrol(&shared).await }),
             Concern::Budgets | Concern::Decisions | Concern::Turns | Concern::Files | Concern::Store => {}
             Concern::Calls | Concern::Deafness | Concern::Decryption => {}
@@ -82,17 +84,20 @@ impl Worker for Watchdog {
         }
         if let Some(memo) = self.concern.memo() {
             let alarms = alarms.lock().clone();
-            self.shared.watchdogs.observe_store(&self.shared.remember(memo, &alarms).await);
+            self.shared.watchdogs.observe_store(&self.shared.remember(self.shared.own_memo(&memo), &alarms).await);
         }
         let (watchdog, recovery) = (self.concern.name(), self.concern.recovery());
+        let is_its_own = |_: &&Cluster| self.concern != Concern::Cluster;
+        let from =
+            self.shared.cluster().filter(is_its_own).map(|it| format!("[{}] ", it.node.name)).unwrap_or_default();
         match trouble {
             Some(trouble) => {
                 tracing::error!(watchdog, "alert: {trouble}");
-                self.post(&format!("⚠️ {trouble}")).await;
+                self.post(&format!("⚠️ {from}{trouble}")).await;
             }
             None => {
                 tracing::info!(watchdog, "{subject} {recovery}");
-                self.post(&format!("✅ {subject} {recovery}")).await;
+                self.post(&format!("✅ {from}{subject} {recovery}")).await;
             }
         }
         Ok(())
@@ -111,6 +116,9 @@ impl Watchdog {
         let _ = tokio::time::timeout(POSTER_WITHIN, self.shared.await_seats(awaited)).await;
         let generation = self.shared.generation();
         let Some(ops) = generation.fleet.ops_channel().filter(|_| !self.shared.holds.borrow().out) else { return };
+        if let Some(cluster) = self.shared.cluster() {
+            return cluster.alert(&self.shared, ops.id, text).await;
+        }
         let seats = generation.bots.iter().map(|bot| &bot.seat);
         let mut able = seats.filter(|seat| !seat.is_parked() && seat.link.can_post(ops.id));
         if !able.any(|seat| seat.outbox.try_send(Order::Alert(ops.id, generation.redactor.reply(text))).is_ok()) {
