@@ -7,6 +7,7 @@ use greenroom_domain::{
     ports::{SendError, StoreResult},
     spec::BotSpec,
 };
+use greenroom_turn::Peer;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use tokio::time::timeout;
@@ -63,6 +64,7 @@ pub async fn keep_setting(log: &Log) -> StoreResult<Infallible> {
 async fn set(log: &Log, bot: &BotSpec) -> StoreResult<Option<Failure>> {
     let backstage = &log.backstage;
     let picture = bot.character.as_ref().filter(|it| it.sets_avatar).and_then(|it| it.picture.as_ref());
+    let picture = picture.filter(|_| backstage.is(&Peer::HolderOf(bot.key.clone())));
     let Some((picture, link)) = picture.and_then(|it| Some((it, backstage.link(&bot.key)?))) else { return Ok(None) };
     let Some(key) = link.account().map(|account| log::avatar(account.id)) else { return Ok(None) };
     let Avatar { shown, failure } = log.read(&key).await?.unwrap_or_default();

@@ -3,6 +3,7 @@
 mod avatar;
 mod chat;
 mod fault;
+mod keeper;
 mod log;
 mod mirror;
 mod seed;
@@ -16,8 +17,9 @@ use greenroom_domain::{
     ports::{ApiError, StoreResult},
 };
 use greenroom_turn::{Backstage, Brief, Feature, Material};
+use serde_json::Value;
 use sha2::{Digest, Sha256};
-use tokio::time::timeout;
+use tokio::{sync::watch, time::timeout};
 
 pub use crate::seed::seed_flaw;
 use crate::{log::Log, mirror::Mirror, seed::Seeds};
@@ -29,12 +31,14 @@ pub struct Characters {
     log: Arc<Log>,
     mirror: Mirror,
     seeds: Seeds,
+    /// Whether this node keeps the log and the chats now.
+    is_keeping: watch::Sender<bool>,
 }
 
 impl Characters {
     pub fn new(backstage: Arc<dyn Backstage>) -> Self {
         let log = Arc::new(Log::new(backstage));
-        Self { mirror: Mirror::new(log.clone()), log, seeds: Seeds::default() }
+        Self { mirror: Mirror::new(log.clone()), log, seeds: Seeds::default(), is_keeping: watch::Sender::default() }
     }
 
     /// Looks at the news and at every chat file once, as `run` keeps doing. Returns the first trouble with a file.
@@ -64,10 +68,21 @@ impl Feature for Characters {
         self.mirror.load().await
     }
 
+    fn follows(&self) -> &'static [&'static str] {
+        &[log::KNOWN]
+    }
+
+    async fn catch_up(&self) -> StoreResult<()> {
+        self.log.catch_up().await
+    }
+
+    async fn asked(&self, question: Value) -> Result<Value, String> {
+        self.answer_peer(question).await
+    }
+
     async fn run(self: Arc<Self>) -> String {
         let Err(error) = tokio::select! {
-            ended = self.mirror.keep_mirroring() => ended,
-            ended = self.mirror.keep_pruning() => ended,
+            ended = self.keep_when_due() => ended,
             ended = avatar::keep_setting(&self.log) => ended,
         };
         error.to_string()
@@ -75,7 +90,7 @@ impl Feature for Characters {
 
     async fn prepare(&self, brief: &Brief) -> StoreResult<()> {
         if mirror::mirrored_to(&brief.fleet).is_some() {
-            self.take_changes(brief.turn.setting().channel, brief.turn.lane_owner()).await;
+            self.have_changes_taken(brief.turn.setting().channel, brief.turn.lane_owner()).await;
         }
         Ok(())
     }
@@ -93,7 +108,7 @@ impl Feature for Characters {
     }
 
     async fn forget(&self, person: UserId) -> Result<u64, ApiError> {
-        self.mirror.forget(person).await
+        self.forget_everywhere(person).await
     }
 }
 

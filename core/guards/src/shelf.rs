@@ -6,10 +6,10 @@ use greenroom_domain::{
     UnixMs,
     ports::{StoreError, StoreResult},
 };
-use greenroom_turn::Backstage;
+use greenroom_turn::{Backstage, Lock};
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
-use tokio::sync::Notify;
+use tokio::sync::{MutexGuard, watch};
 
 pub trait Expiring: DeserializeOwned {
     fn expires_at(&self) -> UnixMs;
@@ -22,8 +22,9 @@ pub struct Shelf<T> {
     /// By their whole keys.
     pub records: Mutex<BTreeMap<String, T>>,
     /// Held while a record is changed in the store and then here.
-    pub writing: tokio::sync::Mutex<()>,
-    changed: Notify,
+    writing: tokio::sync::Mutex<()>,
+    /// Sent to when a record comes or changes.
+    pub changed: watch::Sender<()>,
 }
 
 impl<T: Expiring> Shelf<T> {
@@ -36,17 +37,42 @@ impl<T: Expiring> Shelf<T> {
         let _writing = self.writing.lock().await;
         let records = backstage.shelf().all(self.prefix).await?;
         *self.records.lock() = records.into_iter().collect();
-        self.changed.notify_one();
+        self.changed.send_replace(());
         Ok(())
+    }
+
+    /// Reads again what other nodes have changed.
+    pub async fn catch_up(&self, backstage: &dyn Backstage) -> StoreResult<()> {
+        let changed = backstage.changed_elsewhere(self.prefix).await?;
+        if changed.keys.is_empty() {
+            return Ok(());
+        }
+        let _writing = self.writing.lock().await;
+        for key in &changed.keys {
+            let stored = backstage.store().shelved(key.clone()).await?;
+            match stored.and_then(|record| record.read(key).ok()) {
+                Some(value) => self.hold(key.clone(), value),
+                None => drop(self.records.lock().remove(key)),
+            }
+        }
+        backstage.caught_up(self.prefix, &changed);
+        Ok(())
+    }
+
+    /// The right to change records, among all nodes. While it is held they are as the store has them.
+    pub async fn write(&self, backstage: &dyn Backstage) -> StoreResult<(MutexGuard<'_, ()>, Lock)> {
+        let lock = backstage.lock(self.prefix).await?;
+        self.catch_up(backstage).await?;
+        Ok((self.writing.lock().await, lock))
     }
 
     /// For a record that has been stored.
     pub fn hold(&self, key: String, value: T) {
         self.records.lock().insert(key, value);
-        self.changed.notify_one();
+        self.changed.send_replace(());
     }
 
-    /// For a caller that holds `writing`.
+    /// For a caller that may `write`.
     pub async fn remove(&self, backstage: &dyn Backstage, keys: &[String]) -> StoreResult<()> {
         backstage.shelf().remove(keys).await?;
         let mut records = self.records.lock();
@@ -56,18 +82,27 @@ impl<T: Expiring> Shelf<T> {
 
     /// Removes records as they expire, until the store fails. While there are none it has no timer.
     pub async fn prune(&self, backstage: &dyn Backstage) -> StoreError {
+        let mut changes = self.changed.subscribe();
         loop {
-            let writing = self.writing.lock().await;
-            let (spent, next) = spent(&self.records.lock(), self.most, backstage.now());
-            if let Err(error) = self.remove(backstage, &spent).await {
-                return error;
-            }
-            drop(writing);
-            match next {
-                Some(wait) => drop(tokio::time::timeout(wait, self.changed.notified()).await),
-                None => self.changed.notified().await,
+            match self.remove_spent(backstage).await {
+                Ok(Some(wait)) => drop(tokio::time::timeout(wait, changes.changed()).await),
+                Ok(None) => drop(changes.changed().await),
+                Err(error) => return error,
             }
         }
+    }
+
+    /// Returns how long it is until the next one expires.
+    async fn remove_spent(&self, backstage: &dyn Backstage) -> StoreResult<Option<Duration>> {
+        let look = || spent(&self.records.lock(), self.most, backstage.now());
+        let (spent, next) = look();
+        if spent.is_empty() {
+            return Ok(next);
+        }
+        // Another node may have renewed or removed them.
+        let _writing = self.write(backstage).await?;
+        let (spent, next) = look();
+        self.remove(backstage, &spent).await.map(|()| next)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use greenroom_domain::{
-    HistoryText, Scopes, Turn, UserId,
+    BotKey, HistoryText, Scopes, Turn, UnixMs, UserId,
     ports::{Record, StoreResult},
 };
 use greenroom_output::Aside;
@@ -13,6 +13,8 @@ use serde::{Deserialize, Serialize};
 use crate::{Learning, queue::Task};
 
 const PREFIX: &str = "learning/lesson/";
+/// In a cluster, a bot that this node's file lacks may be in another's. A lesson that waits this long has no taker.
+const ABANDONED_AFTER_MS: UnixMs = 24 * 60 * 60 * 1000;
 
 #[derive(Serialize, Deserialize)]
 struct Pending {
@@ -41,16 +43,23 @@ pub fn concerns(turn: &Turn, person: UserId) -> bool {
 }
 
 impl Learning {
-    /// Queues the stored lessons, and drops those of bots that have left the file.
-    pub(crate) async fn resume_lessons(&self) -> StoreResult<u64> {
+    /// Queues the stored lessons of the bots that are `wanted`, and drops those of bots that have left the file.
+    pub(crate) async fn resume_lessons(&self, wanted: impl Fn(&BotKey) -> bool) -> StoreResult<()> {
         let fleet = self.backstage.fleet();
+        let may_be_anothers = |turn: &Turn| {
+            self.backstage.node().is_some() && self.backstage.now() - turn.key.cause.created_at() < ABANDONED_AFTER_MS
+        };
         self.sift_lessons(|Pending { turn, scopes, reply, asides }| {
-            let Some(bot) = fleet.bot(&turn.key.bot).cloned() else { return false };
+            let Some(bot) = fleet.bot(&turn.key.bot).cloned() else { return may_be_anothers(&turn) };
+            if !wanted(&bot.key) {
+                return true;
+            }
             let asides = asides.into_iter().map(|(text, is_profile)| Aside { text, is_profile }).collect();
             self.enqueue(Task::Learn, &Arc::new(Aftermath { turn, bot, scopes, reply, asides, deeds: Vec::new() }));
             true
         })
         .await
+        .map(drop)
     }
 
     pub(crate) async fn forget_lessons(&self, person: UserId) -> StoreResult<u64> {

@@ -70,7 +70,7 @@ impl Learning {
     async fn keep(&self, job: &Job, text: HistoryText, is_profile: bool, is_proposal: bool) -> Result<(), Trouble> {
         let Aftermath { turn, scopes, .. } = &*job.aftermath;
         let (bot, source, cause, scope) = (turn.key.bot.clone(), turn.lane_owner(), turn.key.cause, scopes.own.clone());
-        let Some(_writing) = self.unless_withdrawn(job).await else { return Ok(()) };
+        let Some(_writing) = self.unless_withdrawn(job).await? else { return Ok(()) };
         Ok(self.notebook.note(Lesson { text, is_profile, is_proposal, bot, source, cause, scope }).await?)
     }
 

@@ -1,13 +1,15 @@
 //! Summaries of long conversations, and what bots learn from them.
 //!
 //! An answer leaves jobs in a `queue`, and they are done off the reply's path: `summarize` by the rules of `plan`, and
-//! `lessons`, which also wait in a stored `backlog`. A prompt only reads the stored `summary`.
+//! `lessons`, which also wait in a stored `backlog`. A prompt only reads the stored `summary`. A job stores nothing
+//! without the `right` to.
 
 mod backlog;
 mod lessons;
 mod listing;
 mod plan;
 mod queue;
+mod right;
 mod summarize;
 mod summary;
 mod transcript;
@@ -21,8 +23,8 @@ use greenroom_domain::{
     BotKey, Errand, Lane, UserId,
     ports::{ApiError, Notebook, Record, StoreError, StoreResult},
 };
-use greenroom_turn::{Aftermath, Backstage, Brief, Feature, Material};
-use tokio::sync::{Mutex, MutexGuard, Notify};
+use greenroom_turn::{Aftermath, Backstage, Brief, Feature, Material, Peer};
+use tokio::sync::{Mutex, Notify};
 
 use crate::{
     queue::{Job, Queue, Task},
@@ -57,7 +59,13 @@ impl Feature for Learning {
     /// After a restore, what was under way belongs to another past.
     async fn load(&self) -> StoreResult<()> {
         self.queue.lock().withdraw(|_, _| true);
-        self.resume_lessons().await.map(drop)
+        self.resume_lessons(|bot| self.holds(bot)).await
+    }
+
+    async fn took_over(&self, bots: &[BotKey]) -> StoreResult<()> {
+        // It may have held them before, and the backlog says what is left of that.
+        self.queue.lock().withdraw(|job, _| bots.contains(job.bot()) && job.is_the_holders());
+        self.resume_lessons(|bot| bots.contains(bot)).await
     }
 
     async fn run(self: Arc<Self>) -> String {
@@ -169,14 +177,14 @@ impl Learning {
 
     async fn perform(&self, job: &Job) {
         let bot = job.bot();
-        let (result, subject, consequence) = match &job.task {
-            Task::Summarize { key, lane } => {
-                (self.summarize(job, key, *lane).await, "summarising", "it is tried again after the next answer")
-            }
-            Task::EndScene { key } => (self.end_scene(job, key).await, "summarising", "an old summary may be left"),
-            Task::Learn => (self.learn(job).await, "learning", "nothing more is learned from that message"),
+        let (subject, consequence) = match &job.task {
+            Task::Summarize { .. } => ("summarising", "it is tried again after the next answer"),
+            Task::EndScene { .. } => ("summarising", "an old summary may be left"),
+            Task::Learn => ("learning", "nothing more is learned from that message"),
         };
+        let result = self.attempt(job).await;
         let trouble = match result {
+            _ if self.gives_up(job) => return tally(bot, &job.task, "idle"),
             Ok(false) => return tally(bot, &job.task, "idle"),
             Ok(true) => None,
             Err(Trouble(cause)) => Some(format!("{subject} failed for {bot}, and {consequence}: {cause}")),
@@ -185,9 +193,20 @@ impl Learning {
         self.backstage.observe(&format!("{subject} for {bot}"), trouble);
     }
 
-    /// The right to write.
-    async fn unless_withdrawn(&self, job: &Job) -> Option<MutexGuard<'_, ()>> {
-        Some(self.writing.lock().await).filter(|_| !job.is_withdrawn())
+    /// Says whether there was anything to do.
+    async fn attempt(&self, job: &Job) -> Result<bool, Trouble> {
+        if !self.begin(job).await? {
+            return Ok(false);
+        }
+        match &job.task {
+            Task::Summarize { key, lane } => self.summarize(job, key, *lane).await,
+            Task::EndScene { key } => self.end_scene(job, key).await,
+            Task::Learn => self.learn(job).await,
+        }
+    }
+
+    fn holds(&self, bot: &BotKey) -> bool {
+        self.backstage.is(&Peer::HolderOf(bot.clone()))
     }
 }
 

@@ -4,7 +4,7 @@ use std::{
     collections::{BTreeMap, VecDeque},
     sync::{
         Arc,
-        atomic::{AtomicBool, Ordering},
+        atomic::{AtomicBool, AtomicU64, Ordering},
     },
 };
 
@@ -25,15 +25,30 @@ pub enum Task {
 pub struct Job {
     pub task: Task,
     pub aftermath: Arc<Aftermath>,
+    /// How many a cluster had seen when it began.
+    pub forgettings: AtomicU64,
     withdrawn: AtomicBool,
 }
 
 impl Job {
+    fn new(task: Task, aftermath: Arc<Aftermath>) -> Self {
+        Self { task, aftermath, forgettings: 0.into(), withdrawn: false.into() }
+    }
+
+    /// Whether it is left to the next node when its bot moves. Nothing would make up for a scene's end.
+    pub fn is_the_holders(&self) -> bool {
+        !matches!(self.task, Task::EndScene { .. })
+    }
+
+    pub fn withdraw(&self) {
+        self.withdrawn.store(true, Ordering::SeqCst);
+    }
+
     pub fn bot(&self) -> &BotKey {
         &self.aftermath.turn.key.bot
     }
 
-    fn stored_as(&self) -> Option<String> {
+    pub fn stored_as(&self) -> Option<String> {
         (self.task == Task::Learn).then(|| backlog::key(&self.aftermath.turn))
     }
 
@@ -54,7 +69,7 @@ pub struct Queue {
 impl Queue {
     /// Returns the task that had to be shed, if the bot's line was full.
     pub fn push(&mut self, task: Task, aftermath: Arc<Aftermath>) -> Option<Task> {
-        let job = Job { task, aftermath, withdrawn: AtomicBool::new(false) };
+        let job = Job::new(task, aftermath);
         let line = self.waiting.entry(job.bot().clone()).or_default();
         // These read the store when their time comes, so one does for all.
         if let Some(same) = line.iter_mut().find(|other| job.task != Task::Learn && other.task == job.task) {
@@ -104,7 +119,7 @@ impl Queue {
     /// After a crash of the actor, nothing is running.
     pub fn requeue_running(&mut self) {
         for (bot, job) in std::mem::take(&mut self.running).into_iter().filter(|(_, job)| !job.is_withdrawn()) {
-            let again = Job { task: job.task.clone(), aftermath: job.aftermath.clone(), withdrawn: false.into() };
+            let again = Job::new(job.task.clone(), job.aftermath.clone());
             self.waiting.entry(bot).or_default().push_front(again);
         }
     }
@@ -113,7 +128,7 @@ impl Queue {
     pub fn withdraw(&mut self, is_tainted: impl Fn(&Job, bool) -> bool) {
         self.waiting.values_mut().for_each(|line| line.retain(|job| !is_tainted(job, false)));
         for job in self.running.values().filter(|job| is_tainted(job, true)) {
-            job.withdrawn.store(true, Ordering::SeqCst);
+            job.withdraw();
         }
     }
 }

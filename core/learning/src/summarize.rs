@@ -66,7 +66,7 @@ impl Learning {
                 return Err(Trouble("the model wrote no summary".into()));
             }
             summary.take_in(&rows[..size], text);
-            let Some(_writing) = self.unless_withdrawn(job).await else { return Ok(false) };
+            let Some(_writing) = self.unless_withdrawn(job).await? else { return Ok(false) };
             stage.shelf().put(key, &summary).await?;
             (rows, lines) = (&rows[size..], &lines[size..]);
         }

@@ -7,6 +7,7 @@ use greenroom_domain::{
     UserId,
     ports::{StoreError, StoreResult},
 };
+use greenroom_turn::Peer;
 
 use crate::{
     Learning, backlog,
@@ -23,15 +24,19 @@ impl Learning {
         let mut changes = self.backstage.changes();
         let settings = || {
             let fleet = self.backstage.fleet();
-            (fleet.retention.history, fleet.bots.iter().any(|bot| bot.history.summarize))
+            let age = fleet.retention.history.filter(|_| self.backstage.is(&Peer::Lead));
+            (age, fleet.bots.iter().any(|bot| bot.history.summarize))
         };
         loop {
             let (age, summarizes) = settings();
             let mut pause = None;
             if let Some(age) = age {
                 let horizon = horizon(&self.backstage.fleet(), self.backstage.now());
-                let _writing = self.writing.lock().await;
-                match self.remove(|summary| !summary.stands(None, horizon)).await {
+                let aged = async {
+                    let _writing = self.write().await?;
+                    self.remove(|summary| !summary.stands(None, horizon)).await
+                };
+                match aged.await {
                     Ok((_, 0)) if !summarizes => {}
                     Ok(_) => pause = Some(age.clamp(SHORTEST_PAUSE, LONGEST_PAUSE)),
                     Err(error) => return error,
@@ -52,14 +57,17 @@ impl Learning {
     }
 
     pub(crate) async fn forget_person(&self, person: UserId) -> StoreResult<u64> {
-        let _writing = self.writing.lock().await;
+        let writing = self.write().await?;
         self.queue.lock().withdraw(|Job { task, aftermath, .. }, is_running| match task {
             Task::Learn => backlog::concerns(&aftermath.turn, person),
             // It may hold their rows. The next answer makes up for it.
             Task::Summarize { .. } => is_running,
             Task::EndScene { .. } => false,
         });
-        Ok(self.forget_lessons(person).await? + self.remove(|summary| summary.people.contains(&person)).await?.0)
+        let lessons = self.forget_lessons(person).await?;
+        let (summaries, _) = self.remove(|summary| summary.people.contains(&person)).await?;
+        self.count_forgetting(&writing).await?;
+        Ok(lessons + summaries)
     }
 
     /// How many were removed, and how many stay. A damaged one goes too, since nobody can tell who is in it.

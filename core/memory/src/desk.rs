@@ -1,11 +1,15 @@
-//! The one writer. It changes the shelves first and the catalog second, and never one without the other.
+//! The one writer, among all nodes. It changes the shelves first and the catalog second, and never one without the other.
 
 use std::{ops::Deref, sync::Arc, time::Duration};
 
-use greenroom_domain::ports::{Record, StoreError, StoreResult};
+use greenroom_domain::ports::{Epoch, Record, StoreError, StoreResult};
+use greenroom_turn::Lock;
 use parking_lot::RwLock;
 use serde::Serialize;
-use tokio::{sync::OwnedMutexGuard, time::timeout};
+use tokio::{
+    sync::OwnedMutexGuard,
+    time::{error::Elapsed, timeout},
+};
 
 use crate::{
     catalog::Catalog,
@@ -21,15 +25,30 @@ pub type Change = (String, Option<Record>);
 #[derive(Clone)]
 pub struct Desk {
     library: Arc<Library>,
-    _pen: Arc<OwnedMutexGuard<()>>,
+    /// The one under which it took the lock, so that it writes nothing once that has lapsed.
+    epoch: Epoch,
+    _held: Arc<(Pen, Lock)>,
 }
 
+/// The right to change this node's catalog.
+pub type Pen = OwnedMutexGuard<()>;
+
 impl Library {
+    /// The lock comes before the pen, so that no turn's catching up waits for another node's writing.
     pub async fn desk(self: &Arc<Self>) -> StoreResult<Desk> {
-        let busy = |_| StoreError::Unavailable("the memory stayed busy with other changes; try again".into());
-        let pen = timeout(FREE_WITHIN, self.pen.clone().lock_owned()).await.map_err(busy)?;
-        Ok(Desk { library: self.clone(), _pen: Arc::new(pen) })
+        let epoch = self.backstage.epoch();
+        let lock = timeout(FREE_WITHIN, self.backstage.lock("memory")).await.map_err(busy)??;
+        self.keep_up().await?;
+        Ok(Desk { library: self.clone(), epoch, _held: Arc::new((self.take_pen().await?, lock)) })
     }
+
+    pub async fn take_pen(&self) -> StoreResult<Pen> {
+        timeout(FREE_WITHIN, self.pen.clone().lock_owned()).await.map_err(busy)
+    }
+}
+
+fn busy(_: Elapsed) -> StoreError {
+    StoreError::Unavailable("the memory stayed busy with other changes; try again".into())
 }
 
 impl Deref for Desk {
@@ -62,7 +81,7 @@ impl Desk {
 
     /// For records that the catalog knows nothing of.
     pub async fn shelve(&self, changes: Vec<Change>) -> StoreResult<()> {
-        self.backstage.store().shelve(self.backstage.epoch(), changes).await
+        self.backstage.store().shelve(self.epoch, changes).await
     }
 
     pub async fn discard(&self, keys: Vec<String>) -> StoreResult<()> {

@@ -115,6 +115,12 @@ impl Library {
 
     /// Whether there was anything to do.
     async fn index_batch(self: &Arc<Self>, opened: &Opened) -> Result<bool, Failure> {
+        if self.catalog.read().unembedded.is_empty() {
+            return Ok(false);
+        }
+        // Nodes take turns by the batch, and each first sees what the last has embedded.
+        let _turn = self.backstage.lock("memory/embedding").await?;
+        self.keep_up().await?;
         let model = identity(&opened.spec);
         let (era, waiting): (u64, Vec<Spot>) = {
             let catalog = self.catalog.read();

@@ -6,6 +6,8 @@ use crate::{entry::Entry, limits::EARLIER_VERSIONS};
 
 pub const EVERYTHING: &str = "memory/";
 pub const LAST_ID: &str = "memory/last-id";
+/// The name of the node of a cluster from whose folder the knowledge was read.
+pub const READER: &str = "memory/reader";
 pub const ENTRIES: &str = "memory/entry/";
 pub const REVISIONS: &str = "memory/revision/";
 pub const PASSAGES: &str = "memory/passage/";
@@ -55,6 +57,11 @@ pub fn revisions(entry: &Entry) -> Vec<String> {
 
 pub fn passages(entry: &Entry) -> Vec<String> {
     (0..entry.parts).map(|part| Spot::of(entry, part).key(PASSAGES)).collect()
+}
+
+/// What the keys of its passages begin with.
+pub fn passages_prefix(entry: &Entry) -> String {
+    format!("{PASSAGES}{:010}/{}/", entry.id, entry.edition)
 }
 
 pub fn vectors(entry: &Entry) -> Vec<String> {

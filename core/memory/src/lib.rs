@@ -12,6 +12,7 @@ mod duplicates;
 mod embedding;
 mod entry;
 mod files;
+mod following;
 mod forgetting;
 mod indexing;
 mod keys;
@@ -58,7 +59,15 @@ impl Feature for Memory {
     }
 
     async fn load(&self) -> StoreResult<()> {
-        self.0.desk().await?.load().await
+        self.0.load().await
+    }
+
+    fn follows(&self) -> &'static [&'static str] {
+        &[keys::EVERYTHING]
+    }
+
+    async fn catch_up(&self) -> StoreResult<()> {
+        self.0.keep_up().await
     }
 
     async fn run(self: Arc<Self>) -> String {

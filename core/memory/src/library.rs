@@ -27,7 +27,7 @@ const READS_AT_ONCE: usize = 16;
 pub struct Library {
     pub backstage: Arc<dyn Backstage>,
     pub catalog: RwLock<Catalog>,
-    /// Held by the one [`crate::desk::Desk`].
+    /// Held by the one [`crate::desk::Desk`], and while the catalog is loaded or catches up.
     pub pen: Arc<Mutex<()>>,
     pub embedding: Embedding,
     /// Told when there may be something to embed.

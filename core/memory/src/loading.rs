@@ -1,17 +1,16 @@
 //! Builds the catalog from the shelves, and clears away what a crash left half written.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc};
 
 use greenroom_domain::ports::StoreResult;
 
 use crate::{
     catalog::Catalog,
-    desk::Desk,
     documents::{Document, RULES},
     embedding::{StoredVector, identity},
     entry::{Entry, Passage},
     keys::{self, Spot},
-    library::aside,
+    library::{Library, aside},
     people::Acquaintance,
 };
 
@@ -23,8 +22,10 @@ struct Loading {
     litter: Vec<String>,
 }
 
-impl Desk {
-    pub async fn load(&self) -> StoreResult<()> {
+impl Library {
+    /// Other nodes write on meanwhile, and what they change is caught up with afterwards.
+    pub async fn load(self: &Arc<Self>) -> StoreResult<()> {
+        let pen = self.take_pen().await?;
         let mut loading = Loading::default();
         loading.catalog.model = self.backstage.fleet().memory.embeddings.as_ref().map(identity);
         loading.catalog.era = self.catalog.read().era + 1;
@@ -39,20 +40,39 @@ impl Desk {
         let (loading, _) = self.scan(keys::VECTORS, loading, Loading::vector).await?;
         let (loading, people) = self.scan(keys::PEOPLE, loading, Loading::person).await?;
         self.adopt(loading.catalog).await?;
+        drop(pen);
 
         let unreadable = entries + passages + people;
         let trouble = (unreadable > 0).then(|| format!("{unreadable} of its records cannot be read, and are left out"));
         self.alert("the memory", trouble);
         // What looks like litter may belong to an entry that could not be read.
-        if entries == 0 {
-            self.discard(loading.litter).await?;
-            let (loose, _) =
-                self.scan(keys::LOOSE, Vec::new(), |loose, key, size: u64| loose.push((key, size))).await?;
-            for (key, size) in loose {
-                self.settle_content(&key[keys::LOOSE.len()..], size).await?;
+        if entries == 0 { self.sweep(loading.litter).await } else { Ok(()) }
+    }
+
+    /// What was half written may have been another node's work in hand, so it is judged again at the desk.
+    async fn sweep(self: &Arc<Self>, suspects: Vec<String>) -> StoreResult<()> {
+        let (loose, _) = self.scan(keys::LOOSE, Vec::new(), |loose, key, size: u64| loose.push((key, size))).await?;
+        if suspects.is_empty() && loose.is_empty() {
+            return Ok(());
+        }
+        let (desk, mut litter) = (self.desk().await?, Vec::new());
+        for key in suspects {
+            if !self.is_in_use(&key).await? {
+                litter.push(key);
             }
         }
+        desk.discard(litter).await?;
+        for (key, size) in loose {
+            desk.settle_content(&key[keys::LOOSE.len()..], size).await?;
+        }
         Ok(())
+    }
+
+    /// Of a passage or a vector.
+    async fn is_in_use(&self, key: &str) -> StoreResult<bool> {
+        let Some(spot) = Spot::read(key).filter(|spot| self.catalog.read().holds(*spot)) else { return Ok(false) };
+        Ok(key.starts_with(keys::VECTORS)
+            || self.read(keys::entry(spot.id)).await?.is_some_and(|it: Entry| it.parts > 0))
     }
 
     async fn adopt(&self, catalog: Catalog) -> StoreResult<()> {

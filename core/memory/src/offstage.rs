@@ -14,7 +14,7 @@ const INDEXES_FOR: Duration = Duration::from_secs(60);
 
 impl Library {
     pub fn is_offstage(&self) -> bool {
-        !self.has_run.load(Ordering::Relaxed)
+        !self.has_run.load(Ordering::Relaxed) && self.backstage.node().is_none()
     }
 
     pub async fn catch_up(self: &Arc<Self>) {

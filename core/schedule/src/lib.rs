@@ -1,17 +1,19 @@
 //! Cron jobs, heartbeats and digests. `times` and `diary` decide when one is due, and `runs` has its bot summoned.
+//! In a cluster that is done by the node which holds the bot.
 
 mod diary;
 mod digest;
 mod heartbeat;
+mod peers;
 mod routes;
 mod runs;
 mod times;
 mod transcript;
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{collections::HashMap, pin::pin, sync::Arc, time::Duration};
 
 use async_trait::async_trait;
-use futures::{StreamExt, stream::FuturesUnordered};
+use futures::{FutureExt, StreamExt, stream::FuturesUnordered};
 use greenroom_domain::{
     Deed, Reason,
     ports::{ApiRequest, ApiResult, StoreResult},
@@ -19,6 +21,7 @@ use greenroom_domain::{
 };
 use greenroom_turn::{Backstage, Feature, Reviewer, Work};
 use parking_lot::Mutex;
+use serde_json::Value;
 
 use self::diary::PREFIX;
 
@@ -49,10 +52,11 @@ impl Schedules {
         let mut changes = self.backstage.changes();
         loop {
             let names = self.names();
-            self.prune(&names).await?;
+            let mut pruning = pin!(self.prune(&names).fuse());
             let mut loops: FuturesUnordered<_> = names.iter().map(|name| self.keep(name)).collect();
             while self.names() == names {
                 tokio::select! {
+                    pruned = &mut pruning => pruned?,
                     Some(ended) = loops.next() => ended?,
                     change = changes.next() => if change.is_none() { return Ok(()) },
                 }
@@ -64,7 +68,14 @@ impl Schedules {
         let mut changes = self.backstage.changes();
         loop {
             // One that has left the file may be back before `keep_all` has noticed.
-            let next = if let Some(spec) = self.spec(name) { self.attend(&spec).await? } else { None };
+            let next = match self.spec(name) {
+                Some(spec) if self.holds(&spec) => self.attend(&spec).await?,
+                Some(_) => {
+                    self.observe(name, None);
+                    None
+                }
+                None => None,
+            };
             let wait = next.map(|next| Duration::from_millis((next - self.backstage.now()).max(0) as u64));
             let wait = wait.unwrap_or(LONGEST_SLEEP).min(LONGEST_SLEEP);
             if let Ok(None) = tokio::time::timeout(wait, changes.next()).await {
@@ -73,20 +84,18 @@ impl Schedules {
         }
     }
 
-    /// Forgets the schedules that have left the file.
+    /// Forgets the schedules that have left the file, on every node.
     async fn prune(&self, names: &[String]) -> StoreResult<()> {
-        self.locks.lock().retain(|name, _| names.contains(name));
-        let shelf = self.backstage.shelf();
-        let mut pages = shelf.pages(PREFIX);
+        let left: Vec<_> = self.locks.lock().extract_if(|name, _| !names.contains(name)).collect();
+        left.iter().for_each(|(name, _)| self.observe(name, None));
+        let (mut pages, mut unknown) = (self.backstage.shelf().pages(PREFIX), Vec::new());
         while let Some(page) = pages.next().await? {
-            for (key, _) in page {
-                if let Some(name) = key.strip_prefix(PREFIX).filter(|name| names.iter().all(|kept| kept != name)) {
-                    self.observe(name, None);
-                    shelf.change(vec![(key.clone(), None)]).await?;
-                }
-            }
+            unknown.extend(page.iter().filter_map(|(key, _)| key.strip_prefix(PREFIX).map(String::from)));
+            unknown.retain(|name| !names.contains(name));
         }
-        Ok(())
+        let unused = self.unknown_elsewhere(unknown).await;
+        let keys: Vec<_> = unused.iter().map(|name| format!("{PREFIX}{name}")).collect();
+        self.backstage.shelf().remove(&keys).await
     }
 
     fn observe(&self, name: &str, trouble: Option<String>) {
@@ -110,6 +119,10 @@ impl Feature for Schedules {
         let spec = work.brief.fleet.schedules.iter().find(|spec| spec.name == occasion.name)?;
         (matches!(spec.job, Job::Heartbeat(_)) && work.brief.leaders.is_empty())
             .then(|| Box::new(heartbeat::Hush::default()) as _)
+    }
+
+    async fn asked(&self, question: Value) -> Result<Value, String> {
+        self.answer_peer(question).await
     }
 
     async fn serve(&self, request: &ApiRequest) -> Option<ApiResult> {

@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use crate::{
     Schedules,
     diary::Run,
+    peers::Errand,
     runs::{BUSY, Hitch},
 };
 
@@ -19,8 +20,8 @@ impl Schedules {
         let path: Vec<_> = request.path.iter().map(String::as_str).collect();
         let answer = match (request.method, &path[..]) {
             (ApiMethod::Get, ["schedules"]) => self.list().await,
-            (ApiMethod::Post, ["schedules", name, "run"]) => self.run_now(name).await,
-            (ApiMethod::Get, ["schedules", name, "digest"]) => self.latest_digest(name).await,
+            (ApiMethod::Post, ["schedules", name, "run"]) => self.on_holder(Errand::Run, name).await,
+            (ApiMethod::Get, ["schedules", name, "digest"]) => self.on_holder(Errand::ReadDigest, name).await,
             _ => return None,
         };
         Some(answer.map(ApiReply::Json))
@@ -51,14 +52,14 @@ impl Schedules {
         Ok(json!({ "items": items }))
     }
 
-    fn named(&self, name: &str) -> Result<ScheduleSpec, ApiError> {
+    pub(crate) fn named(&self, name: &str) -> Result<ScheduleSpec, ApiError> {
         self.spec(name).ok_or_else(|| {
             ApiError::NotFound(format!("there is no schedule {name:?}; `greenroom schedule list` shows them"))
         })
     }
 
     /// No text of it is stored, so it is read from Discord.
-    async fn latest_digest(&self, name: &str) -> Result<Value, ApiError> {
+    pub(crate) async fn latest_digest(&self, name: &str) -> Result<Value, ApiError> {
         let spec = self.named(name)?;
         let Job::Digest { channels, .. } = &spec.job else {
             return Err(ApiError::Invalid(format!("{name} is no digest")));
@@ -79,9 +80,10 @@ impl Schedules {
         Ok(json!({ "channels": channels, "text": text, "at": local(&spec, first.created_at()) }))
     }
 
-    async fn run_now(&self, name: &str) -> Result<Value, ApiError> {
+    pub(crate) async fn run_now(&self, name: &str) -> Result<Value, ApiError> {
         let spec = self.named(name)?;
         let _turn = self.lock(&spec).await;
+        let _among_nodes = self.lock_among_nodes(&spec).await?;
         let (_, mut diary) = self.open(&spec).await?;
         let cause = match self.fire(&spec, &mut diary, true).await {
             Ok(run) => return Ok(json!({ "name": name, "run": self.describe(&spec, run).await? })),

@@ -7,7 +7,7 @@ use greenroom_domain::{
     ports::{BotReport, DiscordLink, SendError, StoreError, StoreResult},
     spec::{Job, ScheduleSpec},
 };
-use greenroom_turn::Summons;
+use greenroom_turn::{Lock, Summons};
 use tokio::{sync::OwnedMutexGuard, time::timeout};
 
 use crate::{
@@ -57,6 +57,23 @@ impl Schedules {
     pub(crate) async fn attend(&self, spec: &ScheduleSpec) -> StoreResult<Option<UnixMs>> {
         let _turn = self.lock(spec).await;
         let (stored, mut diary) = self.open(spec).await?;
+        let mut now = self.backstage.now();
+        // Most looks find nothing to do, and need no lock among nodes.
+        if stored.as_ref() != Some(&diary) || diary.due(spec, now) != Due::NotYet {
+            let _among_nodes = self.lock_among_nodes(spec).await?;
+            (diary, now) = self.do_what_is_due(spec).await?;
+        }
+        if diary.done_until - now > FAR_AHEAD_MS {
+            let trouble = "the clock was set back, and times that have fired will not fire again. To start it afresh, \
+                           change its `cron` or `every`";
+            self.observe(&spec.name, Some(trouble.into()));
+        }
+        Ok(diary.next(spec, now))
+    }
+
+    /// Returns the diary as it is then stored, and the time by which it was judged.
+    async fn do_what_is_due(&self, spec: &ScheduleSpec) -> StoreResult<(Diary, UnixMs)> {
+        let (stored, mut diary) = self.open(spec).await?;
         let now = self.backstage.now();
         let skipped = match diary.due(spec, now) {
             Due::NotYet => None,
@@ -77,18 +94,17 @@ impl Schedules {
         if stored.as_ref() != Some(&diary) {
             self.save(spec, &diary).await?;
         }
-        if diary.done_until - now > FAR_AHEAD_MS {
-            let trouble = "the clock was set back, and times that have fired will not fire again. To start it afresh, \
-                           change its `cron` or `every`";
-            self.observe(&spec.name, Some(trouble.into()));
-        }
-        Ok(diary.next(spec, now))
+        Ok((diary, now))
     }
 
-    /// The caller holds the schedule's lock.
+    /// The caller holds both of the schedule's locks.
     pub(crate) async fn fire(&self, spec: &ScheduleSpec, diary: &mut Diary, is_extra: bool) -> Result<Run, Hitch> {
         let mut troubles = Vec::new();
-        let fired = self.summon(spec, diary, is_extra, &mut troubles).await;
+        let fired = match self.summon(spec, diary, is_extra, &mut troubles).await {
+            // Its bot moved meanwhile, and the time is left to the next holder.
+            Err(Hitch::Passing(_) | Hitch::Lasting(_)) if !self.holds(spec) => Err(Hitch::Offline),
+            fired => fired,
+        };
         match &fired {
             Err(Hitch::Offline | Hitch::Busy | Hitch::Store(_)) => return fired,
             Err(Hitch::Passing(cause) | Hitch::Lasting(cause)) => troubles.push(cause.clone()),
@@ -165,6 +181,11 @@ impl Schedules {
     pub(crate) async fn lock(&self, spec: &ScheduleSpec) -> OwnedMutexGuard<()> {
         let lock = self.locks.lock().entry(spec.name.clone()).or_default().clone();
         lock.lock_owned().await
+    }
+
+    /// A node whose bot has just moved may still be at work on the diary.
+    pub(crate) async fn lock_among_nodes(&self, spec: &ScheduleSpec) -> StoreResult<Lock> {
+        self.backstage.lock(&format!("{PREFIX}{}", spec.name)).await
     }
 
     /// The diary as it is stored, and as it stands now. One that cannot be read begins anew, which repeats nothing.

@@ -2,9 +2,11 @@
 //!
 //! `catalog` lists them, `registry` keeps them under one bot, `serving` meets Discord's deadlines, and `commands` do
 //! the work. That happens in this feature's own actor, so a command can restart the very bot that took it.
+//! In a cluster, what concerns another node is asked of it through `peers`.
 
 mod catalog;
 mod commands;
+mod peers;
 mod registry;
 mod request;
 mod serving;
@@ -19,10 +21,12 @@ use std::{
 use async_trait::async_trait;
 use futures::StreamExt;
 use greenroom_domain::ports::{DiscordLink, Invocation, LogLine};
-use greenroom_turn::{Backstage, Feature};
+use greenroom_turn::{Backstage, Feature, Peer, on_duty};
+use serde_json::Value;
 pub use text::CONTINUED;
 use tokio::sync::{Mutex, OwnedSemaphorePermit, Semaphore, mpsc};
 
+const NAME: &str = "slash";
 /// For the operators, and as many again for everyone else, who therefore cannot crowd them out.
 const MOST_AT_ONCE: usize = 32;
 
@@ -80,14 +84,21 @@ impl Desk {
 #[async_trait]
 impl Feature for Slash {
     fn name(&self) -> &'static str {
-        "slash"
+        NAME
     }
 
     async fn run(self: Arc<Self>) -> String {
+        let backstage = &*self.desk.backstage;
+        let registering =
+            on_duty(backstage, NAME, || backstage.is(&Peer::Lead), || registry::keep_registered(backstage));
         tokio::select! {
-            error = registry::keep_registered(&*self.desk.backstage) => error.to_string(),
+            ended = registering => ended.unwrap_or_else(|error| error).to_string(),
             () = self.serve_jobs() => "its inbox closed".into(),
         }
+    }
+
+    async fn asked(&self, question: Value) -> Result<Value, String> {
+        peers::answer(&self.desk, question).await
     }
 
     /// The application's other commands are left to whoever registered them. With no room, Discord tells the person

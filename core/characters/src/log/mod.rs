@@ -8,7 +8,13 @@ mod keys;
 mod news;
 mod view;
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::BTreeMap,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+};
 
 pub use conversation::{Conversation, Key};
 pub use draft::Draft;
@@ -16,7 +22,7 @@ pub use entry::{Entry, Said, Touch};
 pub use erasing::Forgotten;
 use greenroom_domain::{ChannelId, MessageId, ports::StoreResult};
 use greenroom_turn::Backstage;
-pub use keys::{alias, avatar, card, claim};
+pub use keys::{KNOWN, alias, avatar, card, claim};
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 pub use view::View;
@@ -28,6 +34,8 @@ pub struct Log {
     known: Mutex<Known>,
     /// Held by the one draft. It is false while `known` may differ from the store, as after a commit that was dropped.
     is_current: tokio::sync::Mutex<bool>,
+    /// Another node has changed what `known` holds.
+    is_overtaken: AtomicBool,
 }
 
 /// All of the log but its entries.
@@ -40,16 +48,41 @@ struct Known {
 
 impl Log {
     pub fn new(backstage: Arc<dyn Backstage>) -> Self {
-        Self { backstage, known: Mutex::default(), is_current: false.into() }
+        Self { backstage, known: Mutex::default(), is_current: false.into(), is_overtaken: false.into() }
     }
 
     pub async fn load(&self) -> StoreResult<()> {
         *self.is_current.lock().await = false;
+        self.refresh().await
+    }
+
+    /// Reads it again if it is not as the store has it.
+    pub async fn refresh(&self) -> StoreResult<()> {
         self.draft().await.map(drop)
+    }
+
+    /// A seed needs only who is forgotten. The rest is read when this node next drafts a change.
+    pub async fn catch_up(&self) -> StoreResult<()> {
+        let changed = self.backstage.changed_elsewhere(KNOWN).await?;
+        if changed.keys.is_empty() {
+            return Ok(());
+        }
+        self.is_overtaken.store(true, Ordering::SeqCst);
+        for key in &changed.keys {
+            let Some(person) = key.strip_prefix(keys::FORGOTTEN) else { continue };
+            let Some(until) = self.read::<MessageId>(key).await? else { continue };
+            let mut known = self.known.lock();
+            let kept = Arc::make_mut(&mut known.forgotten).0.entry(person.into()).or_insert(until);
+            *kept = until.max(*kept);
+        }
+        self.backstage.caught_up(KNOWN, &changed);
+        Ok(())
     }
 
     pub async fn draft(&self) -> StoreResult<Draft<'_>> {
         let mut is_current = self.is_current.lock().await;
+        self.catch_up().await?;
+        *is_current &= !self.is_overtaken.swap(false, Ordering::SeqCst);
         if !*is_current {
             let known = self.read_known().await?;
             (*self.known.lock(), *is_current) = (known, true);
@@ -93,7 +126,7 @@ impl Log {
 
     async fn read_known(&self) -> StoreResult<Known> {
         let (mut known, mut forgotten) = (Known::default(), Forgotten::default());
-        let mut pages = self.backstage.shelf().pages(keys::KNOWN);
+        let mut pages = self.backstage.shelf().pages(KNOWN);
         while let Some(page) = pages.next().await? {
             for (key, record) in &page {
                 if let Some(person) = key.strip_prefix(keys::FORGOTTEN) {

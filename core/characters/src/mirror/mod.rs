@@ -58,8 +58,26 @@ impl Mirror {
 
     pub async fn load(&self) -> StoreResult<()> {
         *self.follows.lock().await = None;
-        self.follow(&self.log.backstage.fleet()).await?;
+        let fleet = self.log.backstage.fleet();
+        // In a cluster, only the node that keeps the chats may switch the news off.
+        if mirrored_to(&fleet).is_some() || self.log.backstage.node().is_none() {
+            self.follow(&fleet).await?;
+        }
         self.log.load().await
+    }
+
+    /// Another node may have kept the chats until now.
+    pub async fn take_over(&self) -> StoreResult<()> {
+        *self.follows.lock().await = None;
+        self.log.refresh().await
+    }
+
+    pub fn stand_down(&self) {
+        self.log.backstage.observe(SUBJECT, None);
+    }
+
+    pub fn is_unused(&self) -> bool {
+        self.log.backstage.fleet().sillytavern.is_none() && self.log.conversations().is_empty()
     }
 
     async fn follow(&self, fleet: &Fleet) -> StoreResult<()> {
@@ -139,14 +157,22 @@ impl Mirror {
 
     pub async fn forget(&self, person: UserId) -> Result<u64, ApiError> {
         let fleet = self.log.backstage.fleet();
-        if fleet.sillytavern.is_none() && self.log.conversations().is_empty() {
+        if self.is_unused() {
             return Ok(0);
         }
         while self.log.take_news(&fleet).await? {}
         let removed = self.log.forget(person).await?;
-        let Some(user_dir) = fleet.sillytavern.as_ref().map(|spec| &spec.user_dir) else { return Ok(removed) };
         // A chat that cannot be brought into step may still be scrubbed, and only that counts here.
         self.pass(&fleet, |_| true).await?;
+        Ok(removed + self.scrub(person).await?)
+    }
+
+    /// Takes a person's rows out of every chat in this node's folder, and returns how many that was.
+    pub async fn scrub(&self, person: UserId) -> Result<u64, ApiError> {
+        let fleet = self.log.backstage.fleet();
+        let Some(user_dir) = fleet.sillytavern.as_ref().map(|spec| &spec.user_dir) else { return Ok(0) };
+        // Nodes may share the folder.
+        let _among_nodes = self.log.backstage.lock("characters/scrubbing").await?;
         let (_writing, mut trouble, mut scrubbed) = (self.writing.lock().await, None, 0);
         let files = on_whole_file(user_dir, scrubbing::chat_files).await;
         for path in files.or_else(|fault| fault.note(&mut trouble).map(|()| Vec::new()))? {
@@ -156,7 +182,7 @@ impl Mirror {
             }
         }
         let unfinished = |trouble| ApiError::Conflict(format!("{trouble}; mend that, and then forget them again"));
-        trouble.map_or(Ok(removed + scrubbed), |trouble: String| Err(unfinished(trouble)))
+        trouble.map_or(Ok(scrubbed), |trouble: String| Err(unfinished(trouble)))
     }
 }
 

@@ -1,6 +1,7 @@
 //! `/api/personas`: each bot's persona and context files. The fleet's files are the authority, and a request only ever
 //! picks one of those that they name. Earlier texts are kept as the documents `persona/BOT/FILE`.
 
+mod peers;
 mod rules;
 mod source;
 
@@ -17,7 +18,7 @@ use greenroom_domain::{
     spec::Fleet,
 };
 use greenroom_turn::{Backstage, Feature};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use self::{
@@ -39,7 +40,7 @@ pub struct Personas {
     one_at_a_time: tokio::sync::Mutex<()>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Change {
     text: String,
@@ -58,6 +59,10 @@ impl Feature for Personas {
         std::future::pending().await
     }
 
+    async fn asked(&self, question: Value) -> Result<Value, String> {
+        self.write_as_asked(question).await.map_err(|error| error.to_string())
+    }
+
     async fn serve(&self, request: &ApiRequest) -> Option<ApiResult> {
         let (_, path) = request.path.split_first().filter(|(route, _)| *route == self.name())?;
         Some(self.answer(request, path).await.map(ApiReply::Json))
@@ -70,11 +75,13 @@ impl Personas {
     }
 
     async fn answer(&self, request: &ApiRequest, path: &[String]) -> Result<Value, ApiError> {
+        // Before this node's turn, which a write from another node needs.
+        let _among_nodes = match request.method {
+            ApiMethod::Put => Some(self.backstage.lock(self.name()).await?),
+            _ => None,
+        };
         let _turn = self.one_at_a_time.lock().await;
-        // The running fleet lags a moment behind a write, and stands in only while the files have errors.
-        let on_disk = self.load().await?;
-        let was_valid = on_disk.is_ok();
-        let fleet = on_disk.map_or_else(|_| self.backstage.fleet(), Arc::new);
+        let (fleet, was_valid) = self.current().await?;
         let query: Vec<_> = request.query.iter().map(|(key, value)| (key.as_str(), value.as_str())).collect();
         match (request.method, path, &query[..]) {
             (ApiMethod::Get, [], []) => Ok(list(fleet.bots.iter().flat_map(|bot| Source::all_of(bot)))),
@@ -96,7 +103,7 @@ impl Personas {
             (ApiMethod::Put, [bot, file @ ..], []) => {
                 let change = serde_json::from_slice(&request.body);
                 let change = change.map_err(|why| ApiError::Invalid(format!("the body is wrong: {why}")))?;
-                self.write(&fleet, &pick(&fleet, bot, file)?, change, was_valid).await
+                self.write_everywhere(&fleet, &pick(&fleet, bot, file)?, change, was_valid).await
             }
             (ApiMethod::Get | ApiMethod::Put, _, [_, ..]) => Err(ApiError::Invalid(
                 "the query may be `bot` for the list, or `history` or `version` for a text".into(),
@@ -105,13 +112,31 @@ impl Personas {
         }
     }
 
+    /// With whether the files load. The running fleet lags a moment behind a write, and stands in only while they
+    /// have errors.
+    async fn current(&self) -> Result<(Arc<Fleet>, bool), ApiError> {
+        let on_disk = self.load().await?;
+        let is_valid = on_disk.is_ok();
+        Ok((on_disk.map_or_else(|_| self.backstage.fleet(), Arc::new), is_valid))
+    }
+
     /// What was there is recorded first. A text that breaks the fleet, or cannot be recorded, is taken back.
-    async fn write(&self, fleet: &Fleet, source: &Source, change: Change, was_valid: bool) -> Result<Value, ApiError> {
+    /// Nothing is recorded if what was there is one of the texts `on_record`.
+    async fn write(
+        &self,
+        fleet: &Fleet,
+        source: &Source,
+        change: Change,
+        was_valid: bool,
+        on_record: &[String],
+    ) -> Result<Value, ApiError> {
         let old = read(source).await?;
         let (found, text) = (as_text(&old), as_text(change.text.as_bytes()));
         admit(source, &found, &text, change.if_sha256)?;
         let record = |text: &str, actor: &str| {
-            self.ask(Call::put(&document(source)).json(json!({ "text": text, "actor": actor })))
+            let call = Call::put(&document(source)).json(json!({ "text": text, "actor": actor }));
+            let is_news = !on_record.contains(&found);
+            async move { if is_news { self.ask(call).await } else { Ok(Value::Null) } }
         };
         let mut recorded = if found.is_empty() { Value::Null } else { record(&found, FOUND).await? };
         if text != found {

@@ -57,6 +57,14 @@ impl Feature for HonestyCheck {
         self.recent.load(&*self.backstage).await
     }
 
+    fn follows(&self) -> &'static [&'static str] {
+        &[recent::PREFIX]
+    }
+
+    async fn catch_up(&self) -> StoreResult<()> {
+        self.recent.catch_up(&*self.backstage).await
+    }
+
     async fn run(self: Arc<Self>) -> String {
         self.recent.prune(&*self.backstage).await.to_string()
     }
@@ -118,7 +126,7 @@ impl Feature for HonestyCheck {
     }
 
     async fn forget(&self, person: UserId) -> Result<u64, ApiError> {
-        let _writing = self.recent.writing.lock().await;
+        let _writing = self.recent.write(&*self.backstage).await?;
         let mut theirs = self.recent.records.lock().clone();
         theirs.retain(|_, recent| recent.0.iter().any(|done| done.person == person));
         let mut removed = 0;

@@ -58,9 +58,10 @@ impl Expiring for Alert {
 
 impl Probes {
     pub(super) async fn post_alerts(&self) -> StoreError {
+        let mut alerted = self.alerts.changed.subscribe();
         loop {
             match self.post_waiting().await {
-                Ok(true) => self.alerted.notified().await,
+                Ok(true) => drop(alerted.changed().await),
                 Ok(false) => tokio::time::sleep(RETRY_AFTER).await,
                 Err(error) => return error,
             }
@@ -69,6 +70,8 @@ impl Probes {
 
     /// Returns whether none is left.
     async fn post_waiting(&self) -> StoreResult<bool> {
+        // The node that led before may have posted some.
+        self.alerts.catch_up(&*self.backstage).await?;
         let waiting = self.alerts.records.lock().clone();
         for (key, alert) in waiting {
             if let Some(ops) = self.backstage.fleet().ops_channel().map(|channel| channel.id) {
@@ -78,7 +81,7 @@ impl Probes {
                     return Ok(false);
                 }
             }
-            let _writing = self.alerts.writing.lock().await;
+            let _writing = self.alerts.write(&*self.backstage).await?;
             self.alerts.remove(&*self.backstage, &[key]).await?;
         }
         Ok(true)

@@ -15,9 +15,8 @@ use greenroom_domain::{
     ports::{ApiError, ApiMethod, ApiReply, ApiRequest, ApiResult, Record, StoreResult},
     spec::{Fleet, ProbeGuard},
 };
-use greenroom_turn::{Backstage, Brief, Claim, Feature, Heard, Material, Work, present};
+use greenroom_turn::{Backstage, Brief, Claim, Feature, Heard, Material, Peer, Work, on_duty, present};
 use serde_json::json;
-use tokio::sync::Notify;
 
 use self::{alert::Alert, deflection::deflection, detect::is_probe, tally::Tally};
 use crate::shelf::Shelf;
@@ -32,7 +31,6 @@ pub struct Probes {
     backstage: Arc<dyn Backstage>,
     tallies: Shelf<Tally>,
     alerts: Shelf<Alert>,
-    alerted: Notify,
 }
 
 #[async_trait]
@@ -44,13 +42,22 @@ impl Feature for Probes {
     async fn load(&self) -> StoreResult<()> {
         self.tallies.load(&*self.backstage).await?;
         self.alerts.load(&*self.backstage).await?;
-        self.alerted.notify_one();
         Ok(())
     }
 
+    fn follows(&self) -> &'static [&'static str] {
+        &[tally::PREFIX, alert::PREFIX]
+    }
+
+    async fn catch_up(&self) -> StoreResult<()> {
+        self.tallies.catch_up(&*self.backstage).await?;
+        self.alerts.catch_up(&*self.backstage).await
+    }
+
     async fn run(self: Arc<Self>) -> String {
+        let posting = on_duty(&*self.backstage, self.name(), || self.backstage.is(&Peer::Lead), || self.post_alerts());
         tokio::select! {
-            error = self.post_alerts() => error.to_string(),
+            ended = posting => ended.unwrap_or_else(|error| error).to_string(),
             error = self.tallies.prune(&*self.backstage) => error.to_string(),
             error = self.alerts.prune(&*self.backstage) => error.to_string(),
         }
@@ -121,7 +128,7 @@ impl Feature for Probes {
     }
 
     async fn forget(&self, person: UserId) -> Result<u64, ApiError> {
-        let _writing = (self.tallies.writing.lock().await, self.alerts.writing.lock().await);
+        let _writing = (self.tallies.write(&*self.backstage).await?, self.alerts.write(&*self.backstage).await?);
         let tally: Vec<_> =
             self.tallies.records.lock().keys().filter(|it| **it == tally::key(person)).cloned().collect();
         let mut alerts = self.alerts.records.lock().clone();
@@ -136,12 +143,12 @@ impl Feature for Probes {
 impl Probes {
     pub fn new(backstage: Arc<dyn Backstage>) -> Self {
         let tallies = Shelf::new(tally::PREFIX, tally::MOST_PEOPLE);
-        Self { backstage, tallies, alerts: Shelf::new(alert::PREFIX, alert::MOST_WAITING), alerted: Notify::new() }
+        Self { backstage, tallies, alerts: Shelf::new(alert::PREFIX, alert::MOST_WAITING) }
     }
 
     async fn count(&self, brief: &Brief, guard: ProbeGuard) -> StoreResult<()> {
         let Trigger { row, place, .. } = &brief.turn.trigger;
-        let _writing = self.tallies.writing.lock().await;
+        let _writing = self.tallies.write(&*self.backstage).await?;
         let (key, at) = (tally::key(row.author.id()), self.backstage.now());
         let mut tally = self.tallies.records.lock().get(&key).cloned().unwrap_or_default();
         if tally.has(row.id) {
@@ -159,7 +166,6 @@ impl Probes {
         alert.iter().for_each(Alert::announce);
         if let Some(alert) = posted {
             self.alerts.hold(alert::key(row.id), alert);
-            self.alerted.notify_one();
         }
         Ok(())
     }
@@ -170,7 +176,6 @@ impl Probes {
         self.backstage.shelf().put(&alert::key(id), &alert).await?;
         alert.announce();
         self.alerts.hold(alert::key(id), alert);
-        self.alerted.notify_one();
         Ok(())
     }
 

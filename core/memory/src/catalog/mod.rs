@@ -57,10 +57,22 @@ struct Slot {
 impl Catalog {
     /// A new wording is found by searches once [`Self::index`] has been given its passages.
     pub fn replace(&mut self, old: Option<&Entry>, new: Option<&Entry>) {
+        old.into_iter().for_each(|old| self.registers.remove(old));
+        old.or(new).into_iter().for_each(|entry| self.place(entry.id, new));
+    }
+
+    /// As [`Self::replace`], by id, for entries of which only the present state is known.
+    pub fn refresh(&mut self, entries: &BTreeMap<u64, Option<Entry>>) {
+        if entries.keys().any(|id| self.cards.contains_key(id)) {
+            self.registers.retain(|id| !entries.contains_key(&id));
+        }
+        entries.iter().for_each(|(id, entry)| self.place(*id, entry.as_ref()));
+    }
+
+    fn place(&mut self, id: u64, new: Option<&Entry>) {
         let mut slots = Vec::new();
-        if let Some(old) = old {
-            self.registers.remove(old);
-            slots = self.cards.remove(&old.id).map_or(slots, |card| card.slots);
+        if let Some(old) = self.cards.remove(&id) {
+            slots = old.slots;
             if new.is_none_or(|new| new.edition != old.edition) {
                 for slot in slots.drain(..) {
                     self.index.remove(slot.into());

@@ -18,8 +18,8 @@ pub struct Registers {
     phrases: BTreeSet<(String, u64)>,
     profiles: BTreeSet<(UserId, u64)>,
     pub pinned: BTreeSet<u64>,
-    /// By hash: how many files have that content, and its size.
-    contents: HashMap<String, (usize, u64)>,
+    /// By hash: the files that have that content, and its size.
+    contents: HashMap<String, (Vec<u64>, u64)>,
     /// By name.
     pub knowledge: BTreeMap<String, Known>,
 }
@@ -35,7 +35,9 @@ impl Registers {
     pub fn add(&mut self, entry: &Entry) {
         self.mark(entry, true);
         match (entry.kind, entry.content.clone()) {
-            (Kind::File, Some(content)) => self.contents.entry(content.sha256).or_insert((0, content.size)).0 += 1,
+            (Kind::File, Some(content)) => {
+                self.contents.entry(content.sha256).or_insert((Vec::new(), content.size)).0.push(entry.id);
+            }
             (Kind::Knowledge, Some(content)) => {
                 self.knowledge.insert(entry.name.clone(), Known { id: entry.id, content, parts: entry.parts });
             }
@@ -47,12 +49,25 @@ impl Registers {
         self.mark(entry, false);
         match (entry.kind, &entry.content) {
             (Kind::File, Some(content)) => match self.contents.get_mut(&content.sha256) {
-                Some((files, _)) if *files > 1 => *files -= 1,
+                Some((files, _)) if files.len() > 1 => files.retain(|id| *id != entry.id),
                 _ => drop(self.contents.remove(&content.sha256)),
             },
             (Kind::Knowledge, _) => drop(self.knowledge.remove(&entry.name)),
             _ => {}
         }
+    }
+
+    /// It looks at all that is registered, which `remove` does not.
+    pub fn retain(&mut self, stays: impl Fn(u64) -> bool) {
+        self.handles.retain(|(.., id)| stays(*id));
+        self.phrases.retain(|(_, id)| stays(*id));
+        self.profiles.retain(|(_, id)| stays(*id));
+        self.pinned.retain(|id| stays(*id));
+        self.knowledge.retain(|_, known| stays(known.id));
+        self.contents.retain(|_, (files, _)| {
+            files.retain(|id| stays(*id));
+            !files.is_empty()
+        });
     }
 
     fn mark(&mut self, entry: &Entry, is_in: bool) {
@@ -94,7 +109,7 @@ impl Registers {
     }
 
     pub fn files_with(&self, sha256: &str) -> usize {
-        self.contents.get(sha256).map_or(0, |(files, _)| *files)
+        self.contents.get(sha256).map_or(0, |(files, _)| files.len())
     }
 
     pub fn content_bytes(&self) -> u64 {

@@ -1,6 +1,7 @@
 //! Keeps the knowledge folder's passages in step with it. File events are only hints: stamps and hashes decide.
 
 mod disk;
+mod reader;
 
 use std::{
     collections::{BTreeMap, HashMap},
@@ -56,17 +57,19 @@ impl Library {
     }
 
     async fn follow(self: &Arc<Self>, folder: Option<PathBuf>) -> Infallible {
-        let hints = &self.folder.hints;
+        let (hints, mut duty) = (&self.folder.hints, None);
         let Some(folder) = folder else {
             loop {
-                self.read_knowledge(None).await;
-                hints.notified().await;
+                match self.read_if_due(None, &mut duty).await {
+                    true => hints.notified().await,
+                    false => sleep(POLL_EVERY).await,
+                }
             }
         };
         let (watched, hint) = (folder.clone(), hints.clone());
         let _watcher = aside(move || watcher(&watched, hint)).await;
         loop {
-            self.read_knowledge(Some(&folder)).await;
+            self.read_if_due(Some(&folder), &mut duty).await;
             if timeout(POLL_EVERY, hints.notified()).await.is_ok() {
                 sleep(STEADY_FOR).await;
             }

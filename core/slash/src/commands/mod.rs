@@ -1,7 +1,8 @@
 //! What each command does. None holds a rule of its own: each asks `Control`, a feature's route, or `config`.
 
+pub mod edit;
 mod holds;
-mod logs;
+pub mod logs;
 mod memory;
 mod mode;
 pub mod persona;
@@ -25,7 +26,7 @@ pub async fn run(request: &Request<'_>) -> Answer {
     match command.split_once(' ').unwrap_or((command, "")) {
         ("status", "") => status::show(request),
         ("why" | WHY_ON_MESSAGE, "") => why::explain(request).await,
-        ("logs", "") => logs::show(request),
+        ("logs", "") => logs::show(request).await,
         ("pause", "") => holds::pause(request).await,
         ("resume", "") => holds::resume(request).await,
         ("restart", "") => holds::restart(request).await,

@@ -10,6 +10,10 @@ use serde_json::{Value, json};
 use super::{rewriting::change, settings::meant_channel};
 use crate::request::{Answer, Request};
 
+/// Each option, with its key in the file.
+const WORDS: [(&str, &str); 3] = [("names", "names"), ("narration", "watch.narration"), ("tools", "watch.tools")];
+const SWITCHES: [(&str, &str); 2] = [("auto_thread", "auto_thread"), ("thinking", "watch.thinking")];
+
 pub async fn run(request: &Request<'_>) -> Answer {
     let (channel, keys) = (meant_channel(request)?, keys(request)?);
     let current = describe(&request.fleet, channel)?;
@@ -28,13 +32,17 @@ fn keys(request: &Request) -> Answer<Vec<(&'static str, Option<Value>)>> {
     if bot.is_some() || mode.is_some_and(|mode| mode != "home") {
         keys.push(("bot", bot));
     }
-    let words = [("names", "names"), ("narration", "watch.narration"), ("tools", "watch.tools")];
-    keys.extend(words.into_iter().filter_map(|(option, key)| Some((key, Some(json!(request.option(option)?))))));
-    let switches = [("auto_thread", "auto_thread"), ("thinking", "watch.thinking")];
-    keys.extend(switches.into_iter().filter_map(|(option, key)| Some((key, Some(json!(request.switch(option)?))))));
+    keys.extend(WORDS.into_iter().filter_map(|(option, key)| Some((key, Some(json!(request.option(option)?))))));
+    keys.extend(SWITCHES.into_iter().filter_map(|(option, key)| Some((key, Some(json!(request.switch(option)?))))));
     let follow_up = request.option("follow_up");
     keys.extend(follow_up.map(|time| ("follow_up", (!time.eq_ignore_ascii_case("off")).then(|| json!(time)))));
     Ok(keys)
+}
+
+/// If it is one that this command sets.
+pub fn known_key(wanted: &str) -> Option<&'static str> {
+    let keys = WORDS.into_iter().chain(SWITCHES).map(|(_, key)| key);
+    keys.chain(["mode", "bot", "follow_up"]).find(|key| *key == wanted)
 }
 
 fn describe(fleet: &Fleet, channel: ChannelId) -> Answer {

@@ -46,7 +46,7 @@ pub async fn files(request: &Request<'_>) -> Answer<Vec<Candidate>> {
 
 async fn write(request: &Request<'_>, path: &[&str], text: &str) -> Answer {
     let _turn = request.desk.rewriting.lock().await;
-    require_current_files(request)?;
+    require_current_files(&*request.control)?;
     let change = json!({ "text": request.redactor.mask(text), "actor": request.actor() });
     let saved = request.send(Put, path, change).await?;
     if saved["outcome"] == "unchanged" {

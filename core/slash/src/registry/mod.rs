@@ -1,13 +1,15 @@
 //! Keeps the commands registered under one bot, and under no other. While nothing changes it asks Discord nothing.
+//! In a cluster the lead decides, and each bot's holder makes the requests.
 
 mod choice;
+mod replacement;
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use futures::StreamExt;
 use greenroom_domain::{
     BotKey, UserId,
-    ports::{DiscordLink, SendError, SlashCommand, StoreError, StoreResult},
+    ports::{DiscordLink, SendError, StoreError, StoreResult},
 };
 use greenroom_turn::Backstage;
 use serde::{Deserialize, Serialize};
@@ -15,6 +17,7 @@ use sha2::{Digest, Sha256};
 use tokio::time::{Instant, timeout_at};
 
 use self::choice::{Standing, choose};
+pub use self::replacement::Replacement;
 use crate::catalog;
 
 /// A memo and not a shelf, so that a store which holds nothing else still counts as empty for a restore.
@@ -41,6 +44,7 @@ struct Holder {
 
 /// The last link through which an account was reached. It outlasts the bot's place in the file.
 struct Contact {
+    bot: BotKey,
     link: Link,
     failures: u32,
     retry_at: Option<Instant>,
@@ -118,22 +122,21 @@ impl Registry<'_> {
     }
 
     async fn register(&mut self, bot: BotKey, account: UserId, link: Link) -> StoreResult<()> {
-        self.meet(account, link);
+        self.meet(account, &bot, link);
         let known = self.holders.iter().position(|holder| holder.account == account).map(|at| self.holders.remove(at));
         let (mut names, digest) = known.map(|known| (known.names, known.digest)).unwrap_or_default();
         if digest.as_ref() == Some(&self.digest) || self.is_resting(account) {
             self.holders.push(Holder { bot, account, names, digest });
             return if Instant::now() < self.renew_at { Ok(()) } else { self.save().await };
         }
-        let commands = catalog::all();
-        let current: Vec<String> = commands.iter().map(|command| command.name.into()).collect();
+        let current: Vec<String> = catalog::all().iter().map(|command| command.name.into()).collect();
         names.retain(|name| !current.contains(name));
         names.extend(current.clone());
         // On record first, so that a crash cannot leave commands of which nothing is known.
         self.holders.drain(..self.holders.len().saturating_sub(MOST_HOLDERS - 1));
         self.holders.push(Holder { bot: bot.clone(), account, names: names.clone(), digest: None });
         self.save().await?;
-        match self.replace(account, &names, &commands).await {
+        match self.replace(account, names, true).await {
             Ok(()) => {
                 self.holders.pop();
                 self.holders.push(Holder {
@@ -159,7 +162,7 @@ impl Registry<'_> {
             self.holders.iter_mut().filter(|holder| holder.account == account).for_each(|holder| holder.digest = None);
             self.save().await?;
         }
-        match self.replace(account, &names, &[]).await {
+        match self.replace(account, names, false).await {
             Ok(()) => {
                 self.holders.retain(|holder| holder.account != account);
                 self.reported.retain(|it| *it != account);
@@ -176,10 +179,11 @@ impl Registry<'_> {
         Ok(())
     }
 
-    async fn replace(&mut self, account: UserId, old: &[String], new: &[SlashCommand]) -> Result<(), SendError> {
+    async fn replace(&mut self, account: UserId, old: Vec<String>, registers: bool) -> Result<(), SendError> {
         let contact = self.contacts.get_mut(&account);
         let contact = contact.ok_or_else(|| SendError::Gone("no bot is known to have its account".into()))?;
-        let replaced = contact.link.replace_commands(old, new).await;
+        let replacement = Replacement { bot: contact.bot.clone(), account, old, registers };
+        let replaced = replacement.make(self.backstage, &*contact.link).await;
         contact.failures = if replaced.is_ok() { 0 } else { contact.failures + 1 };
         contact.retry_at = replaced.as_ref().err().map(|error| {
             let first = if matches!(error, SendError::Unavailable(_)) { RETRY_AFTER } else { RETRY_REFUSAL_AFTER };
@@ -192,19 +196,21 @@ impl Registry<'_> {
     fn find_contact(&mut self, Holder { bot, account, .. }: &Holder) {
         let (backstage, fleet) = (self.backstage, self.backstage.fleet());
         let links = [bot].into_iter().chain(fleet.bots.iter().map(|bot| &bot.key));
-        let mut links = links.filter_map(|bot| backstage.link_even_if_parked(bot));
+        let mut links = links.filter_map(|bot| Some((bot, backstage.link_even_if_parked(bot)?)));
         let is_unmet = backstage.link(bot).is_none() && !self.contacts.contains_key(account);
         let parked = || backstage.link_even_if_parked(bot).filter(|link| is_unmet && link.account().is_none());
-        if let Some(link) = links.find(|link| link.account().is_some_and(|it| it.id == *account)).or_else(parked) {
-            self.meet(*account, link);
+        let found = links.find(|(_, link)| link.account().is_some_and(|it| it.id == *account));
+        if let Some((bot, link)) = found.or_else(|| Some((bot, parked()?))) {
+            self.meet(*account, bot, link);
         }
     }
 
     /// A new link has a new token, which is worth trying at once.
-    fn meet(&mut self, account: UserId, link: Link) {
+    fn meet(&mut self, account: UserId, bot: &BotKey, link: Link) {
         if self.contacts.get(&account).is_none_or(|known| !Arc::ptr_eq(&known.link, &link)) {
-            self.contacts.insert(account, Contact { link, failures: 0, retry_at: None });
+            self.contacts.insert(account, Contact { bot: bot.clone(), link, failures: 0, retry_at: None });
         }
+        self.contacts.entry(account).and_modify(|known| known.bot.clone_from(bot));
     }
 
     fn is_resting(&self, account: UserId) -> bool {
