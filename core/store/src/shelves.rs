@@ -6,7 +6,9 @@ use async_trait::async_trait;
 use greenroom_domain::{ports::*, *};
 
 use crate::{
-    SledStore, keys,
+    StoreOn,
+    engine::Engine,
+    keys,
     ops::history,
     txn::{KEPT, Txn},
 };
@@ -14,13 +16,13 @@ use crate::{
 const PAGE_BYTES: usize = 4 << 20;
 
 #[async_trait]
-impl Shelves for SledStore {
+impl<E: Engine> Shelves for StoreOn<E> {
     async fn shelved(&self, key: String) -> StoreResult<Option<Record>> {
-        self.writer.run(move |txn| Ok(txn.get(&keys::shelf(&key))?.map(Record))).await
+        self.engine.read(move |txn| Ok(txn.get(&keys::shelf(&key))?.map(Record))).await
     }
 
     async fn browse(&self, prefix: String, after: Option<String>, limit: usize) -> StoreResult<Vec<(String, Record)>> {
-        self.writer.run(move |txn| browse(txn, &prefix, after, limit)).await
+        self.engine.read(move |txn| browse(txn, &prefix, after, limit)).await
     }
 
     async fn shelve(&self, epoch: Epoch, changes: Vec<(String, Option<Record>)>) -> StoreResult<()> {
@@ -40,7 +42,7 @@ impl Shelves for SledStore {
     }
 
     async fn history_news(&self, limit: usize) -> StoreResult<Vec<HistoryNews>> {
-        self.writer.run(move |txn| txn.scan(&keys::history_news()).take(limit).map(|it| it?.value()).collect()).await
+        self.engine.read(move |txn| txn.scan(&keys::history_news()).take(limit).map(|it| it?.value()).collect()).await
     }
 
     async fn await_history_news(&self) {

@@ -2,6 +2,7 @@
 //!
 //! sled opens damaged files without a word, as an empty or older store. The marker and the tally expose that.
 
+mod engine;
 mod files;
 mod journal;
 mod marker;
@@ -9,6 +10,8 @@ mod overlaid;
 mod snapshot;
 mod table;
 mod tally;
+mod transfer;
+mod writer;
 
 use std::{
     fs::File,
@@ -20,15 +23,18 @@ use std::{
 
 use greenroom_domain::ports::{StoreError, StoreResult};
 
+pub use self::{engine::Sled, snapshot::Snapshot, table::Table};
 use self::{
     journal::Journal,
     marker::{Marker, Marking},
 };
-pub use self::{snapshot::Snapshot, table::Table};
-use crate::{keys, ops::owner, txn::Txn};
+use crate::{
+    keys,
+    ops::owner,
+    txn::{Page, Txn},
+};
 
 pub type Bytes = sled::IVec;
-pub type Page = Vec<(Bytes, Bytes)>;
 
 /// sled counts pages as they are on the disk. In memory they take several times as much.
 const CACHE_BYTES: u64 = 4 << 20;

@@ -10,18 +10,44 @@ use greenroom_domain::{
 };
 use serde::{Serialize, de::DeserializeOwned};
 
-use crate::{
-    keys::Key,
-    sled_db::{Bytes, Db, Table},
-};
+use crate::keys::Key;
+pub use crate::sled_db::Bytes;
 
 /// The time of a record that is never pruned.
 pub const KEPT: UnixMs = UnixMs::MAX;
+/// Other work waits while a page is handled.
+pub const PAGE_RECORDS: usize = 256;
+pub const PAGE_BYTES: usize = 256 << 10;
+
+pub type Page = Vec<(Bytes, Bytes)>;
+/// An absent value removes its key.
+pub type Writes = BTreeMap<Vec<u8>, Option<Vec<u8>>>;
+pub type Rows<'a> = Box<dyn DoubleEndedIterator<Item = StoreResult<(Bytes, Bytes)>> + 'a>;
+
+/// The ordered map that a transaction reads.
+pub trait Source {
+    fn get(&self, key: &[u8]) -> StoreResult<Option<Bytes>>;
+
+    fn range(&self, from: Bound<Vec<u8>>, to: Bound<Vec<u8>>, need: Need) -> Rows<'_>;
+
+    /// How many message records there are.
+    fn messages(&self) -> StoreResult<u64>;
+}
+
+/// How much of a range will be used.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Need {
+    OneEntry,
+    /// The values may be left empty.
+    Keys,
+    Entries,
+    ManyEntries,
+}
 
 /// `get` sees this transaction's own writes. Scans do not.
 pub struct Txn<'a> {
-    table: &'a Table,
-    writes: BTreeMap<Vec<u8>, Option<Vec<u8>>>,
+    table: &'a dyn Source,
+    writes: Writes,
 }
 
 pub struct Entry<T> {
@@ -29,23 +55,18 @@ pub struct Entry<T> {
     value: Bytes,
 }
 
-impl Txn<'_> {
-    pub fn run<T>(db: &Db, op: impl FnOnce(&mut Txn) -> StoreResult<T>) -> StoreResult<T> {
-        Self::on(db.live()?, op)
+impl<'a> Txn<'a> {
+    pub fn over(table: &'a dyn Source) -> Self {
+        Self { table, writes: Writes::new() }
     }
 
-    pub fn on<T>(table: &Table, op: impl FnOnce(&mut Txn) -> StoreResult<T>) -> StoreResult<T> {
-        let mut txn = Txn { table, writes: BTreeMap::new() };
-        let result = op(&mut txn)?;
-        if !txn.writes.is_empty() {
-            table.apply(txn.writes)?;
-        }
-        Ok(result)
+    pub fn into_writes(self) -> Writes {
+        self.writes
     }
 
-    /// How many message records there were when the transaction began.
-    pub fn messages(&self) -> u64 {
-        self.table.tally().messages
+    /// How many message records there are, apart from this transaction's writes.
+    pub fn messages(&self) -> StoreResult<u64> {
+        self.table.messages()
     }
 
     pub fn get<T: DeserializeOwned>(&self, key: &Key<T>) -> StoreResult<Option<T>> {
@@ -70,7 +91,7 @@ impl Txn<'_> {
     }
 
     /// The entries whose keys begin with `prefix`.
-    pub fn scan<T>(&self, prefix: &Key<T>) -> impl DoubleEndedIterator<Item = StoreResult<Entry<T>>> + use<T> {
+    pub fn scan<T>(&self, prefix: &Key<T>) -> impl DoubleEndedIterator<Item = StoreResult<Entry<T>>> + use<'a, T> {
         self.range(Bound::Included(prefix.bytes().to_vec()), prefix.end())
     }
 
@@ -78,8 +99,8 @@ impl Txn<'_> {
         &self,
         from: Bound<Vec<u8>>,
         to: Bound<Vec<u8>>,
-    ) -> impl DoubleEndedIterator<Item = StoreResult<Entry<T>>> + use<T> {
-        self.table.range(from, to).map(|entry| entry.map(Entry::from))
+    ) -> impl DoubleEndedIterator<Item = StoreResult<Entry<T>>> + use<'a, T> {
+        self.table.range(from, to, Need::Entries).map(|entry| entry.map(Entry::from))
     }
 
     /// Slower than `range`, but it does not fill the memory.
@@ -87,8 +108,25 @@ impl Txn<'_> {
         &self,
         from: Bound<Vec<u8>>,
         to: Bound<Vec<u8>>,
-    ) -> impl Iterator<Item = StoreResult<Entry<T>>> + use<T> {
-        self.table.long_range(from, to).map(|entry| entry.map(Entry::from))
+    ) -> impl Iterator<Item = StoreResult<Entry<T>>> + use<'a, T> {
+        self.table.range(from, to, Need::ManyEntries).map(|entry| entry.map(Entry::from))
+    }
+
+    pub fn keys<T>(&self, prefix: &Key<T>) -> impl Iterator<Item = StoreResult<Key<T>>> + use<'a, T> {
+        let rows = self.table.range(Bound::Included(prefix.bytes().to_vec()), prefix.end(), Need::Keys);
+        rows.map(|row| row.map(|(key, _)| Key::raw(key.to_vec())))
+    }
+
+    pub fn first<T>(&self, from: Bound<Vec<u8>>, to: Bound<Vec<u8>>) -> StoreResult<Option<Entry<T>>> {
+        Ok(self.table.range(from, to, Need::OneEntry).next().transpose()?.map(Entry::from))
+    }
+
+    pub fn first_of<T>(&self, prefix: &Key<T>) -> StoreResult<Option<Entry<T>>> {
+        self.first(Bound::Included(prefix.bytes().to_vec()), prefix.end())
+    }
+
+    pub fn last<T>(&self, from: Bound<Vec<u8>>, to: Bound<Vec<u8>>) -> StoreResult<Option<Entry<T>>> {
+        Ok(self.table.range(from, to, Need::OneEntry).next_back().transpose()?.map(Entry::from))
     }
 
     pub fn values<T: DeserializeOwned>(&self, prefix: &Key<T>) -> StoreResult<Vec<T>> {
@@ -110,6 +148,10 @@ impl<T: DeserializeOwned> Entry<T> {
     pub fn time(&self) -> UnixMs {
         split(&self.value).0
     }
+}
+
+pub fn is_full_page(records: usize, bytes: usize) -> bool {
+    records >= PAGE_RECORDS || bytes >= PAGE_BYTES
 }
 
 pub fn encode<T: Serialize + ?Sized>(value: &T, time: UnixMs) -> StoreResult<Vec<u8>> {

@@ -12,40 +12,25 @@ use serde::Serialize;
 use super::{
     kinds::{self, Kind},
     lines::*,
-    off_thread,
 };
 use crate::{
     ops::owner::FORMAT,
-    sled_db::Page,
-    txn::{self, KEPT},
-    writer::Writer,
+    txn::{self, KEPT, Page},
 };
 
-pub async fn export(writer: &Writer, to: Arc<File>) -> StoreResult<u64> {
-    let snapshot = writer.with_db(|db| Ok(db.live()?.snapshot())).await?;
-    let mut output = off_thread(move || Output::begin(to)).await?;
-    loop {
-        let snapshot = snapshot.clone();
-        match writer.with_db(move |db| snapshot.next_page(db.live()?)).await? {
-            Some(page) => output = off_thread(move || output.add(page).map(|()| output)).await?,
-            None => return off_thread(move || output.finish()).await,
-        }
-    }
-}
-
-struct Output {
+pub struct Output {
     file: BufWriter<Arc<File>>,
     totals: Totals,
 }
 
 impl Output {
-    fn begin(file: Arc<File>) -> StoreResult<Self> {
+    pub fn begin(file: Arc<File>) -> StoreResult<Self> {
         let mut output = Self { file: BufWriter::new(file), totals: Totals::default() };
         output.line(&Header { greenroom: EXPORT.into(), format: FORMAT, release: env!("CARGO_PKG_VERSION").into() })?;
         output.file.flush().map(|()| output).map_err(unwritable)
     }
 
-    fn add(&mut self, page: Page) -> StoreResult<()> {
+    pub fn add(&mut self, page: Page) -> StoreResult<()> {
         for (key, value) in page.iter().filter(|(key, _)| !kinds::is_local(key)) {
             let kind = Kind::of(key);
             let (key, (time, json)) = (kind.spell(key), txn::split(value));
@@ -57,7 +42,7 @@ impl Output {
         self.file.flush().map_err(unwritable)
     }
 
-    fn finish(mut self) -> StoreResult<u64> {
+    pub fn finish(mut self) -> StoreResult<u64> {
         let records = self.totals.records;
         self.line(&Trailer { greenroom: END.into(), records, sha256: Some(self.totals.sha256()) })?;
         self.file.flush().map(|()| records).map_err(unwritable)

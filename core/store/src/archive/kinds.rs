@@ -86,7 +86,7 @@ impl Kind {
         SHAPES.iter().find(|shape| shape.kind == self)
     }
 
-    fn ids(self) -> usize {
+    pub fn ids(self) -> usize {
         self.shape().map_or(0, |shape| shape.ids)
     }
 

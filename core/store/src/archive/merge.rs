@@ -5,7 +5,6 @@ use greenroom_domain::{MessageId, UnixMs, ports::*};
 use super::{kinds::*, raise_horizon};
 use crate::{
     keys,
-    ops::owner,
     txn::{KEPT, Txn},
 };
 
@@ -22,9 +21,10 @@ pub struct Terms {
 impl Terms {
     /// Returns whether the store has been used.
     pub fn check(&self, current: &Txn) -> StoreResult<bool> {
-        owner::check_epoch(current, self.epoch)?;
-        let is_used =
-            [MESSAGE, HISTORY, INBOX, TURN, SHELF].iter().any(|kind| current.scan(&kind.all::<()>()).next().is_some());
+        let mut is_used = false;
+        for kind in [MESSAGE, HISTORY, INBOX, TURN, SHELF] {
+            is_used = is_used || current.first_of(&kind.all::<()>())?.is_some();
+        }
         if is_used && !self.replace {
             return Err(StoreError::Refused(
                 "the store already holds conversations or memories; add `--replace` to replace them".into(),
@@ -65,6 +65,5 @@ pub fn merge(current: &Txn, restored: &mut Txn, terms: Terms) -> StoreResult<()>
             restored.copy(entry);
         }
     }
-    owner::check_format(restored)?;
-    restored.put(keys::epoch(), &terms.epoch, KEPT)
+    Ok(())
 }

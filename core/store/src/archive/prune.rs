@@ -80,10 +80,10 @@ impl Pruner<'_, '_> {
     /// Returns how many went and, unless more must go, the time before which both bounds keep nothing.
     fn drop_oldest_messages(&mut self) -> StoreResult<(usize, Option<UnixMs>)> {
         let (too_old, most) = (self.ago(self.retention.decisions), self.retention.max_messages);
-        let (count, mut dropped) = (self.txn.messages(), 0);
+        let (count, mut dropped) = (self.txn.messages()?, 0);
         let mut oldest_kept = self.now;
-        for entry in self.txn.scan(&MESSAGE.all::<()>()) {
-            let key = entry?.key;
+        for key in self.txn.keys(&MESSAGE.all::<()>()) {
+            let key = key?;
             let id = MessageId(key.last_id());
             if id.created_at() >= too_old && count.saturating_sub(dropped as u64) <= most {
                 oldest_kept = oldest_kept.min(id.created_at());
@@ -104,8 +104,8 @@ impl Pruner<'_, '_> {
     fn sweep(&mut self, mut from: Vec<u8>, cutoff: UnixMs) -> StoreResult<Option<Vec<u8>>> {
         let mut budget = STEP;
         // One kind at a time, skipping those that no sweep drops.
-        while let Some(first) = self.txn.range::<()>(Bound::Included(from), Bound::Unbounded).next() {
-            let first = first?.key.into_bytes();
+        while let Some(first) = self.txn.first::<()>(Bound::Included(from), Bound::Unbounded)? {
+            let first = first.key.into_bytes();
             let kind = Kind::of(&first);
             let end = kind.all::<()>().end();
             if let Some(expiry) = self.expiry(kind, cutoff)? {
@@ -142,8 +142,7 @@ impl Pruner<'_, '_> {
             INTENT => Some(cutoff.min(self.ago(MINUTE))),
             // A stop outlives every exchange that it closes, and those that waiting messages have yet to open.
             STOP => {
-                let oldest_exchange =
-                    self.txn.scan(&EXCHANGE.all::<()>()).next().transpose()?.map(|entry| entry.time());
+                let oldest_exchange = self.txn.first_of(&EXCHANGE.all::<()>())?.map(|entry| entry.time());
                 [Some(cutoff), oldest_exchange, self.open_work()?.oldest()].into_iter().flatten().min()
             }
             _ => Some(cutoff),

@@ -1,4 +1,4 @@
-//! Reads an export into the spare table, which becomes the live one only if the whole file is valid.
+//! Reads an export a page at a time, and checks every line.
 
 use std::{
     fmt::Display,
@@ -12,14 +12,10 @@ use greenroom_domain::ports::{StoreError, StoreResult};
 use super::{
     kinds::{self, Kind},
     lines::*,
-    merge::{self, Terms},
-    off_thread,
 };
 use crate::{
     ops::owner,
-    sled_db::{SpareLease, Table},
-    txn::{self, KEPT, Txn},
-    writer::Writer,
+    txn::{self, KEPT},
 };
 
 const LONGEST_LINE: usize = 8 << 20;
@@ -28,52 +24,18 @@ const LONGEST_KEY: usize = 4096;
 const LONGEST_PROBLEM: usize = 300;
 const BOM: &[u8] = "\u{feff}".as_bytes();
 
-type Records = Vec<(Vec<u8>, Option<Vec<u8>>)>;
+pub type Records = Vec<(Vec<u8>, Option<Vec<u8>>)>;
 
-pub async fn restore(writer: &Writer, from: Arc<File>, terms: Terms) -> StoreResult<u64> {
-    let input = off_thread(move || Input::begin(from)).await?;
-    let lease = writer.with_db(move |db| Txn::run(db, |txn| terms.check(txn)).and_then(|_| db.lease_spare())).await?;
-    clear_spare(writer, &lease).await?;
-    let restored = fill_and_swap(writer, &lease, input, terms).await;
-    // Pruning finishes this, if it fails.
-    let _ = clear_spare(writer, &lease).await;
-    restored
-}
-
-async fn fill_and_swap(writer: &Writer, lease: &SpareLease, mut input: Input, terms: Terms) -> StoreResult<u64> {
-    while !input.is_finished {
-        let (page, lease) = (off_thread(move || input.next_page().map(|page| (input, page))).await?, lease.clone());
-        input = page.0;
-        writer.with_db(move |db| db.spare(&lease)?.apply(page.1)).await?;
-    }
-    let (lease, records) = (lease.clone(), input.totals.records);
-    writer
-        .with_db(move |db| {
-            Txn::run(db, |current| Txn::on(db.spare(&lease)?, |restored| merge::merge(current, restored, terms)))?;
-            db.swap(&lease).map(|()| records)
-        })
-        .await
-}
-
-async fn clear_spare(writer: &Writer, lease: &SpareLease) -> StoreResult<()> {
-    loop {
-        let lease = lease.clone();
-        if writer.with_db(move |db| db.spare(&lease)?.clear_some()).await? {
-            return Ok(());
-        }
-    }
-}
-
-struct Input {
+pub struct Input {
     file: BufReader<Arc<File>>,
     line_number: u64,
     last_key: Vec<u8>,
-    totals: Totals,
-    is_finished: bool,
+    pub totals: Totals,
+    pub is_finished: bool,
 }
 
 impl Input {
-    fn begin(mut file: Arc<File>) -> StoreResult<Self> {
+    pub fn begin(mut file: Arc<File>) -> StoreResult<Self> {
         // A pipe cannot be rewound, and need not be.
         let _ = file.rewind();
         let (line_number, last_key, totals, is_finished) = Default::default();
@@ -86,9 +48,9 @@ impl Input {
         Ok(input)
     }
 
-    fn next_page(&mut self) -> StoreResult<Records> {
+    pub fn next_page(&mut self) -> StoreResult<Records> {
         let (mut page, mut bytes) = (Records::new(), 0);
-        while !self.is_finished && !Table::is_full_page(page.len(), bytes) {
+        while !self.is_finished && !txn::is_full_page(page.len(), bytes) {
             let line =
                 self.next_line()?.ok_or_else(|| self.refusal("the file is cut short: its last line is missing"))?;
             match serde_json::from_slice::<Record>(&line) {

@@ -14,8 +14,8 @@ const STOP_OUTLIVES_MS: i64 = 24 * 60 * 60 * 1000;
 pub fn latest_before(txn: &Txn, channel: ChannelId, message: MessageId) -> StoreResult<Option<Exchange>> {
     let from = Bound::Included(keys::exchanges_in(channel).into_bytes());
     let to = Bound::Excluded(keys::exchanges_in(channel).id(message.0).into_bytes());
-    match txn.range::<MessageId>(from, to).next_back() {
-        Some(entry) => txn.get(&keys::exchange(entry?.value()?)),
+    match txn.last::<MessageId>(from, to)? {
+        Some(entry) => txn.get(&keys::exchange(entry.value()?)),
         None => Ok(None),
     }
 }

@@ -11,8 +11,9 @@ use greenroom_domain::{ports::*, *};
 
 use self::visits::Forgetting;
 use crate::{
-    SledStore,
+    StoreOn,
     archive::kinds::*,
+    engine::Engine,
     txn::{Entry, Txn},
 };
 
@@ -21,7 +22,7 @@ const STEP: usize = 512;
 
 type Visit<T> = fn(&mut Forgetting, &mut Txn, Entry<T>) -> StoreResult<()>;
 
-impl SledStore {
+impl<E: Engine> StoreOn<E> {
     pub(crate) async fn forget_person(&self, epoch: Epoch, person: UserId) -> StoreResult<u64> {
         // In keys, 0 stands for a whole channel and for the operators.
         if person.0 == 0 {

@@ -49,7 +49,7 @@ fn tell(
 fn write_quietly(txn: &mut Txn, channel: ChannelId, owner: UserId, rows: &[HistoryRow], keep: Keep) -> StoreResult<()> {
     for (lane, limit) in [(Lane::Channel, keep.channel), (Lane::User(owner), keep.per_user)] {
         let key = |id| keys::lane(channel, lane).id(id);
-        let stored = txn.scan(&keys::lane(channel, lane)).map(|entry| Ok(entry?.key.last_id()));
+        let stored = txn.keys(&keys::lane(channel, lane)).map(|key| Ok(key?.last_id()));
         let mut ids: Vec<u64> = stored.collect::<StoreResult<_>>()?;
         for row in rows.iter().filter(|_| limit > 0) {
             txn.put(key(row.id.0), row, KEPT)?;
@@ -63,8 +63,8 @@ fn write_quietly(txn: &mut Txn, channel: ChannelId, owner: UserId, rows: &[Histo
 }
 
 fn remove_quietly(txn: &mut Txn, channel: ChannelId, messages: &[MessageId]) -> StoreResult<()> {
-    for entry in txn.scan(&keys::channel_history(channel)) {
-        let key = entry?.key;
+    for key in txn.keys(&keys::channel_history(channel)) {
+        let key = key?;
         if messages.contains(&MessageId(key.last_id())) {
             txn.remove(key);
         }

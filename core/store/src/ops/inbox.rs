@@ -61,11 +61,19 @@ pub fn admit(txn: &mut Txn, mut copy: MessageCopy) -> StoreResult<Admission> {
     if seen_by.iter().all(|bot| decided.binary_search(bot).is_ok()) {
         return record.save(txn, id).map(|()| Admission::NothingToDecide);
     }
-    let waiting = txn.get(&keys::inbound(channel, id))?;
+    let mut waiting = txn.get(&keys::inbound(channel, id))?;
     let attempts = waiting.as_ref().map_or(0, |waiting| waiting.attempts);
     if message.replaces.is_some() {
         // It came from the original, so no later copy has it.
         message.reply_to = message.reply_to.or_else(|| waiting.as_ref()?.message.reply_to.clone());
+    }
+    // Every node admits its own copy.
+    let adds_nothing =
+        |waiting: &mut Inbound| waiting.message == message && seen_by.iter().all(|bot| waiting.seen_by.contains(bot));
+    if freshness != Freshness::New
+        && let Some(waiting) = waiting.take_if(adds_nothing)
+    {
+        return Ok(Admission::Undecided(Box::new(waiting)));
     }
     seen_by.extend(waiting.into_iter().flat_map(|waiting| waiting.seen_by));
     seen_by.sort_unstable();

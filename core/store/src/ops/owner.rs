@@ -1,4 +1,4 @@
-//! The store as a whole: its format and its owner.
+//! The store as a whole: its format, and its owner on one machine.
 
 use greenroom_domain::ports::*;
 

@@ -15,13 +15,11 @@ use super::{
     snapshot::{Snapshot, Watch},
     tally::Tally,
 };
+use crate::txn::is_full_page;
 
 /// Keys that begin with a zero byte are not records.
 const TALLY: &[u8] = b"\0tally";
 const FIRST_RECORD: &[u8] = &[1];
-/// Other work waits while a page is handled.
-const PAGE_RECORDS: usize = 256;
-const PAGE_BYTES: usize = 256 << 10;
 const READS_TO_EVICT: usize = 4;
 
 pub struct Table {
@@ -71,7 +69,7 @@ impl Table {
         &self,
         from: Bound<Vec<u8>>,
         to: Bound<Vec<u8>>,
-    ) -> impl Iterator<Item = StoreResult<(Bytes, Bytes)>> + use<> {
+    ) -> impl DoubleEndedIterator<Item = StoreResult<(Bytes, Bytes)>> + use<> {
         let tree = self.tree.clone();
         self.range(from, to).inspect(move |entry| {
             if let Ok((key, _)) = entry {
@@ -88,15 +86,11 @@ impl Table {
             let (key, value) = entry?;
             bytes += value.len();
             page.push((key, value));
-            if Self::is_full_page(page.len(), bytes) {
+            if is_full_page(page.len(), bytes) {
                 break;
             }
         }
         Ok(page)
-    }
-
-    pub fn is_full_page(records: usize, bytes: usize) -> bool {
-        records >= PAGE_RECORDS || bytes >= PAGE_BYTES
     }
 
     /// An absent value removes its key. No key may come twice.

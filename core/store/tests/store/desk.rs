@@ -1,8 +1,11 @@
 //! Plays the engine's part against a real store.
 
+use std::sync::Arc;
+
 use greenroom_domain::{ports::*, *};
 use greenroom_output::Redactor;
-use greenroom_store::SledStore;
+
+pub use crate::site::{Backend, Site};
 
 pub const LOBBY: Place = Place { channel: ChannelId(10), parent: None, server: Some(ServerId(1)), thread_owner: None };
 pub const BOTS: [&str; 3] = ["ada", "bram", "cleo"];
@@ -28,21 +31,27 @@ pub fn from_bot(n: u64, text: &str) -> Message {
 }
 
 pub struct Desk {
-    pub store: SledStore,
+    pub store: Arc<dyn Storage>,
     pub epoch: Epoch,
     pub caps: Caps,
     pub allowances: Vec<Allowance>,
-    pub folder: tempfile::TempDir,
+    pub site: Site,
     replies: std::cell::Cell<u64>,
 }
 
 impl Desk {
-    pub async fn new() -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        let store = SledStore::open(folder.path()).unwrap();
-        let epoch = store.take_ownership().await.unwrap();
+    pub async fn on(backend: Backend) -> Self {
+        Self::at(Site::new(backend).await).await
+    }
+
+    pub async fn at(site: Site) -> Self {
+        let store = site.open().await;
+        Self::of(site, store.clone(), store.take_ownership().await.unwrap())
+    }
+
+    pub fn of(site: Site, store: Arc<dyn Storage>, epoch: Epoch) -> Self {
         let caps = Caps { max_bot_turns: 8, replies_per_bot: 1 };
-        Self { store, epoch, caps, allowances: vec![], folder, replies: 10_000.into() }
+        Self { store, epoch, caps, allowances: vec![], site, replies: 10_000.into() }
     }
 
     pub async fn admit(&self, message: &Message, via: &str) -> Admission {

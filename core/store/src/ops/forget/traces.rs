@@ -12,6 +12,7 @@ use serde_json::Value;
 const VOICE_MEMO: &str = "voice";
 
 /// Of one person's id.
+#[derive(Clone)]
 pub struct Traces(String);
 
 impl Traces {

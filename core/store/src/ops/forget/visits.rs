@@ -14,6 +14,7 @@ use crate::{
     txn::{Entry, KEPT, Txn},
 };
 
+#[derive(Clone)]
 pub struct Forgetting {
     person: UserId,
     traces: Traces,

@@ -68,7 +68,7 @@ async fn check(folder: &Path, size: usize, fill: impl FnOnce(), free: impl FnOnc
     let copy = folder.with_extension("copy");
     drop(desk);
     assert!(std::process::Command::new("cp").arg("-r").args([folder, &copy]).status().unwrap().success());
-    let store = SledStore::open(&copy).unwrap();
+    let store = open(&copy).unwrap();
     for n in 0..acknowledged {
         assert_eq!(store.memo(n.to_string()).await.unwrap().map(|memo| memo.len()), Some(size), "memo {n}");
     }

@@ -6,16 +6,16 @@ use super::*;
 
 /// A closed store whose log has several segments. Opening it again makes sled write a snapshot file.
 async fn closed_store(reopened: bool) -> tempfile::TempDir {
-    let Desk { store, epoch, folder, .. } = furnished().await;
+    let Desk { store, epoch, site: Site::Folder(folder), .. } = furnished(BACKEND).await else { panic!() };
     // Closing hands sled the conversation, so that it lies before the padding in the log.
     drop(store);
-    let store = SledStore::open(folder.path()).unwrap();
+    let store = open(folder.path()).unwrap();
     for n in 0..120 {
         store.write_memo(epoch, format!("{n:03}"), Some("x".repeat(4000)), NOW).await.unwrap();
     }
     drop(store);
     if reopened {
-        SledStore::open(folder.path()).unwrap();
+        open(folder.path()).unwrap();
     }
     folder
 }
@@ -48,7 +48,7 @@ async fn check(left: Files, damage: impl Fn(&Path)) {
         let before = files(folder.path());
         // A supervisor will try again, and must not get an empty store then.
         for _ in 0..2 {
-            let error = SledStore::open(folder.path()).err().expect("it opened");
+            let error = open(folder.path()).err().expect("it opened");
             let text = error.to_string();
             assert!(matches!(error, StoreError::Damaged(_)), "{text}");
             assert!(text.contains(&format!("move {} aside", folder.path().display())), "{text}");
@@ -87,7 +87,7 @@ async fn a_hole_anywhere_in_the_log_is_noticed_or_harmless() {
     for reopened in [false, true] {
         let original = closed_store(reopened).await;
         let sound = files(original.path());
-        let expected = export(&SledStore::open(original.path()).unwrap()).await;
+        let expected = export(&open(original.path()).unwrap()).await;
         for part in 0..10 {
             let folder = tempfile::tempdir().unwrap();
             sound
@@ -97,7 +97,7 @@ async fn a_hole_anywhere_in_the_log_is_noticed_or_harmless() {
                 let start = log.len() * part / 10;
                 scramble(&mut log[start..start + 4096]);
             });
-            match SledStore::open(folder.path()) {
+            match open(folder.path()) {
                 Ok(store) => assert!(export(&store).await == expected, "part {part}"),
                 Err(StoreError::Damaged(_)) => noticed += 1,
                 Err(other) => panic!("{other}"),
@@ -111,9 +111,9 @@ async fn a_hole_anywhere_in_the_log_is_noticed_or_harmless() {
 async fn deleting_the_marker_accepts_what_is_left() {
     let folder = closed_store(false).await;
     edit(folder.path(), "db", |log| log.truncate(100_000));
-    assert!(SledStore::open(folder.path()).is_err());
+    assert!(open(folder.path()).is_err());
     fs::remove_file(folder.path().join("marker.json")).unwrap();
-    assert!(export(&SledStore::open(folder.path()).unwrap()).await.contains("question 1"));
+    assert!(export(&open(folder.path()).unwrap()).await.contains("question 1"));
 }
 
 #[tokio::test]
@@ -122,7 +122,7 @@ async fn a_marker_that_a_power_loss_left_behind_is_no_damage() {
         let folder = closed_store(false).await;
         fs::write(folder.path().join("marker.json"), format!(r#"{{"format":2,"commits":{commits}}}"#)).unwrap();
         fs::write(folder.path().join("marker.new"), "{\"form").unwrap();
-        assert!(SledStore::open(folder.path()).unwrap().memo("119".into()).await.unwrap().is_some());
+        assert!(open(folder.path()).unwrap().memo("119".into()).await.unwrap().is_some());
     }
 }
 
@@ -131,7 +131,7 @@ async fn a_newer_format_is_refused_untouched() {
     let folder = closed_store(false).await;
     fs::write(folder.path().join("marker.json"), r#"{"format":99,"commits":1,"more":true}"#).unwrap();
     let before = files(folder.path());
-    let refusal = SledStore::open(folder.path()).err().unwrap().to_string();
+    let refusal = open(folder.path()).err().unwrap().to_string();
     assert!(refusal.contains("format 99") && refusal.contains("upgrade Greenroom"), "{refusal}");
     assert!(files(folder.path()) == before);
 }

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use greenroom_domain::spec::Retention;
+
 use super::*;
 
 const NOTHING: Retention = Retention { decisions: Duration::ZERO, max_messages: 0, history: None, traffic: None };
@@ -14,7 +16,7 @@ async fn is_known(desk: &Desk, n: u64) -> bool {
 async fn a_message_whose_record_went_by_age_or_by_size_is_not_answered_again() {
     let by_age = Retention { decisions: Duration::from_millis(DAY as u64), ..Retention::default() };
     for retention in [by_age, Retention { max_messages: 11, ..Retention::default() }] {
-        let desk = Desk::new().await;
+        let desk = Desk::on(BACKEND).await;
         for n in 1..=300 {
             desk.hear(&human(n, "chat"), "ada", &[]).await;
         }
@@ -30,7 +32,7 @@ async fn a_message_whose_record_went_by_age_or_by_size_is_not_answered_again() {
 
 #[tokio::test]
 async fn each_kind_lives_its_own_time_whatever_the_retention() {
-    let desk = furnished().await;
+    let desk = furnished(BACKEND).await;
     let left_after = async |days, retention| {
         prune(&desk, retention, NOW + days * DAY + 100).await;
         census(&desk.store).await
@@ -56,7 +58,7 @@ async fn traffic_goes_at_the_first_of_its_own_age_the_historys_and_the_decisions
         (Retention { decisions: two_days, ..usual }, 2),
         (Retention { traffic: None, ..usual }, 0),
     ] {
-        let desk = furnished().await;
+        let desk = furnished(BACKEND).await;
         for (now, is_kept) in [(NOW + (days - 1) * DAY, true), (NOW + days * DAY + 100, false)] {
             prune(&desk, retention, now).await;
             assert_eq!(census(&desk.store).await.contains_key("traffic"), is_kept, "{retention:?}");
@@ -66,7 +68,7 @@ async fn traffic_goes_at_the_first_of_its_own_age_the_historys_and_the_decisions
 
 #[tokio::test]
 async fn open_work_keeps_its_records_and_exchange_until_it_ends() {
-    let desk = furnished().await;
+    let desk = furnished(BACKEND).await;
     prune(&desk, NOTHING, NOW + 100 * DAY).await;
     assert_eq!([is_known(&desk, 1).await, is_known(&desk, 10).await, is_known(&desk, 20).await], [false, true, true]);
     let turn = desk.store.open_turns(LOBBY.channel).await.unwrap().remove(0);
@@ -85,7 +87,7 @@ async fn open_work_keeps_its_records_and_exchange_until_it_ends() {
 
 #[tokio::test]
 async fn a_stop_outlives_the_work_that_it_closes() {
-    let desk = Desk::new().await;
+    let desk = Desk::on(BACKEND).await;
     let turn = desk.hear(&human(1, "go"), "ada", &["ada"]).await.remove(0);
     let stop = Stop { message: id(5), channel: LOBBY.channel, opened_by: None, bots: vec![] };
     desk.store.stop(desk.epoch, stop).await.unwrap();
@@ -97,7 +99,7 @@ async fn a_stop_outlives_the_work_that_it_closes() {
 async fn the_number_of_records_levels_off_under_steady_load() {
     let by_age = Retention { decisions: Duration::from_secs(20 * 60), ..Retention::default() };
     for retention in [by_age, Retention { max_messages: 40, ..Retention::default() }] {
-        let (desk, mut sizes) = (Desk::new().await, Vec::new());
+        let (desk, mut sizes) = (Desk::on(BACKEND).await, Vec::new());
         for minute in 1..=160 {
             converse(&desk, minute * 60_000).await;
             prune(&desk, retention, id(minute * 60_000).created_at()).await;
@@ -112,7 +114,7 @@ async fn the_number_of_records_levels_off_under_steady_load() {
 
 #[tokio::test]
 async fn with_nothing_due_one_step_is_enough() {
-    let desk = Desk::new().await;
+    let desk = Desk::on(BACKEND).await;
     desk.store.restore(desk.epoch, file_of(memos(1000, "x")), false, NOW).await.unwrap();
     assert_eq!(desk.store.prune(desk.epoch, Retention::default(), NOW).await, Ok(false));
     prune(&desk, Retention::default(), NOW).await;

@@ -3,6 +3,7 @@
 use std::{
     io::{BufRead, BufReader},
     os::fd::OwnedFd,
+    sync::Arc,
 };
 
 use super::*;
@@ -13,16 +14,16 @@ async fn restore(desk: &Desk, text: impl AsRef<[u8]>, replace: bool) -> StoreRes
 
 #[tokio::test]
 async fn into_an_empty_store_the_round_trip_is_exact() {
-    let original = furnished().await;
+    let original = furnished(BACKEND).await;
     assert_eq!(census(&original.store).await.len(), 16);
     let text = export(&original.store).await;
     for written in [text.clone(), format!("\u{feff}{}\r\n", text.replace('\n', "\r\n")), text.trim_end().into()] {
-        let mut desk = Desk::new().await;
+        let mut desk = Desk::on(BACKEND).await;
         desk.epoch = desk.store.take_ownership().await.unwrap();
         assert_eq!(restore(&desk, written, false).await, Ok(text.lines().count() as u64 - 2));
         assert_eq!(export(&desk.store).await, text);
         drop(desk.store);
-        let store = SledStore::open(desk.folder.path()).unwrap();
+        let store = desk.site.open().await;
         assert_eq!(store.take_ownership().await, Ok(Epoch(3)));
         assert_eq!(export(&store).await, text);
     }
@@ -30,7 +31,7 @@ async fn into_an_empty_store_the_round_trip_is_exact() {
 
 #[tokio::test]
 async fn a_kind_that_has_no_name_is_kept() {
-    let (desk, record) = (Desk::new().await, r#"{"kind":"q","key":"%00%FFa","time":null,"value":[1.50,{}]}"#);
+    let (desk, record) = (Desk::on(BACKEND).await, r#"{"kind":"q","key":"%00%FFa","time":null,"value":[1.50,{}]}"#);
     let text = memos(0, "").replacen('\n', &format!("\n{record}\n"), 1).replace(":0}", ":1}");
     assert_eq!(restore(&desk, text, false).await, Ok(1));
     assert_eq!(export(&desk.store).await.lines().nth(1), Some(record));
@@ -38,7 +39,7 @@ async fn a_kind_that_has_no_name_is_kept() {
 
 #[tokio::test]
 async fn a_bad_file_is_refused_by_line_and_changes_nothing() {
-    let desk = furnished().await;
+    let desk = furnished(BACKEND).await;
     let good = export(&desk.store).await;
     let lines: Vec<&str> = good.lines().collect();
     let (last, turn) = (lines.len(), 1 + lines.iter().position(|line| line.contains(r#""kind":"turn""#)).unwrap());
@@ -77,7 +78,7 @@ async fn a_bad_file_is_refused_by_line_and_changes_nothing() {
 
 #[tokio::test]
 async fn replacing_a_used_store_answers_nothing_twice_and_refunds_nothing() {
-    let mut desk = furnished().await;
+    let mut desk = furnished(BACKEND).await;
     let text = export(&desk.store).await;
     // Discord's clock is ahead for the second.
     for n in [500, 2000] {
@@ -106,7 +107,7 @@ async fn replacing_a_used_store_answers_nothing_twice_and_refunds_nothing() {
 
 #[tokio::test]
 async fn an_export_shows_one_moment_and_a_slow_reader_holds_nobody_up() {
-    let desk = Desk::new().await;
+    let desk = Desk::on(BACKEND).await;
     restore(&desk, memos(2000, &"x".repeat(200)), false).await.unwrap();
     let before = export(&desk.store).await;
     let (pipe, inlet) = std::io::pipe().unwrap();
@@ -131,7 +132,7 @@ async fn an_export_shows_one_moment_and_a_slow_reader_holds_nobody_up() {
 /// Never regenerate the file: operators hold exports like it. A new format adds a file of its own.
 #[tokio::test]
 async fn an_export_of_format_2_always_restores_and_reads_back() {
-    let mut desk = Desk::new().await;
+    let mut desk = Desk::on(BACKEND).await;
     restore(&desk, include_str!("../../fixtures/format-2.jsonl"), false).await.unwrap();
     assert_eq!(desk.history(Lane::Channel).await, ["question 1", "answer", "still running 🎭", "still waiting"]);
     let ada = desk.store.report(id(1)).await.unwrap().unwrap().bots.remove(0);

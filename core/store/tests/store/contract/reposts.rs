@@ -1,9 +1,8 @@
 //! An original and its repost, in every order.
 
 use greenroom_conversation::{Service, Tie};
-use greenroom_domain::{ports::*, *};
 
-use crate::desk::*;
+use super::*;
 
 fn original() -> Message {
     human(1, "r: ada, hello")
@@ -66,8 +65,8 @@ fn orders(done: String, left: &str) -> Vec<String> {
 async fn the_pair_is_answered_once_and_kept_once_in_every_order() {
     let all = orders(String::new(), "odrteca");
     assert_eq!(all.len(), 280);
-    for order in all {
-        let (desk, mut answered) = (Desk::new().await, Vec::new());
+    for order in all.into_iter().step_by(BACKEND.thinning()) {
+        let (desk, mut answered) = (Desk::on(BACKEND).await, Vec::new());
         // Another gateway then delivers all of it again.
         for (step, via) in order.chars().map(|step| (step, "ada")).chain("caordeca".chars().map(|step| (step, "bram")))
         {
@@ -101,7 +100,7 @@ async fn repost(desk: &Desk, settled: &Message) -> Inbound {
 
 #[tokio::test]
 async fn deleting_the_repost_takes_back_what_the_original_began() {
-    let desk = Desk::new().await;
+    let desk = Desk::on(BACKEND).await;
     let turn = desk.hear(&original(), "ada", &["ada"]).await.remove(0);
     repost(&desk, &tied()).await;
     delete(&desk, original()).await;
@@ -113,7 +112,7 @@ async fn deleting_the_repost_takes_back_what_the_original_began() {
 
 #[tokio::test]
 async fn a_stop_between_the_two_holds_for_the_repost() {
-    let desk = Desk::new().await;
+    let desk = Desk::on(BACKEND).await;
     desk.admit(&original(), "ada").await;
     let stop = Stop { message: id(3), channel: LOBBY.channel, opened_by: Some(UserId(HUMAN)), bots: vec![] };
     desk.store.stop(desk.epoch, stop).await.unwrap();
@@ -126,7 +125,7 @@ async fn a_repost_with_no_tie_or_a_false_one_stays_a_webhooks() {
     let mut falsely = tied();
     falsely.author.person.id = UserId(99);
     for settled in [Message { application: None, ..hooked("ada, hello") }, falsely] {
-        let desk = Desk::new().await;
+        let desk = Desk::on(BACKEND).await;
         desk.admit(&original(), "ada").await;
         assert_eq!(repost(&desk, &settled).await.message.author, hooked("").author);
         let Admission::Undecided(edited) = desk.admit(&edit(), "ada").await else { panic!() };

@@ -7,17 +7,17 @@ use std::{
         mpsc::{self, Receiver, RecvTimeoutError, SyncSender},
     },
     thread::JoinHandle,
-    time::{Duration, Instant},
+    time::Instant,
 };
 
 use greenroom_domain::ports::{StoreError, StoreResult};
 use tokio::sync::{Semaphore, oneshot};
 
-use crate::{sled_db::Db, txn::Txn};
+use super::Db;
+use crate::{engine::PATIENCE, txn::Txn};
 
 const QUEUE: usize = 1024;
 const LARGEST_GROUP: usize = 128;
-const PATIENCE: Duration = Duration::from_secs(30);
 
 type Job = Box<dyn FnOnce(&mut Db) -> Reply + Send>;
 /// Takes the result of the flush.

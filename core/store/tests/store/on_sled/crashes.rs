@@ -33,7 +33,7 @@ async fn acknowledged_writes_survive_a_kill() {
     for round in 1..=12 {
         let last = kill_after(folder.path(), round * 4, round as u64 * 431);
         // Opening checks every record against the totals of the last commit.
-        let store = SledStore::open(&folder.path().join("store")).unwrap();
+        let store = open(&folder.path().join("store")).unwrap();
         for n in (last - last % 100_000..=last).rev().step_by(2).take(50) {
             assert_eq!(store.report(id(n)).await.unwrap().unwrap().bots[0].outcome, Some(Outcome::Answered));
         }
@@ -54,7 +54,7 @@ async fn a_killed_restore_leaves_the_old_records_or_the_new() {
     let folder = tempfile::tempdir().unwrap();
     for round in 0..8 {
         kill_after(folder.path(), 1, round * 37_000);
-        let text = export(&SledStore::open(&folder.path().join("store")).unwrap()).await;
+        let text = export(&open(&folder.path().join("store")).unwrap()).await;
         let counts = ["\"old\"", "\"new\""].map(|value| text.matches(value).count());
         assert!(counts == [600, 0] || counts == [0, 600], "{counts:?}");
     }

@@ -1,17 +1,9 @@
-//! The store as a whole: its size, its exports, and what can go wrong with its files.
-
-mod child;
-mod crashes;
-mod damage;
-mod full_disk;
-mod restoring;
-mod retention;
+//! Records to fill a store with, and ways to look at all that it holds.
 
 use std::{
     collections::BTreeMap,
     fs::File,
     io::{Read, Seek, Write},
-    path::Path,
     sync::Arc,
 };
 
@@ -21,25 +13,17 @@ use greenroom_domain::{
     *,
 };
 use greenroom_output::Redactor;
-use greenroom_store::SledStore;
 
 use crate::desk::*;
 
-const DAY: i64 = 24 * 60 * 60 * 1000;
+pub const DAY: i64 = 24 * 60 * 60 * 1000;
 
-async fn desk_at(folder: &Path) -> Desk {
-    let mut desk = Desk::new().await;
-    desk.store = SledStore::open(folder).unwrap();
-    desk.epoch = desk.store.take_ownership().await.unwrap();
-    desk
-}
-
-fn allowance(limit: u64) -> Allowance {
+pub fn allowance(limit: u64) -> Allowance {
     Allowance { key: "budget.tokens_per_day".into(), account: "2027-01-15".into(), unit: Unit::Tokens, limit, hold: 10 }
 }
 
 /// Message `n` is answered by message `n + 1`, which nobody answers.
-async fn converse(desk: &Desk, n: u64) {
+pub async fn converse(desk: &Desk, n: u64) {
     let (store, epoch, now) = (&desk.store, desk.epoch, id(n).created_at());
     let turn = desk.hear(&human(n, &format!("question {n}")), "ada", &["ada"]).await.remove(0).key;
     let intent =
@@ -67,8 +51,8 @@ async fn converse(desk: &Desk, n: u64) {
 }
 
 /// Every kind of record. Message 10 has an open turn, and message 20 is in the inbox.
-async fn furnished() -> Desk {
-    let mut desk = Desk::new().await;
+pub async fn furnished(backend: Backend) -> Desk {
+    let mut desk = Desk::on(backend).await;
     desk.allowances = vec![allowance(1000)];
     let (store, epoch) = (&desk.store, desk.epoch);
     converse(&desk, 1).await;
@@ -121,11 +105,11 @@ async fn furnished() -> Desk {
     desk
 }
 
-async fn prune(desk: &Desk, retention: Retention, now: UnixMs) {
+pub async fn prune(desk: &Desk, retention: Retention, now: UnixMs) {
     while !desk.store.prune(desk.epoch, retention, now).await.unwrap() {}
 }
 
-async fn export(store: &SledStore) -> String {
+pub async fn export(store: &Arc<dyn Storage>) -> String {
     let (mut file, mut text) = (Arc::new(tempfile::tempfile().unwrap()), String::new());
     let records = store.export(file.clone()).await.unwrap();
     file.rewind().and_then(|()| file.read_to_string(&mut text)).unwrap();
@@ -133,14 +117,14 @@ async fn export(store: &SledStore) -> String {
     text
 }
 
-fn file_of(content: impl AsRef<[u8]>) -> Arc<File> {
+pub fn file_of(content: impl AsRef<[u8]>) -> Arc<File> {
     let mut file = tempfile::tempfile().unwrap();
     file.write_all(content.as_ref()).unwrap();
     Arc::new(file)
 }
 
 /// How many records there are of each kind.
-async fn census(store: &SledStore) -> BTreeMap<String, usize> {
+pub async fn census(store: &Arc<dyn Storage>) -> BTreeMap<String, usize> {
     let mut kinds = BTreeMap::new();
     for line in export(store).await.lines() {
         if let Some(kind) = serde_json::from_str::<serde_json::Value>(line).unwrap()["kind"].as_str() {
@@ -151,7 +135,7 @@ async fn census(store: &SledStore) -> BTreeMap<String, usize> {
 }
 
 /// An export of this many memos, written by hand.
-fn memos(count: usize, text: &str) -> String {
+pub fn memos(count: usize, text: &str) -> String {
     let memo = |n| format!(r#"{{"kind":"memo","key":"{n:06}","time":{NOW},"value":"{text}"}}"#) + "\n";
     let records: String = (0..count).map(memo).collect();
     format!("{{\"greenroom\":\"export\",\"format\":2}}\n{records}{{\"greenroom\":\"end\",\"records\":{count}}}\n")

@@ -4,10 +4,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use greenroom_domain::{ports::*, *};
 use proptest::{prelude::*, test_runner::RngSeed};
 
-use crate::desk::*;
+use super::*;
 
 #[derive(Clone, Copy, Debug)]
 enum Said {
@@ -90,7 +89,7 @@ impl World {
 }
 
 async fn play(caps: Caps, script: Vec<Said>, steps: Vec<Step>) {
-    let (mut desk, mut world) = (Desk::new().await, World::default());
+    let (mut desk, mut world) = (Desk::on(BACKEND).await, World::default());
     desk.caps = caps;
     for step in steps {
         world.take(&desk, &script, step).await;
@@ -119,7 +118,7 @@ async fn play(caps: Caps, script: Vec<Said>, steps: Vec<Step>) {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 96, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 96 / BACKEND.thinning() as u32, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn no_order_passes_a_cap_or_undoes_a_stop(

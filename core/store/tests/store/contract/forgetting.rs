@@ -1,15 +1,9 @@
 //! Forgetting a person.
 
-use std::{
-    io::{Read, Seek},
-    sync::Arc,
-};
-
-use greenroom_domain::{ports::*, *};
 use greenroom_output::Redactor;
 use serde_json::json;
 
-use crate::desk::*;
+use super::*;
 
 const HANA: UserId = UserId(123_456_789_012_345_678);
 
@@ -21,18 +15,11 @@ fn hers(n: u64, text: &str) -> Message {
     Message::plain(id(n), LOBBY, Author { person: hana(), roles: vec![] }, text)
 }
 
-async fn export(desk: &Desk) -> String {
-    let (mut file, mut text) = (tempfile::tempfile().unwrap(), String::new());
-    desk.store.export(Arc::new(file.try_clone().unwrap())).await.unwrap();
-    file.rewind().and_then(|()| file.read_to_string(&mut text)).unwrap();
-    text
-}
-
 /// Returns what is left.
 async fn forget(desk: &Desk) -> String {
     assert!(desk.store.forget(desk.epoch, HANA).await.unwrap() > 0);
     assert_eq!(desk.store.forget(desk.epoch, HANA).await, Ok(0));
-    let left = export(desk).await;
+    let left = export(&desk.store).await;
     let traces: Vec<_> = left.lines().filter(|it| it.contains(&HANA.to_string()) || it.contains("Canary")).collect();
     assert_eq!(traces, [""; 0]);
     left
@@ -40,7 +27,7 @@ async fn forget(desk: &Desk) -> String {
 
 #[tokio::test]
 async fn their_words_the_answers_and_their_open_work_go_and_other_peoples_stay() {
-    let mut desk = Desk::new().await;
+    let mut desk = Desk::on(BACKEND).await;
     desk.store.follow_history(desk.epoch, true).await.unwrap();
     let allowance = |account: String| Allowance { key: "k".into(), account, unit: Unit::Tokens, limit: 99, hold: 1 };
     desk.allowances = vec![allowance(format!("today/{HANA}")), allowance(format!("today/{HANA}9"))];
@@ -62,7 +49,7 @@ async fn their_words_the_answers_and_their_open_work_go_and_other_peoples_stay()
     // A channel that still has one in hand, and gateways that deliver them again, bring nothing back.
     assert_eq!(desk.decide(&waiting, &["ada"]).await, Reserved::default());
     assert_eq!(desk.hear(&Message { edited_at: Some(1), ..hers(1, "Canary!") }, "cleo", &BOTS).await, []);
-    let left = export(&desk).await;
+    let left = export(&desk.store).await;
     assert!(left.contains(&format!("today/{HANA}9")), "another's spending stays");
     let left = left.replace(&format!("{HANA}9"), "");
     assert!(![HANA.to_string().as_str(), "Canary", "\"text\":\"answer\""].iter().any(|it| left.contains(it)), "{left}");
@@ -75,7 +62,7 @@ async fn their_words_the_answers_and_their_open_work_go_and_other_peoples_stay()
 
 #[tokio::test]
 async fn an_answer_goes_even_when_its_question_has_left_the_history() {
-    let desk = Desk::new().await;
+    let desk = Desk::on(BACKEND).await;
     let turn = desk.hear(&hers(1, "Canary"), "ada", &["ada"]).await.remove(0);
     desk.answer(&turn, 0).await;
     for n in 2..5 {
@@ -88,7 +75,7 @@ async fn an_answer_goes_even_when_its_question_has_left_the_history() {
 
 #[tokio::test]
 async fn a_scene_that_they_opened_stays_open() {
-    let desk = Desk::new().await;
+    let desk = Desk::on(BACKEND).await;
     let marker = HistoryRow { opens_scene: vec!["ada".into()], ..Redactor::default().history_row(&hers(1, "")) };
     let keep = Keep { channel: 9, per_user: 9 };
     let added = vec![(HANA, marker)];
@@ -100,7 +87,7 @@ async fn a_scene_that_they_opened_stays_open() {
 
 #[tokio::test]
 async fn plugin_state_and_memos_lose_them_but_an_opt_out_stays() {
-    let desk = Desk::new().await;
+    let desk = Desk::on(BACKEND).await;
     let key = SpaceKey { plugin: "router/cooldown".into(), bot: "ada".into() };
     let space = |names: &[&str]| names.iter().map(|name| (name.to_string(), "1".to_owned())).collect::<Space>();
     let change = SpaceChange { key: key.clone(), before: space(&[]), after: space(&[&format!("at/{HANA}"), "at/2"]) };
@@ -124,7 +111,7 @@ async fn plugin_state_and_memos_lose_them_but_an_opt_out_stays() {
 
 #[tokio::test]
 async fn it_reaches_the_end_of_many_steps_and_refuses_the_id_that_stands_for_everyone() {
-    let desk = Desk::new().await;
+    let desk = Desk::on(BACKEND).await;
     for n in 0..1100 {
         desk.admit(&if n % 2 == 0 { hers(n, "Canary") } else { human(n, "kept") }, "ada").await;
     }
