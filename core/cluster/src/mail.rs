@@ -16,10 +16,10 @@ use serde_json::Value;
 use tokio::{
     sync::{Notify, oneshot},
     task::JoinSet,
-    time::timeout,
+    time::{sleep, timeout},
 };
 
-use crate::{Node, Tenant};
+use crate::{Node, Tenant, timing::renew_every};
 
 const MOST_UNSENT: usize = 8192;
 const MOST_ANSWERED_AT_ONCE: usize = 4096;
@@ -105,6 +105,8 @@ impl Node {
 
     /// All that waits for one address goes as one batch.
     pub(crate) async fn send_mail(&self) -> ! {
+        // A crash may have taken a batch with it.
+        self.post.write(None, Letter::Dropped);
         loop {
             let mut batches: BTreeMap<Option<Epoch>, Vec<Letter>> = BTreeMap::new();
             for (to, letter) in std::mem::take(&mut *self.post.unsent.lock()) {
@@ -114,6 +116,8 @@ impl Node {
                 let Ok(text) = serde_json::to_string(&letters) else { continue };
                 if let Err(error) = self.commons.send(self.epoch(), to, text).await {
                     tracing::debug!(%error, "letters to other nodes are lost");
+                    self.post.write(None, Letter::Dropped);
+                    sleep(renew_every(self.lease)).await;
                 }
             }
             self.post.written.notified().await;

@@ -62,11 +62,14 @@ pub fn plan(roll: &Roll) -> Plan {
     plan
 }
 
+pub fn logins_in_use(roll: &Roll) -> HashMap<&str, &BotKey> {
+    let living = roll.leases.iter().filter(|(_, lease)| roll.nodes.iter().any(|node| node.epoch == lease.holder));
+    living.map(|(bot, lease)| (lease.login.as_str(), bot)).collect()
+}
+
 /// An offer does not count while its token is held under another name.
 fn offered(roll: &Roll) -> Offered<'_> {
-    let living = roll.leases.iter().filter(|(_, lease)| roll.nodes.iter().any(|node| node.epoch == lease.holder));
-    let in_use: HashMap<&str, &BotKey> = living.map(|(bot, lease)| (lease.login.as_str(), bot)).collect();
-    let mut offered = Offered::new();
+    let (in_use, mut offered) = (logins_in_use(roll), Offered::new());
     for (position, node) in roll.nodes.iter().enumerate() {
         for offer in &node.card.offers {
             if in_use.get(offer.login.as_str()).is_none_or(|user| **user == offer.bot) {

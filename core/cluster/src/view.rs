@@ -1,6 +1,6 @@
 //! One reading of the roll, and what follows from it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use greenroom_domain::{
     BotKey, BotStatus, NodeCard, NodeState, NodeStatus,
@@ -8,7 +8,7 @@ use greenroom_domain::{
 };
 
 use crate::{
-    plan::{Plan, plan},
+    plan::{Plan, logins_in_use, plan},
     timing::is_late,
 };
 
@@ -49,6 +49,11 @@ impl View {
 
     pub fn holder(&self, bot: &BotKey) -> Option<&Enrolled> {
         self.node(self.roll.leases.get(bot)?.holder)
+    }
+
+    /// The bot under whose name each token is held.
+    pub fn logins_in_use(&self) -> HashMap<&str, &BotKey> {
+        logins_in_use(&self.roll)
     }
 
     /// Whether some node holds the bot, or is about to.

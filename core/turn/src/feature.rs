@@ -125,6 +125,11 @@ pub trait Feature: Send + Sync {
         0
     }
 
+    /// Whether this is such a turn, whose bot can move at no loss.
+    fn has_on_hold(&self, _turn: &TurnKey) -> bool {
+        false
+    }
+
     /// Whether the turn waits for a person or lately did, and so is taken up again however old its cause is.
     fn has_detained(&self, _turn: &TurnKey) -> bool {
         false

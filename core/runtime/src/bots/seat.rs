@@ -1,7 +1,10 @@
 //! A bot's presence in Discord. It passes from one generation to the next for as long as its login is the same.
 
 use std::{
-    sync::{Arc, OnceLock, atomic::AtomicBool},
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicBool, Ordering},
+    },
     time::Duration,
 };
 
@@ -34,6 +37,8 @@ pub struct Seat {
     pub hearing: Hearing,
     /// Why it has stopped for good.
     pub parked: Mutex<Option<String>>,
+    /// Another node runs its token under another name, and that bot answers for the account.
+    pub is_shadowed: AtomicBool,
     pub last_reactions: LastReactions,
     pub warned_of_reactions: AtomicBool,
     grace_ends: Mutex<Instant>,
@@ -50,6 +55,7 @@ impl Seat {
             keeper: Address::new(1),
             hearing: Hearing::default(),
             parked: None.into(),
+            is_shadowed: false.into(),
             last_reactions: LastReactions::default(),
             warned_of_reactions: false.into(),
             user: OnceLock::new(),
@@ -75,9 +81,10 @@ impl Seat {
         self.user.get().copied().or_else(|| self.link.account().map(|account| *self.user.get_or_init(|| account.id)))
     }
 
-    /// Whether it is known not to be in this place's server. Such a bot has no part in what is said there.
+    /// Whether it is shadowed, or known not to be in this place's server. Such a bot has no part in what is said there.
     pub fn is_stranger_to(&self, place: &Place) -> bool {
-        place.server.is_some_and(|server| !self.link.is_in(server) && self.link.is_connected())
+        self.is_shadowed.load(Ordering::Relaxed)
+            || place.server.is_some_and(|server| !self.link.is_in(server) && self.link.is_connected())
     }
 
     /// It has just lost its connection, or is making progress towards one.
@@ -106,6 +113,7 @@ impl Seat {
     pub async fn vacate(&self) {
         self.link.abandon().await;
         self.hearing.unload();
+        self.is_shadowed.store(false, Ordering::Relaxed);
         *self.parked.lock() = None;
         self.extend_grace();
     }

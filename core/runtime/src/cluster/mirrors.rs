@@ -1,6 +1,6 @@
 //! Keeps the seats of other nodes' bots showing what their holders know.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::atomic::Ordering};
 
 use futures::{StreamExt, TryStreamExt, stream};
 use greenroom_cluster::View;
@@ -32,6 +32,11 @@ impl Cluster {
             let is_reloaded = std::mem::replace(&mut mirrors.generation, generation.number) != generation.number;
             (std::mem::take(&mut mirrors.stale), has_missed || is_reloaded)
         };
+        let in_use = view.logins_in_use();
+        for bot in &generation.bots {
+            let is_shadowed = in_use.get(bot.seat.token_digest.as_str()).is_some_and(|user| *user != bot.key());
+            bot.seat.is_shadowed.store(is_shadowed, Ordering::Relaxed);
+        }
         let due = generation.bots.iter().filter(|bot| !shared.runs(bot) && (is_all_stale || stale.contains(bot.key())));
         let reads: Vec<_> = due.map(|bot| read_directory(shared, bot)).collect();
         let has_read = !reads.is_empty();

@@ -57,7 +57,7 @@ impl Tenant for Resident {
         let (shared, features) = (&self.0, self.0.features.read().all.clone());
         let turns = shared.cluster().map(|cluster| cluster.turns.borrow().clone()).unwrap_or_default();
         // A turn that waits for a person waits on wherever its bot goes.
-        let working = turns.into_iter().filter(|turn| !features.iter().any(|feature| feature.has_detained(turn)));
+        let working = turns.into_iter().filter(|turn| !features.iter().any(|feature| feature.has_on_hold(turn)));
         let mut busy: BTreeSet<BotKey> = working.map(|turn| turn.bot).collect();
         let rooms = shared.rooms().map(|rooms| rooms.status()).unwrap_or_default();
         let calls = rooms.into_iter().filter(|room| room.people > 0).flat_map(|room| room.sessions);
@@ -65,6 +65,9 @@ impl Tenant for Resident {
         let generation = shared.generation();
         let bots = generation.bots.iter().map(|bot| bot.key());
         busy.extend(bots.filter(|bot| features.iter().any(|feature| feature.is_busy_for(bot))).cloned());
+        // A session that is only half begun cannot be resumed, and a second login is held back.
+        let connecting = generation.bots.iter().filter(|bot| bot.seat.awaited_until().is_some());
+        busy.extend(connecting.filter(|_| !shared.holds.borrow().out).map(|bot| bot.key().clone()));
         for group in generation.fleet.voice_groups() {
             if group.iter().any(|bot| busy.contains(bot)) {
                 busy.extend(group);

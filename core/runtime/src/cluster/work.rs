@@ -43,7 +43,12 @@ pub fn runs_turns_of(shared: &Shared, bot: &BotKey) -> bool {
     let Some(Cluster { node, .. }) = shared.cluster() else { return true };
     match shared.generation().bot(bot) {
         Some(bot) => shared.runs(bot),
-        None => node.leads() && !node.view().has_place_for(bot),
+        None => {
+            let view = node.view();
+            // After an outage, the node that has the bot may be slower to come back.
+            let has_waited = view.node(view.me).is_some_and(|me| me.age >= me.lease);
+            node.leads() && has_waited && !view.has_place_for(bot)
+        }
     }
 }
 
