@@ -8,7 +8,6 @@ use std::{
 };
 
 use anyhow::{Context, ensure};
-use greenroom_domain::ports::{Archive, Store};
 use greenroom_web::MAX_ARCHIVE_BYTES;
 use jiff::Timestamp;
 use serde_json::json;
@@ -24,7 +23,7 @@ pub const STANDARD_STREAM: &str = "-";
 
 pub async fn export(path: &Path, to: &Path, json: bool) -> anyhow::Result<()> {
     let home = Home::of(path)?;
-    let reach = home.for_reading()?;
+    let reach = home.for_reading().await?;
     let is_standard = to == Path::new(STANDARD_STREAM);
     let cannot_write = || format!("cannot write {}", if is_standard { "the export".as_ref() } else { to }.display());
 
@@ -63,18 +62,18 @@ pub async fn export(path: &Path, to: &Path, json: bool) -> anyhow::Result<()> {
 async fn export_into(reach: Reach, file: &File) -> anyhow::Result<u64> {
     match reach {
         Reach::Running(client) => client.export(file).await,
-        Reach::Stopped(store) => Ok(store.export(Arc::new(file.try_clone()?)).await?),
+        Reach::Direct(stores) => Ok(stores.store.export(Arc::new(file.try_clone()?)).await?),
     }
 }
 
 pub async fn restore(path: &Path, from: &Path, replace: bool, json: bool) -> anyhow::Result<()> {
     let home = Home::of(path)?;
     let file = open(&home, from).with_context(|| format!("cannot read {}", from.display()))?;
-    let records = match home.for_writing()? {
+    let records = match home.for_writing().await? {
         Reach::Running(client) => client.restore(file, replace).await?,
-        Reach::Stopped(store) => {
-            let epoch = store.take_ownership().await?;
-            store.restore(epoch, Arc::new(file), replace, Timestamp::now().as_millisecond()).await?
+        Reach::Direct(stores) => {
+            let epoch = stores.own(", or stop every node first").await?;
+            stores.store.restore(epoch, Arc::new(file), replace, Timestamp::now().as_millisecond()).await?
         }
     };
     answer(json, json!({ "records": records }), format_args!("Restored {}.", counted(records as usize, "record")));

@@ -10,7 +10,7 @@ use std::{
 
 use anyhow::{Context, anyhow, bail, ensure};
 use greenroom_domain::{
-    FleetStatus, HoldChange, Holds, MessageId, Secret, VoiceOrder,
+    Drained, FleetStatus, HoldChange, Holds, MessageId, Secret, VoiceOrder,
     ports::{ApiError, ApiMethod, ApiReply, ApiRequest, MessageReport, TrafficCursor, TrafficPage},
 };
 use reqwest::{Method, RequestBuilder, Response, StatusCode, Url, header, redirect};
@@ -125,6 +125,10 @@ impl Client {
 
     pub async fn restart(&self, bot: &str) -> anyhow::Result<()> {
         self.call::<Value>(self.post(&["bots", bot, "restart"])).await.map(drop)
+    }
+
+    pub async fn drain(&self, node: Option<String>, lift: bool) -> anyhow::Result<Drained> {
+        self.call(self.post(&["drain"]).json(&serde_json::json!({ "node": node, "lift": lift }))).await
     }
 
     pub async fn voice(&self, order: &VoiceOrder) -> anyhow::Result<String> {

@@ -1,12 +1,11 @@
-//! `greenroom pause`, `resume`, `out`, `restart` and `rollback`.
+//! `greenroom pause`, `resume`, `out`, `restart`, `drain` and `rollback`.
 
 use std::path::Path;
 
 use anyhow::{Context, ensure};
-use greenroom_domain::{
-    BotKey, HoldChange, Holds,
-    ports::{ControlError, Store},
-};
+use greenroom_config::COMMAND_NODE;
+use greenroom_doctor::some_of;
+use greenroom_domain::{BotKey, Drained, HoldChange, Holds, NodeCard, ports::ControlError, spec::ClusterSpec};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
@@ -14,33 +13,52 @@ use crate::{
     context::{Call, Desk, items, one_line, plain},
     data_dir,
     reach::{Home, Reach},
-    terminal::{answer, complain},
+    stores::Stores,
+    terminal::{answer, complain, counted},
 };
 
 pub async fn hold(path: &Path, change: HoldChange, json: bool) -> anyhow::Result<()> {
     let home = Home::of(path)?;
     // A mistyped name must not leave a new store behind.
     if let HoldChange::Pause { bot } | HoldChange::Resume { bot } = &change
+        && matches!(home.cluster(), Ok(None))
         && !data_dir::has_store(&home.data_dir)?
     {
         check_bot(&home, bot, &Holds::default())?;
     }
-    let (holds, running) = match home.for_writing()? {
-        Reach::Running(client) => (client.hold(&change).await?, true),
-        Reach::Stopped(store) => {
+    let (holds, is_here, elsewhere) = match home.for_writing().await? {
+        Reach::Running(client) => (client.hold(&change).await?, true, 0),
+        Reach::Direct(stores) => {
             if let HoldChange::Pause { bot } | HoldChange::Resume { bot } = &change {
-                check_bot(&home, bot, &store.holds().await?)?;
+                check_bot(&home, bot, &stores.store.holds().await?)?;
             }
-            let epoch = store.take_ownership().await?;
-            (store.change_holds(epoch, change.clone(), Timestamp::now().as_millisecond()).await?, false)
+            let (holds, nodes) = record(&stores, change.clone()).await?;
+            (holds, false, nodes)
         }
     };
-    let mut text = confirmation(&change, running);
-    if !running {
+    let mut text = confirmation(&change, is_here);
+    if elsewhere > 0 {
+        let nodes = counted(elsewhere, "node");
+        text +=
+            &format!("\nIt is recorded for the {nodes} running elsewhere, to apply at the next renewal of each lease.");
+    } else if !is_here {
         text += &format!("\nNo fleet is running from {}; this holds when it starts.", home.data_dir.display());
     }
-    answer(json, json!({ "running": running, "out": holds.out, "paused": holds.paused }), text);
+    answer(json, json!({ "running": is_here || elsewhere > 0, "out": holds.out, "paused": holds.paused }), text);
     Ok(())
+}
+
+/// Also returns how many nodes are running. Nobody can own a cluster's store beside them, so this joins them briefly.
+async fn record(stores: &Stores, change: HoldChange) -> anyhow::Result<(Holds, usize)> {
+    let write = |epoch| stores.store.change_holds(epoch, change, Timestamp::now().as_millisecond());
+    let Some(commons) = &stores.commons else { return Ok((write(stores.own("").await?).await?, 0)) };
+    let nodes = commons.roll().await?.nodes.iter().filter(|node| node.card.name != COMMAND_NODE).count();
+    let card = NodeCard { name: COMMAND_NODE.into(), is_draining: true, ..NodeCard::default() };
+    let epoch = commons.join(card, ClusterSpec::LEASE).await?.epoch;
+    let holds = write(epoch).await;
+    // If this fails, the lease ends by itself.
+    let _ = commons.leave(epoch).await;
+    Ok((holds?, nodes))
 }
 
 /// A bot that has left the file while paused can still be resumed.
@@ -95,6 +113,20 @@ async fn open_claims(desk: Desk, bot: &str) -> anyhow::Result<Vec<Value>> {
         complain(format_args!("warning: {}", one_line(&warning)));
     }
     Ok(claims)
+}
+
+pub async fn drain(path: &Path, node: Option<String>, lift: bool, json: bool) -> anyhow::Result<()> {
+    let drained = Home::of(path)?.running_for("drain")?.drain(node, lift).await?;
+    let Drained { node, moved, kept } = &drained;
+    let mut lines = vec![match lift {
+        true => format!("{node} takes bots again."),
+        false => format!("{node} takes no bot until `greenroom drain {node} --lift`, or its next start."),
+    }];
+    for (bots, what) in [(moved, "Handed over"), (kept, "Kept, since no other node can run them")] {
+        lines.extend((!bots.is_empty()).then(|| format!("{what}: {}", some_of(bots))));
+    }
+    answer(json, serde_json::to_value(&drained)?, lines.join("\n"));
+    Ok(())
 }
 
 pub async fn roll_back(path: &Path, json: bool) -> anyhow::Result<()> {

@@ -8,11 +8,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::Context;
+use anyhow::{Context, bail};
 use greenroom_config::History;
 use greenroom_store::SledStore;
 
 const STORE: &str = "store";
+const NODE_LOCK: &str = "node.lock";
 const ADDRESS: &str = "address";
 
 pub fn create(data_dir: &Path) -> anyhow::Result<()> {
@@ -33,6 +34,21 @@ pub fn has_store(data_dir: &Path) -> anyhow::Result<bool> {
 pub fn open_store(data_dir: &Path) -> anyhow::Result<SledStore> {
     create(data_dir)?;
     Ok(SledStore::open(&store_in(data_dir))?)
+}
+
+/// In place of the lock that sled takes. It lasts until the file is closed.
+pub fn lock_for_node(data_dir: &Path) -> anyhow::Result<File> {
+    create(data_dir)?;
+    let path = data_dir.join(NODE_LOCK);
+    let file = File::create(&path).with_context(|| format!("cannot write {}", path.display()))?;
+    match file.try_lock() {
+        Err(TryLockError::WouldBlock) => bail!(in_use(data_dir)),
+        locked => locked.map(|()| file).with_context(|| format!("cannot lock {}", path.display())),
+    }
+}
+
+pub fn in_use(data_dir: &Path) -> String {
+    format!("another process is running from {}; stop it, or give this one its own `data_dir`", data_dir.display())
 }
 
 pub fn history(data_dir: &Path) -> History {

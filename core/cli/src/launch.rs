@@ -8,12 +8,11 @@ use std::{
 use anyhow::anyhow;
 use greenroom_config::{Diagnostic, History, Loaded, Needs};
 use greenroom_discord::Discord;
-use greenroom_domain::spec::Fleet;
+use greenroom_domain::{ports::Storage, spec::Fleet};
 use greenroom_models::Providers;
 use greenroom_policy::WasmHost;
 use greenroom_rooms::VoiceRooms;
-use greenroom_runtime::{Adapters, Edge, Loader, Prepared, Rooms, Runtime};
-use greenroom_store::SledStore;
+use greenroom_runtime::{Adapters, Edge, Joining, Loader, Prepared, Rooms, Runtime};
 use greenroom_voice::Songbird;
 use greenroom_web::Telemetry;
 
@@ -26,7 +25,9 @@ use crate::{
 
 /// What a fleet takes for itself. It is claimed before any model is fetched, so that a clash shows at once.
 pub struct Premises {
-    pub store: SledStore,
+    pub store: Arc<dyn Storage>,
+    /// For a node of a cluster.
+    pub joining: Option<Joining>,
     pub site: Site,
     /// Services to supervise besides the web.
     pub edges: Vec<Edge>,
@@ -45,7 +46,7 @@ pub async fn launch(
     needs: Needs,
     history: Option<History>,
     adjust: impl Fn(&mut Fleet) + Send + Sync + 'static,
-    claim: impl FnOnce(&Fleet) -> anyhow::Result<Premises>,
+    claim: impl AsyncFnOnce(&Fleet) -> anyhow::Result<Premises>,
     report: impl Fn(&[Diagnostic]),
 ) -> anyhow::Result<Runtime> {
     let telemetry = Telemetry::install()?;
@@ -54,20 +55,27 @@ pub async fn launch(
     let loader = Loader { path: path.into(), needs, history, adapters, adjust: Arc::new(adjust) };
 
     let loaded: Loaded = loader.read();
-    let premises = loaded.fleet.as_ref().map(claim).transpose()?;
+    let premises = match &loaded.fleet {
+        Some(fleet) => Some(claim(fleet).await?),
+        None => None,
+    };
     let seed_warnings = check_seeds(path, &loaded).await;
     let Prepared { generation, diagnostics, sources } = loader.prepare(loaded, None).await;
     let diagnostics = [diagnostics, seed_warnings].concat();
     report(&diagnostics);
-    let Some((generation, Premises { store, site, mut edges })) = generation.zip(premises) else {
+    let Some((generation, Premises { store, joining, site, mut edges })) = generation.zip(premises) else {
         let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
         return Err(anyhow!("{} has {}", path.display(), terminal::counted(errors, "error")));
     };
 
+    let generation = match joining {
+        Some(joining) => generation.as_node(joining),
+        None => generation,
+    };
     let backstage = Arc::new(OnceLock::new());
     edges.insert(0, site::edge(site, telemetry, backstage.clone()));
     let rooms = |host| Arc::new(VoiceRooms::new(host, Arc::new(Songbird::new()))) as Arc<dyn Rooms>;
-    Ok(Runtime::start(loader, generation, sources, Arc::new(store), edges, rooms, |onstage| {
+    Ok(Runtime::start(loader, generation, sources, store, edges, rooms, |onstage| {
         backstage.get_or_init(|| Arc::downgrade(&onstage));
         troupe(onstage, models, path)
     })

@@ -16,6 +16,7 @@ mod import;
 mod init;
 mod launch;
 mod logging;
+mod node;
 mod notes;
 mod personas;
 mod plugin;
@@ -23,10 +24,12 @@ mod reach;
 mod rehearse;
 mod replace;
 mod replay;
+mod roll;
 mod run;
 mod signals;
 mod site;
 mod status;
+mod stores;
 mod systemd;
 mod terminal;
 mod troupe;
@@ -69,7 +72,7 @@ enum Command {
     #[command(subcommand)]
     Import(import::Import),
     /// Run the fleet. SIGTERM drains it; SIGHUP, or a change to any of its files, reloads it
-    Run(logging::LogFile),
+    Run(run::Run),
     /// Run the fleet on a local stand-in for Discord, with no tokens, and chat with it
     Rehearse(rehearse::Script),
     /// Validate the file and its plugins, offline
@@ -78,7 +81,7 @@ enum Command {
     Doctor(doctor::Doctor),
     /// Print a link that signs in to the dashboard
     Dashboard(dashboard::Dashboard),
-    /// Show the actor tree of the running fleet, and all that holds it back
+    /// Show the actor tree of the running fleet, a cluster's nodes, and all that holds it back
     Status(Report),
     /// Explain what each bot did with a message, and what would change that
     Why {
@@ -114,6 +117,17 @@ enum Command {
     /// Disconnect every bot, and keep it so across restarts
     Out {
         /// Let the bots connect again
+        #[arg(long)]
+        lift: bool,
+        #[command(flatten)]
+        report: Report,
+    },
+    /// Have a node of a cluster hand its bots to the others. It keeps running
+    Drain {
+        /// Default: the node on this machine
+        #[arg(value_parser = greenroom_config::node_name)]
+        node: Option<String>,
+        /// Let it take bots again
         #[arg(long)]
         lift: bool,
         #[command(flatten)]
@@ -184,7 +198,7 @@ fn main() -> ExitCode {
 
 fn execute(Cli { config, log_format, command }: Cli) -> anyhow::Result<ExitCode> {
     let (default_filter, log_file) = match &command {
-        Command::Run(log_file) => (logging::SERVICE, Some(log_file)),
+        Command::Run(run) => (logging::SERVICE, Some(&run.log_file)),
         Command::Plugin(_) => (logging::AUTHORING, None),
         Command::Rehearse(_) => (logging::REHEARSAL, None),
         _ => (logging::QUIET, None),
@@ -204,7 +218,7 @@ async fn dispatch(config: &Path, command: Command) -> anyhow::Result<ExitCode> {
         Command::Import(source) => return import::run(config, source).await,
         Command::Doctor(options) => return doctor::run(config, options).await,
         Command::Dashboard(options) => dashboard::run(config, options).await?,
-        Command::Run(_) => return run::run(config).await,
+        Command::Run(options) => return run::run(config, options).await,
         Command::Rehearse(script) => return rehearse::rehearse(config, script).await,
         Command::Check(report) => return check::check(config, report.json).await,
         Command::Status(report) => status::status(config, report.json).await?,
@@ -224,6 +238,7 @@ async fn dispatch(config: &Path, command: Command) -> anyhow::Result<ExitCode> {
         Command::Out { lift, report } => {
             control::hold(config, if lift { HoldChange::Lift } else { HoldChange::Out }, report.json).await?;
         }
+        Command::Drain { node, lift, report } => control::drain(config, node, lift, report.json).await?,
         Command::Rollback(report) => control::roll_back(config, report.json).await?,
         Command::Export { file, report } => archive::export(config, &file, report.json).await?,
         Command::Restore { file, replace, report } => archive::restore(config, &file, replace, report.json).await?,

@@ -6,15 +6,15 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, anyhow, ensure};
 use greenroom_config::{Loaded, Needs};
-use greenroom_domain::spec::Fleet;
-use greenroom_store::SledStore;
+use greenroom_domain::spec::{ClusterSpec, Fleet};
 
 use crate::{
     admin_token,
     client::Client,
     data_dir::{self, Presence},
+    stores::Stores,
 };
 
 /// Where a fleet lives. It can be read from a file that is otherwise invalid.
@@ -26,7 +26,8 @@ pub struct Home {
 
 pub enum Reach {
     Running(Client),
-    Stopped(SledStore),
+    /// No process runs from `data_dir`. In a cluster, nodes may be running elsewhere.
+    Direct(Stores),
 }
 
 impl Home {
@@ -47,6 +48,12 @@ impl Home {
         data_dir::history(&self.data_dir).load(&self.file, &|name| std::env::var(name).ok(), needs)
     }
 
+    /// It is an error, and no reason to use sled, if the file may have a `cluster` that cannot be read.
+    pub fn cluster(&self) -> anyhow::Result<Option<ClusterSpec>> {
+        greenroom_config::read_cluster(&self.file, &|name| std::env::var(name).ok())
+            .map_err(|why| anyhow!("cannot tell from {} which database the fleet has: {why}", self.file.display()))
+    }
+
     pub fn running(&self) -> anyhow::Result<Option<Client>> {
         let Some(address) = Presence::find(&self.data_dir)? else { return Ok(None) };
         let file = admin_token::path_in(&self.data_dir);
@@ -57,20 +64,38 @@ impl Home {
     }
 
     pub fn running_for(&self, command: &str) -> anyhow::Result<Client> {
-        self.running()?.with_context(|| format!("`{command}` needs the fleet running; start it with `greenroom run`"))
+        self.running()?.with_context(|| match self.cluster() {
+            Ok(None) => format!("`{command}` needs the fleet running; start it with `greenroom run`"),
+            _ => format!("`{command}` needs a node, and none runs from this `data_dir`; run it on a node's machine"),
+        })
     }
 
-    pub fn for_reading(&self) -> anyhow::Result<Reach> {
+    /// Never creates a store.
+    pub async fn for_reading(&self) -> anyhow::Result<Reach> {
+        if let Some(client) = self.running()? {
+            return Ok(Reach::Running(client));
+        }
+        if let Some(ClusterSpec { database, .. }) = self.cluster()? {
+            return Stores::existing(&database).await.map(Reach::Direct);
+        }
         let folder = self.data_dir.display();
         ensure!(data_dir::has_store(&self.data_dir)?, "there is no store in {folder}: no fleet has run from there");
-        self.for_writing()
+        Stores::local(&self.data_dir).map(Reach::Direct)
     }
 
     /// Creates the store if there is none.
-    pub fn for_writing(&self) -> anyhow::Result<Reach> {
+    pub async fn for_writing(&self) -> anyhow::Result<Reach> {
         match self.running()? {
             Some(client) => Ok(Reach::Running(client)),
-            None => data_dir::open_store(&self.data_dir).map(Reach::Stopped),
+            None => self.stores().await.map(Reach::Direct),
+        }
+    }
+
+    /// Likewise, for when no process runs from `data_dir`.
+    pub async fn stores(&self) -> anyhow::Result<Stores> {
+        match self.cluster()? {
+            Some(cluster) => Stores::shared(&cluster.database).await,
+            None => Stores::local(&self.data_dir),
         }
     }
 }

@@ -38,7 +38,7 @@ pub use history::History;
 pub use limits::PLUGIN_BYTES;
 pub use load::{Loaded, Needs, PluginKind, PluginUse, load, load_drafts};
 pub use mishearings::add_mishearings;
-pub use nodes::{COMMAND_NODE, node_name, pin_of};
+pub use nodes::{COMMAND_NODE, node_name};
 pub use read::parse_size;
 pub use rewrite::{FleetFile, Rewritten, Setting, rewrite_persona, rewrite_setting};
 pub use save::replace_file;

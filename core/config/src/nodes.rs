@@ -1,6 +1,4 @@
-//! The names of a cluster's nodes, and which node a bot waits for.
-
-use greenroom_domain::{BotKey, spec::Fleet};
+//! The names of a cluster's nodes.
 
 /// What a command calls itself for the moment that it joins a cluster.
 pub const COMMAND_NODE: &str = "command";
@@ -17,13 +15,4 @@ pub fn node_name(text: &str) -> Result<String, &'static str> {
         "any" | "none" | COMMAND_NODE => Err("choose another than `any`, `none` and `command`, which are reserved"),
         _ => Ok(name),
     }
-}
-
-/// The only node that may run `bot`: its own `node`, or that of a bot with which it shares voice rooms.
-pub fn pin_of<'a>(fleet: &'a Fleet, bot: &BotKey) -> Option<&'a str> {
-    let own = |key: &BotKey| fleet.bot(key)?.node.as_deref();
-    own(bot).or_else(|| {
-        fleet.bot(bot)?.voice.as_ref()?;
-        fleet.voice_groups().iter().find(|group| group.contains(bot))?.iter().find_map(own)
-    })
 }

@@ -61,6 +61,7 @@ fn check_of(key: &str) -> Check {
     match parts[..] {
         ["models", ..] | ["memory", "embeddings", ..] => Check::Models,
         ["speech", ..] => Check::Speech,
+        ["cluster", ..] => Check::Store,
         ["mcp_servers", ..] => Check::McpServers,
         ["bots", _, own, ..] | ["defaults", own, ..] => match own {
             "token_env" => Check::Tokens,

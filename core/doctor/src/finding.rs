@@ -28,6 +28,7 @@ pub enum Check {
     Speech,
     McpServers,
     Store,
+    Cluster,
     Process,
 }
 
@@ -69,6 +70,7 @@ impl Check {
             Self::Speech => "Speech",
             Self::McpServers => "MCP servers",
             Self::Store => "Store",
+            Self::Cluster => "Cluster",
             Self::Process => "Process",
         }
     }

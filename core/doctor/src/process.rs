@@ -39,11 +39,20 @@ pub fn examine_running(status: &FleetStatus) -> Vec<Finding> {
 }
 
 pub fn examine_stopped(listen: SocketAddr) -> Finding {
+    examine_port(listen, "it is not running, and can", "the fleet is not running")
+}
+
+/// For a machine of a cluster, whose other nodes may well be running.
+pub fn examine_unattended(listen: SocketAddr) -> Finding {
+    examine_port(listen, "no node runs here, and one can", "no node runs here")
+}
+
+fn examine_port(listen: SocketAddr, if_free: &str, if_taken: &str) -> Finding {
     match TcpListener::bind(listen) {
-        Ok(_) => Check::Process.ok(FLEET, format!("it is not running, and can listen on {listen}")),
+        Ok(_) => Check::Process.ok(FLEET, format!("{if_free} listen on {listen}")),
         // A rehearsal may have the port for now.
         Err(error) if error.kind() == std::io::ErrorKind::AddrInUse => (Check::Process
-            .warns("listen", format!("the fleet is not running, and something else is on {listen}")))
+            .warns("listen", format!("{if_taken}, and something else is on {listen}")))
         .remedy("end that before `greenroom run`, or change `listen`"),
         Err(error) => {
             Check::Process.fails("listen", format!("cannot listen on {listen}: {error}")).remedy("change `listen`")

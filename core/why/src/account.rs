@@ -7,7 +7,7 @@ use greenroom_domain::{
 };
 use serde::Serialize;
 
-use super::remedy::Case;
+use super::{placement::Placement, remedy::Case};
 
 pub struct Evidence<'a> {
     pub message: MessageId,
@@ -59,6 +59,12 @@ pub struct BotAccount {
     pub replies: Vec<MessageId>,
     pub trail: Vec<String>,
     pub change: Option<String>,
+    /// In a cluster, and until it has answered: the node that holds the bot, or to which it is pinned.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub node: Option<String>,
+    /// Why no node is working on it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub waiting: Option<String>,
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -91,6 +97,7 @@ impl Evidence<'_> {
             let unlisted = declared.filter(|key| entries.iter().all(|entry| entry.bot != **key));
             bots.extend(unlisted.map(|key| self.undecided(key, state)));
         }
+        bots.iter_mut().for_each(|bot| self.place(bot));
         Account {
             message: self.message,
             state,
@@ -135,6 +142,8 @@ impl Evidence<'_> {
             replies: replies.clone(),
             trail: trail.clone(),
             change: Some(case.remedy()),
+            node: None,
+            waiting: None,
         }
     }
 
@@ -154,6 +163,19 @@ impl Evidence<'_> {
             replies: Vec::new(),
             trail: Vec::new(),
             change,
+            node: None,
+            waiting: None,
+        }
+    }
+
+    fn place(&self, account: &mut BotAccount) {
+        let is_open = matches!(account.state, BotState::NeverSeen | BotState::AwaitingDecision | BotState::Answering);
+        if is_open || account.reason == Some(Reason::CannotSee) {
+            let Placement { node, wait } = self.placement(&account.bot);
+            account.node = node;
+            if let Some((why, remedy)) = wait.filter(|_| !self.holds.out) {
+                (account.waiting, account.change) = (Some(why), Some(remedy));
+            }
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod account;
 mod link;
+mod placement;
 mod remedy;
 #[cfg(test)]
 mod tests;

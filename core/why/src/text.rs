@@ -23,6 +23,8 @@ pub fn render(account: &Account, fleet: Option<&Fleet>) -> String {
         let lines = [
             ("because", bot.because.clone()),
             ("rule", bot.reason.zip(bot.decided_by.as_ref()).map(|(rule, by)| format!("{}, of {by}", rule.label()))),
+            ("node", bot.node.clone()),
+            ("waiting", bot.waiting.clone()),
             ("work", Some(bot.trail.join("\n           ")).filter(|trail| !trail.is_empty())),
             ("replies", Some(replies).filter(|replies| !replies.is_empty())),
             ("change", bot.change.clone()),

@@ -1,23 +1,20 @@
-//! Takes a request to the running fleet, or with the fleet stopped to the same features over its store.
+//! Takes a request to the running fleet, or if none runs here to the same features over its store.
 
-use std::{fmt::Display, path::Path, sync::Arc};
+use std::{fmt::Display, path::Path};
 
 use anyhow::Context;
-use greenroom_domain::ports::{ApiError, ApiMethod, ApiReply, ApiRequest, Store};
-use greenroom_models::Providers;
-use greenroom_turn::{Feature, Offstage};
-use jiff::Timestamp;
+use greenroom_domain::ports::{ApiError, ApiMethod, ApiReply, ApiRequest};
 use serde_json::{Map, Value};
 
-use super::{items, plain};
-use crate::{client::Client, data_dir, reach::Home, troupe::troupe};
+use super::{backroom::Backroom, items, plain};
+use crate::{client::Client, reach::Home};
 
 const LARGEST_PAGE: usize = 500;
 
 /// A refusal is an [`ApiError`], whichever way it came.
 pub enum Desk {
     Running(Client),
-    Stopped(Arc<Offstage>, Vec<Arc<dyn Feature>>),
+    Stopped(Box<Backroom>),
 }
 
 impl Desk {
@@ -29,14 +26,7 @@ impl Desk {
         let fleet = home.fleet().with_context(|| {
             format!("no fleet is running, and {} has errors; `greenroom check` lists them", file.display())
         })?;
-        let store = Arc::new(data_dir::open_store(&home.data_dir)?);
-        let (epoch, clock) = (store.take_ownership().await?, || Timestamp::now().as_millisecond());
-        let offstage = Arc::new(Offstage { fleet: Arc::new(fleet), store, epoch, clock });
-        let features = troupe(offstage.clone(), Arc::new(Providers::new()?), file).features;
-        for feature in &features {
-            feature.load().await?;
-        }
-        Ok(Self::Stopped(offstage, features))
+        Ok(Self::Stopped(Box::new(Backroom::open(home.stores().await?, fleet, file).await?)))
     }
 
     pub async fn ask(&self, call: Call) -> anyhow::Result<Value> {
@@ -106,7 +96,7 @@ impl Desk {
         }
         match self {
             Self::Running(client) => client.serve(request).await,
-            Self::Stopped(offstage, features) => Ok(greenroom_turn::serve(&**offstage, features, &request).await?),
+            Self::Stopped(backroom) => backroom.serve(&request).await,
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The commands of the shared context. Each is a few requests to `/api`, which a `Desk` takes to wherever the fleet is.
 
+mod backroom;
 mod desk;
 mod documents;
 mod entries;

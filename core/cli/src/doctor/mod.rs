@@ -1,5 +1,6 @@
 //! `greenroom doctor`.
 
+mod database;
 mod store;
 mod text;
 
@@ -9,13 +10,14 @@ use anyhow::bail;
 use async_trait::async_trait;
 use greenroom_config::{Loaded, Needs};
 use greenroom_discord::Discord;
-use greenroom_doctor::{Finding, Report, Services, ToolServers, examine_discord, examine_files};
+use greenroom_doctor::{Finding, Report, Services, ToolServers, examine_discord, examine_files, excuse_pinned};
 use greenroom_domain::spec::{ChannelMode, Fleet, McpServerSpec};
 use greenroom_models::Providers;
 use greenroom_output::Redactor;
 
 use crate::{
     check::diagnose,
+    node,
     reach::Home,
     signals::Signals,
     terminal::{inert_json, say, write},
@@ -60,7 +62,7 @@ async fn examine(path: &Path, options: &Doctor) -> anyhow::Result<Report> {
     let mut loaded = load(Needs::Secrets);
     loaded.fleet = loaded.fleet.take().or_else(|| load(Needs::Nothing).fleet);
     let diagnostics = diagnose(path, &loaded).await?;
-    let mut fleet = loaded.fleet;
+    let (whole, mut fleet) = (loaded.fleet.clone(), loaded.fleet);
     if let Some(fleet) = &mut fleet {
         narrow(fleet, &options.bot)?;
     }
@@ -71,11 +73,15 @@ async fn examine(path: &Path, options: &Doctor) -> anyhow::Result<Report> {
         examine_outside(fleet, &files, deadline).await
     };
     let stored = async {
-        let Some(home) = &home else { return Vec::new() };
-        store::examine(home).await
+        let Some(home) = &home else { return Default::default() };
+        store::examine(home, whole.as_ref()).await
     };
-    let (outside, stored) = tokio::join!(outside, stored);
-    Ok(Report::new(fleet.as_ref(), [files, outside?, stored].concat()))
+    let (outside, (stored, running_node)) = tokio::join!(outside, stored);
+    let mut outside = outside?;
+    if let Some(fleet) = whole.as_ref().filter(|fleet| fleet.cluster.is_some()) {
+        excuse_pinned(&mut outside, fleet, running_node.or_else(node::usual_name).as_deref());
+    }
+    Ok(Report::new(fleet.as_ref(), [files, outside, stored].concat()))
 }
 
 async fn examine_outside(fleet: &Fleet, known: &[Finding], deadline: Duration) -> anyhow::Result<Vec<Finding>> {

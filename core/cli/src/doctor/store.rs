@@ -2,43 +2,69 @@
 
 use std::{fs::File, sync::Arc};
 
-use greenroom_doctor::{Check, Finding, check_writable, examine_holds, examine_running, examine_stopped, private_copy};
+use greenroom_doctor::{
+    Check, Finding, check_writable, examine_holds, examine_nodes, examine_running, examine_stopped, private_copy,
+};
 use greenroom_domain::{
     MessageId,
     ports::{Archive, Store},
+    spec::Fleet,
 };
 use greenroom_store::SledStore;
 
+use super::database;
 use crate::{client::Client, data_dir, reach::Home, terminal::counted};
 
 const SUBJECT: &str = "data_dir";
 
-pub async fn examine(home: &Home) -> Vec<Finding> {
-    let examined = match home.running() {
-        Ok(Some(client)) => return running(&client).await,
-        Ok(None) => stopped(home).await.map(|found| [vec![examine_stopped(home.listen)], found].concat()),
-        Err(error) => Err(error),
+/// Also returns the name of the node that runs here, if one does.
+pub async fn examine(home: &Home, fleet: Option<&Fleet>) -> (Vec<Finding>, Option<String>) {
+    let client = match home.running() {
+        Ok(client) => client,
+        Err(error) => return (vec![unreadable(&error)], None),
     };
-    examined.unwrap_or_else(|error| {
-        let remedy = "run this as the user that runs the fleet, or correct `data_dir`";
-        vec![Check::Store.fails(SUBJECT, format!("{error:#}")).remedy(remedy)]
-    })
+    let (mut findings, node) = match &client {
+        Some(client) => running(client, fleet).await,
+        None => Default::default(),
+    };
+    match home.cluster() {
+        Ok(Some(cluster)) => findings.extend(database::examine(home, &cluster.database, fleet, client.is_some()).await),
+        Ok(None) if client.is_some() => {}
+        Ok(None) => match stopped(home).await {
+            Ok(found) => findings.extend([examine_stopped(home.listen)].into_iter().chain(found)),
+            Err(error) => findings.push(unreadable(&error)),
+        },
+        Err(_) => findings.push(
+            (Check::Store.warns(database::SUBJECT, "the database was not checked"))
+                .remedy("correct `cluster` and set its variable, and run `greenroom doctor` again"),
+        ),
+    }
+    (findings, node)
 }
 
-async fn running(client: &Client) -> Vec<Finding> {
-    let mut findings = match client.status().await {
-        Ok(status) => examine_running(&status),
+fn unreadable(error: &anyhow::Error) -> Finding {
+    let remedy = "run this as the user that runs the fleet, or correct `data_dir`";
+    Check::Store.fails(SUBJECT, format!("{error:#}")).remedy(remedy)
+}
+
+async fn running(client: &Client, fleet: Option<&Fleet>) -> (Vec<Finding>, Option<String>) {
+    let status = match client.status().await {
+        Ok(status) => status,
         Err(error) => {
             let silent = Check::Process.fails("listen", format!("{error:#}"));
-            return vec![silent.remedy("read the fleet's log, and run this again once it is ready")];
+            return (vec![silent.remedy("read the fleet's log, and run this again once it is ready")], None);
         }
     };
-    // No message has this id, but the store has to be read to say so.
-    findings.push(match client.report(MessageId(1)).await {
-        Ok(_) => Check::Store.ok(SUBJECT, "the running fleet has the store open, and reads it"),
-        Err(error) => Check::Store.fails(SUBJECT, format!("{error:#}")),
-    });
-    findings
+    let mut findings = [examine_running(&status), examine_nodes(&status, fleet)].concat();
+    let subject = if status.cluster.is_some() { database::SUBJECT } else { SUBJECT };
+    if status.cluster.as_ref().is_none_or(|cluster| cluster.cut_off.is_none()) {
+        // No message has this id, but the store has to be read to say so.
+        findings.push(match client.report(MessageId(1)).await {
+            Ok(_) => Check::Store.ok(subject, "the running fleet has the store open, and reads it"),
+            Err(error) => Check::Store.fails(subject, format!("{error:#}")),
+        });
+    }
+    (findings, status.cluster.map(|cluster| cluster.node))
 }
 
 async fn stopped(home: &Home) -> anyhow::Result<Vec<Finding>> {

@@ -29,10 +29,10 @@ use self::{chat::Chat, pane::Pane, set::Set};
 use crate::{
     admin_token,
     dashboard::Door,
-    data_dir,
     launch::{Premises, launch},
     signals::Signals,
     site::Site,
+    stores::Stores,
     terminal,
     voice::read_audio,
 };
@@ -61,7 +61,7 @@ pub async fn rehearse(path: &Path, Script { say, speak, record }: Script) -> any
     // A local model may keep every core busy.
     set.stage.set_tap_deadline(chat::HEARD_WITHIN);
     let mut door = None;
-    let claim = |fleet: &Fleet| {
+    let claim = async |fleet: &Fleet| {
         // The real fleet may be running on `listen`.
         let (listener, token_file) = match TcpListener::bind(fleet.listen) {
             Ok(listener) => {
@@ -78,7 +78,7 @@ pub async fn rehearse(path: &Path, Script { say, speak, record }: Script) -> any
         let site = Site::new(listener, Admin { token, spool: scratch.path().into() });
         door = Some(Door { address, sessions: site.sessions() });
         let site = site.with_stage(Pane::routes(set.clone()));
-        Ok(Premises { store: data_dir::open_store(scratch.path())?, site, edges: Vec::new() })
+        Ok(Premises { store: Stores::local(scratch.path())?.store, joining: None, site, edges: Vec::new() })
     };
     let (staged, folder) = (set.clone(), scratch.path().to_owned());
     let runtime = tokio::select! {

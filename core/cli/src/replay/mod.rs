@@ -10,7 +10,7 @@ use std::{
 };
 
 use anyhow::anyhow;
-use greenroom_domain::ports::{PluginLoadError, Store};
+use greenroom_domain::ports::PluginLoadError;
 use greenroom_replay::{Recording, decide_again, shape_again};
 
 use self::findings::Findings;
@@ -43,7 +43,7 @@ pub struct Replay {
 
 pub async fn replay(path: &Path, options: Replay) -> anyhow::Result<()> {
     let (home, host) = (Home::of(path)?, plugin_host()?);
-    let reach = home.for_reading()?;
+    let reach = home.for_reading().await?;
     let (current, candidate) = candidate::read(&host, &home, &options).await?;
 
     let began = Instant::now();
@@ -64,7 +64,7 @@ async fn read(reach: Reach, most: usize) -> anyhow::Result<Recording> {
     loop {
         let mut page = match &reach {
             Reach::Running(client) => client.traffic(before).await?,
-            Reach::Stopped(store) => store.traffic(before).await?,
+            Reach::Direct(stores) => stores.store.traffic(before).await?,
         };
         page.traffic.truncate(most - recording.traffic().len());
         before = page.older;

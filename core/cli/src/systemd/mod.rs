@@ -82,7 +82,11 @@ impl Systemd {
     async fn report_health(&self, control: &dyn Control) -> Infallible {
         let is_watched = self.socket.as_ref().is_some_and(|socket| socket.watchdog.is_some());
         loop {
-            let store_fault = silence_of_store(control.report(MessageId(0))).await;
+            // A node rides out a silent database, and could not start again without it.
+            let store_fault = match control.status().cluster {
+                Some(_) => None,
+                None => silence_of_store(control.report(MessageId(0))).await,
+            };
             let status = control.status();
             let faults = [greenroom_web::faults(&status), Vec::from_iter(store_fault)].concat();
             let lines = match &faults[..] {

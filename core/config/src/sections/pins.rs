@@ -9,7 +9,7 @@ use greenroom_domain::{
 
 use super::access;
 use crate::{
-    node_name, pin_of,
+    node_name,
     read::Field,
     report::{AbsentFolder, Report, Site},
     wording::quoted,
@@ -50,10 +50,11 @@ pub fn check(report: &Report, fleet: &Fleet, sites: &HashMap<BotKey, Site>, has_
 
 /// A folder to work in must be there, unless only pinned bots work in it: this may not be their machine.
 pub fn check_folders(report: &Report, fleet: &Fleet) {
+    let pins = fleet.pins();
     for AbsentFolder { path, site, message } in report.absent_folders.take() {
         let mut users = fleet.bots.iter().filter(|bot| works_in(fleet, bot, &path)).peekable();
         let is_excused = fleet.cluster.is_some() && !site.key.starts_with("shell.") && users.peek().is_some();
-        if is_excused && users.all(|bot| pin_of(fleet, &bot.key).is_some()) {
+        if is_excused && users.all(|bot| pins.contains_key(&bot.key)) {
             report.warn(site, message, "create it if this is the node that its bots are pinned to; no other needs it");
         } else {
             report.error(site, message, "create it, or correct the path, which starts from this file's folder");

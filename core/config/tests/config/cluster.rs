@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, time::Duration};
 
-use greenroom_config::{History, Needs, diff, pin_of, read_cluster};
+use greenroom_config::{History, Needs, diff, read_cluster};
 use greenroom_domain::Secret;
 
 use crate::fixture::{Folder, HEAD, ada_with, rendered};
@@ -96,7 +96,7 @@ bots:
   bram: {{ token_env: BRAM_TOKEN, voice: {{ tts: say, voice: b }}, node: {bram} }}"
         ))
     };
-    assert_eq!(pin_of(&voiced("any").fleet(), &"bram".into()), Some("north"));
+    assert_eq!(voiced("any").fleet().pins()[&"bram".into()], "north");
     voiced("south").refuses(12, "bots.bram is pinned to `south` and bots.ada to `north`");
 }
 

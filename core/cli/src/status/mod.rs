@@ -1,13 +1,17 @@
-//! `greenroom status`, which asks the running process.
+//! `greenroom status`, which asks the running process, or else a cluster's database.
+
+mod nodes;
 
 use std::{fmt::Write, path::Path};
 
+use anyhow::Context;
 use console::style;
 use greenroom_domain::{ActorState, ActorStatus, FleetStatus, RoomStatus, SessionStatus, Trouble};
 
 use crate::{
     client::Client,
-    reach::Home,
+    reach::{Home, Reach},
+    roll,
     terminal::{complain, counted, harmless, say, write},
 };
 
@@ -15,11 +19,11 @@ pub async fn status(path: &Path, json: bool) -> anyhow::Result<()> {
     let home = Home::of(path)?;
     let status = match home.running()? {
         Some(client) => client.status().await?,
-        None => {
-            let status = Client::rehearsal(home.listen, &home.data_dir).await?.status().await?;
-            complain("This is a rehearsal. The fleet itself is not running.");
-            status
-        }
+        None if matches!(home.cluster(), Ok(None)) => of_rehearsal(&home).await?,
+        None => match of_cluster(&home).await {
+            Ok(status) => status,
+            Err(error) => of_rehearsal(&home).await.map_err(|_| error)?,
+        },
     };
     if json {
         say(serde_json::to_string_pretty(&status)?);
@@ -27,6 +31,23 @@ pub async fn status(path: &Path, json: bool) -> anyhow::Result<()> {
         write(render(&status));
     }
     Ok(())
+}
+
+async fn of_rehearsal(home: &Home) -> anyhow::Result<FleetStatus> {
+    let status = Client::rehearsal(home.listen, &home.data_dir).await?.status().await?;
+    complain("This is a rehearsal. The fleet itself is not running.");
+    Ok(status)
+}
+
+async fn of_cluster(home: &Home) -> anyhow::Result<FleetStatus> {
+    let stores = match home.for_reading().await? {
+        Reach::Running(client) => return client.status().await,
+        Reach::Direct(stores) => stores,
+    };
+    let status = roll::status(&stores, home.fleet().as_ref()).await?;
+    let status = status.context("no node of the cluster is running; start one with `greenroom run`")?;
+    complain("No node runs from this `data_dir`. This is what the nodes have told the database.");
+    Ok(status)
 }
 
 pub fn render(status: &FleetStatus) -> String {
@@ -37,6 +58,10 @@ pub fn render(status: &FleetStatus) -> String {
     if let Some(root) = &status.tree {
         draw(&mut out, status, root, "", "");
     }
+    if let Some(cluster) = &status.cluster {
+        out.extend(status.tree.as_ref().map(|_| '\n'));
+        nodes::draw(&mut out, cluster, &status.bots);
+    }
     status.rooms.iter().for_each(|room| draw_room(&mut out, room));
     for notice in notices(status) {
         let _ = writeln!(out, "\n{}", harmless(&notice));
@@ -46,7 +71,7 @@ pub fn render(status: &FleetStatus) -> String {
 
 /// All that makes the fleet do other than its file says.
 fn notices(status: &FleetStatus) -> Vec<String> {
-    let mut notices = Vec::new();
+    let mut notices = status.cluster.as_ref().map(|it| nodes::notices(it, &status.bots)).unwrap_or_default();
     if status.holds.out {
         notices.push("The fleet is out: no bot connects until `greenroom out --lift`.".into());
     }
@@ -58,8 +83,7 @@ fn notices(status: &FleetStatus) -> Vec<String> {
         notices.extend(bot.held_back.iter().map(|why| format!("{} is held back: {why}", bot.name)));
     }
     if !status.troubles.is_empty() {
-        let line = |Trouble { watchdog, subject, text }: &Trouble| format!("\n  {watchdog}, {subject}: {text}");
-        notices.push(format!("Degraded:{}", status.troubles.iter().map(line).collect::<String>()));
+        notices.push(degraded("Degraded", &status.troubles));
     }
     if status.rolled_back {
         notices.push("Rolled back: an earlier generation runs until the files on disk are next edited.".into());
@@ -71,6 +95,11 @@ fn notices(status: &FleetStatus) -> Vec<String> {
         notices.push(format!("The files on disk were rejected, and are not what is running:\n\n{why}"));
     }
     notices
+}
+
+fn degraded(title: &str, troubles: &[Trouble]) -> String {
+    let line = |Trouble { watchdog, subject, text }: &Trouble| format!("\n  {watchdog}, {subject}: {text}");
+    format!("{title}:{}", troubles.iter().map(line).collect::<String>())
 }
 
 fn draw_room(out: &mut String, RoomStatus { name, listen, people, paused, sessions, .. }: &RoomStatus) {
