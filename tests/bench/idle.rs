@@ -6,8 +6,9 @@ use futures::future::join_all;
 use tokio::time::sleep;
 
 use crate::{
-    arena::{Arena, Layout, each},
+    arena::{Arena, each},
     report::{compare, megabytes, of_a_core},
+    scene::Layout,
 };
 
 /// A server has at most 250 roles, and each bot takes one.

@@ -10,8 +10,10 @@ use greenroom_stage::Stage;
 use tokio::sync::mpsc;
 
 use crate::{
-    arena::{Arena, Contender, Layout, Seat, each},
+    arena::{Arena, Contender, each},
     report::{compare, median, megabytes, millis},
+    scene::{Layout, Scene, Seat, await_quiet},
+    usage::Usage,
 };
 
 const RUNS: usize = 60;
@@ -37,23 +39,33 @@ pub async fn measure() {
 
 async fn run(contender: Contender, bots: usize) -> (Duration, f64) {
     let arena = Arena::open(contender, Layout::one_channel(bots)).await;
-    arena.await_quiet().await;
-    for seat in arena.seats.iter().cycle().take(bots.max(LEAST_WARM_UPS)) {
-        arena.converse(*seat).await;
+    warm_up(&arena, &[arena.usage]).await;
+    let mut times = lone_replies(&arena, &[arena.usage]).await;
+    (median(&mut times), arena.usage.pss())
+}
+
+pub async fn warm_up(scene: &Scene, processes: &[Usage]) {
+    await_quiet(processes).await;
+    for seat in scene.seats.iter().cycle().take(scene.seats.len().max(LEAST_WARM_UPS)) {
+        scene.converse(*seat).await;
     }
     // Lets the second pass in which the warm-up used up a lone bot's requests.
     tokio::time::sleep(Duration::from_secs(1)).await;
-    let (mut times, mut answers) = (Vec::new(), watch_for_answers(&arena.stage));
-    for seat in arena.seats.iter().cycle().step_by(STRIDE).take(RUNS) {
-        arena.await_quiet().await;
-        arena.ask(*seat);
+}
+
+/// How long each takes, when nothing else is going on.
+pub async fn lone_replies(scene: &Scene, processes: &[Usage]) -> Vec<Duration> {
+    let (mut times, mut answers) = (Vec::new(), watch_for_answers(&scene.stage));
+    for seat in scene.seats.iter().cycle().step_by(STRIDE).take(RUNS) {
+        await_quiet(processes).await;
+        scene.ask(*seat);
         let asked_at = Instant::now();
         let (answerer, at) = tokio::time::timeout(DEADLINE, answers.recv()).await.expect("the bot answers").unwrap();
         assert!(answerer == *seat, "another bot answered");
         times.push(at - asked_at);
     }
-    arena.await_quiet().await;
-    (median(&mut times), arena.usage.pss())
+    await_quiet(processes).await;
+    times
 }
 
 /// On a thread of its own, since the stage's is busy echoing a reply when it comes.

@@ -4,6 +4,8 @@
 mod arena;
 mod chats;
 mod claims;
+mod cluster;
+mod crowd;
 mod dashboard;
 mod honesty;
 mod idle;
@@ -17,6 +19,7 @@ mod recovery;
 mod reload;
 mod report;
 mod router;
+mod scene;
 mod speech;
 mod start;
 mod tools;
@@ -32,7 +35,7 @@ const BINARY: &str = env!("CARGO_BIN_EXE_greenroom");
 /// A name, the heading of the table that it adds to, and how to run it.
 type Part = (&'static str, &'static str, fn() -> LocalBoxFuture<'static, ()>);
 
-const PARTS: [Part; 19] = [
+const PARTS: [Part; 20] = [
     ("router", report::TIMES, || Box::pin(router::measure())),
     ("reload", report::TIMES, || Box::pin(reload::measure())),
     ("recovery", report::TIMES, || Box::pin(recovery::measure())),
@@ -52,6 +55,7 @@ const PARTS: [Part; 19] = [
     ("idle", report::SIDE_BY_SIDE, || Box::pin(idle::measure())),
     ("start", report::SIDE_BY_SIDE, || Box::pin(start::measure())),
     ("load", report::SIDE_BY_SIDE, || Box::pin(load::measure())),
+    ("cluster", report::TIMES, || Box::pin(cluster::measure())),
 ];
 
 #[tokio::main(flavor = "current_thread")]

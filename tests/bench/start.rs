@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use crate::{
-    arena::{Arena, Contender, Layout, each},
+    arena::{Arena, Contender, each},
     report::{compare, median, millis},
+    scene::Layout,
 };
 
 const RUNS: usize = 7;

@@ -28,6 +28,12 @@ impl Usage {
         after_name.skip(11).take(2).map(|ticks| TICK * ticks.parse().unwrap()).sum()
     }
 
+    /// As `cpu`, but exact, and of its first thread alone. Absent once it has ended.
+    pub fn first_threads_cpu(self) -> Option<Duration> {
+        let stat = fs::read_to_string(format!("/proc/{}/schedstat", self.0)).ok()?;
+        Some(Duration::from_nanos(stat.split_whitespace().next()?.parse().ok()?))
+    }
+
     /// Whether any of its threads is running or waiting for a core.
     pub fn is_busy(self) -> bool {
         let threads = fs::read_dir(format!("/proc/{}/task", self.0)).unwrap().flatten();

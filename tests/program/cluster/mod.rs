@@ -1,10 +1,16 @@
 //! Several nodes that share one fleet through a scratch PostgreSQL.
 
 mod approvals;
+mod bad_input;
 mod balance;
+mod chats;
 mod claims;
+mod commands;
+mod context;
 mod leases;
 mod promises;
+mod schedules;
+mod slash;
 mod view;
 mod voice;
 mod work;
