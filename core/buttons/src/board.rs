@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use greenroom_domain::{
-    UserId,
+    TurnKey, UserId,
     ports::{Record, StoreError, StoreResult},
 };
 use greenroom_turn::Backstage;
@@ -26,8 +26,8 @@ pub struct Board {
     /// Held while `cards` is brought into line with the shelves.
     pub pen: Arc<tokio::sync::Mutex<()>>,
     pub changed: watch::Sender<()>,
-    /// It has a receiver for each turn that does nothing but wait at a card.
-    pub on_hold: watch::Sender<()>,
+    /// The turns that do nothing but wait at a card.
+    pub on_hold: Mutex<Vec<TurnKey>>,
     /// Some card may have outlived its turn.
     pub doubts: Notify,
 }

@@ -76,7 +76,11 @@ impl Feature for Cards {
     }
 
     fn turns_on_hold(&self) -> usize {
-        self.0.on_hold.receiver_count()
+        self.0.on_hold.lock().len()
+    }
+
+    fn has_on_hold(&self, turn: &TurnKey) -> bool {
+        self.0.on_hold.lock().contains(turn)
     }
 
     fn has_detained(&self, turn: &TurnKey) -> bool {

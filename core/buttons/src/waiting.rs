@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use greenroom_domain::{
-    MessageId, Turn, TurnKey, UnixMs, UserId,
+    Turn, TurnKey, UnixMs, UserId,
     ports::{Record, SendError, StoreResult, Upload},
 };
-use greenroom_turn::{Notice, Peer};
-use tokio::time::{Instant, sleep, timeout};
+use greenroom_turn::Notice;
+use tokio::time::timeout;
 
 use crate::{
     board::Board,
@@ -19,9 +19,6 @@ use crate::{
 const LOOK_AT_THE_CLOCK_EVERY: Duration = Duration::from_secs(60);
 /// After this, the actor takes over the post.
 const SHOWN_WITHIN: Duration = Duration::from_secs(10);
-/// From the end of a node's lease.
-const TAKEN_OVER_WITHIN: Duration = Duration::from_secs(20);
-const POST_AGAIN_AFTER: Duration = Duration::from_secs(1);
 /// From a card's answer or expiry.
 const TAKEN_UP_WITHIN: Duration = Duration::from_secs(60 * 60);
 
@@ -35,7 +32,7 @@ impl Board {
             self.put_up(&card, files).await?;
         }
         let mut changes = self.changed.subscribe();
-        let _on_hold = card.turn.as_ref().filter(|turn| self.works_alone(turn)).map(|_| self.on_hold.subscribe());
+        let _on_hold = card.turn.as_ref().filter(|turn| self.works_alone(turn)).map(|turn| OnHold::new(self, turn));
         loop {
             let mut card = self.get(&card.id).ok_or("the card was removed")?;
             let now = self.backstage.now();
@@ -74,7 +71,7 @@ impl Board {
 
     async fn put_up(&self, card: &Card, files: Vec<Upload>) -> Result<(), String> {
         let notice = Notice { files, ..card.notice(&self.backstage.redactor()) };
-        match self.post(card, notice).await {
+        match self.backstage.post(&card.bot, &card.post_key(), notice).await {
             Ok(message) => {
                 let posted = |now: &mut Card| {
                     now.repaint_at = now.repaint_at.filter(|_| now != card);
@@ -88,20 +85,6 @@ impl Board {
                 let _ = self.remove(|other| other.id == card.id).await;
                 Err(why)
             }
-        }
-    }
-
-    /// If another node holds the bot and dies, this waits for the next.
-    async fn post(&self, card: &Card, notice: Notice) -> Result<MessageId, SendError> {
-        let lease = self.backstage.fleet().cluster.as_ref().map(|cluster| cluster.lease);
-        let until = Instant::now() + lease.unwrap_or_default() + TAKEN_OVER_WITHIN;
-        loop {
-            let is_elsewhere = !self.backstage.is(&Peer::HolderOf(card.bot.clone()));
-            match self.backstage.post(&card.bot, &card.post_key(), notice.clone()).await {
-                Err(SendError::Unavailable(_)) if is_elsewhere && Instant::now() < until => {}
-                posted => return posted,
-            }
-            sleep(POST_AGAIN_AFTER).await;
         }
     }
 
@@ -131,6 +114,25 @@ impl Board {
     pub fn time_until(&self, time: UnixMs) -> Duration {
         let left = u64::try_from(time.saturating_sub(self.backstage.now())).unwrap_or(0);
         Duration::from_millis(left).min(LOOK_AT_THE_CLOCK_EVERY)
+    }
+}
+
+/// Lists a turn as on hold until it is dropped.
+struct OnHold<'a>(&'a Board, &'a TurnKey);
+
+impl<'a> OnHold<'a> {
+    fn new(board: &'a Board, turn: &'a TurnKey) -> Self {
+        board.on_hold.lock().push(turn.clone());
+        Self(board, turn)
+    }
+}
+
+impl Drop for OnHold<'_> {
+    fn drop(&mut self) {
+        let mut turns = self.0.on_hold.lock();
+        if let Some(position) = turns.iter().position(|turn| turn == self.1) {
+            turns.swap_remove(position);
+        }
     }
 }
 

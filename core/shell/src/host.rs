@@ -50,6 +50,11 @@ impl Shell {
         Ok(self.work(spell.inbox).await)
     }
 
+    pub(crate) fn has_work_on(&self, bot: &BotKey) -> bool {
+        let is_at_work = self.admitted.lock().iter().any(|ticket| !ticket.cancelled.is_cancelled());
+        is_at_work && self.host_bot().as_ref() == Some(bot)
+    }
+
     fn host_bot(&self) -> Option<BotKey> {
         let fleet = self.backstage.fleet();
         fleet.shell.as_ref().and_then(|spec| spec.bot.clone()).or_else(|| Some(fleet.bots.first()?.key.clone()))

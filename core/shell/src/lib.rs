@@ -139,6 +139,10 @@ impl Feature for Shell {
         if is_host { self.reload().await } else { Ok(()) }
     }
 
+    fn is_busy_for(&self, bot: &BotKey) -> bool {
+        self.has_work_on(bot)
+    }
+
     async fn asked(&self, question: Value) -> Result<Value, String> {
         self.answer_node(serde_json::from_value(question).map_err(|error| error.to_string())?).await
     }
