@@ -16,7 +16,7 @@ use super::{
 
 pub const KILLS: &str = "kill -9";
 /// If a moment has not come by then, the fault strikes all the same, and the judge will say what went missing.
-const MOMENT_WITHIN: Duration = Duration::from_secs(20);
+pub const MOMENT_WITHIN: Duration = Duration::from_secs(20);
 /// The time that questions get to reach a fleet that is shutting down.
 const DRAINING_FOR: Duration = Duration::from_millis(200);
 

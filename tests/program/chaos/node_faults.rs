@@ -6,14 +6,15 @@
 use greenroom_rig::*;
 use greenroom_stage::Route;
 use serde_json::json;
-use tokio::time::sleep;
+use tokio::time::{sleep, timeout};
 
 use super::{
     cast::account,
-    faults::Landing,
+    faults::{Landing, MOMENT_WITHIN},
     fleet::LEASE,
+    judge::Question,
     plan::{Break, NodeFault},
-    replies::{ONE_POST, Shape, THAW},
+    replies::{FINISH, ONE_POST, Shape, THAW, Tag},
     run::Run,
 };
 
@@ -45,28 +46,40 @@ impl Run {
         }
     }
 
-    /// Three replies wait for something outside the node, so none has passed a check: one shows nothing, one shows
-    /// half, and Discord has the first post of the third. At the thaw each can go on, and no nonce would stop it.
+    /// Three replies wait for something outside the node, so none has passed a check: one shows half, one shows
+    /// nothing, and one lacks the response to its post. At the thaw another node is halfway through each, so their
+    /// turns are still open, and Discord has forgotten their nonces. Only fencing stands in their way.
     async fn freeze_mid_reply(&mut self, bot: usize) -> bool {
-        let rewritten = self.settle().await.rewritten;
+        self.settle().await;
         self.model.close(THAW);
-        let halfway = self.ask_in(self.places[0], bot, Shape::Halfway).tag;
-        self.await_chunks(halfway, 1).await;
-        self.ask_in(self.places[1], bot, Shape::Stalled);
+        self.model.close(FINISH);
+        let shown = self.ask_in(self.places[0], bot, Shape::Halfway);
+        self.await_chunks(shown.tag, 1).await;
+        let silent = self.ask_in(self.places[1], bot, Shape::Stalled);
         self.model.streams(2).await;
         self.stage.hold_responses(account(bot), Route::CreateMessage).unwrap();
-        let long = self.ask_in(self.places[2], bot, Shape::Long).tag;
-        self.await_chunks(long, 1).await;
+        let held = self.ask_in(self.places[2], bot, Shape::Halfway);
+        self.await_chunks(held.tag, 1).await;
 
-        let node = self.freeze_holder(bot).await;
-        self.stage.release_responses(account(bot), Route::CreateMessage).unwrap();
-        self.stage.forget_nonces(account(bot)).unwrap();
-        let were_taken_over = self.settle().await.rewritten >= rewritten + 2;
-        self.stage.forget_nonces(account(bot)).unwrap();
+        let cluster = self.fleet.cluster();
+        let node = cluster.holder_of(BOTS[bot].0).await;
+        let (process, stage) = (cluster.node(node).process(), &self.stage);
+        cluster.freeze(node);
+        stage.release_responses(account(bot), Route::CreateMessage).unwrap();
+        stage.forget_nonces(account(bot)).unwrap();
+        let is_retried = |asked: &Question| {
+            let is_later = |tag: Tag| tag.number == asked.tag.number && tag.attempt > 1;
+            stage.messages(asked.place.channel).iter().any(|post| Tag::all_in(&post.text).any(is_later))
+        };
+        let taken_over = stage.wait_until(MOMENT_WITHIN, |_| [shown, silent, held].iter().all(is_retried)).await;
+        stage.forget_nonces(account(bot)).unwrap();
+
+        let rejoining = process.logged_after(process.log_length(), |entry| entry["message"] == "joined the cluster");
         self.model.open(THAW);
-        self.model.released().await;
-        self.fleet.cluster().thaw(node);
-        were_taken_over
+        cluster.thaw(node);
+        let _ = timeout(MOMENT_WITHIN, rejoining).await;
+        self.model.open(FINISH);
+        taken_over.is_ok()
     }
 
     /// Until the freeze every reply is a single post, and its nonce outlasts the freeze.
@@ -79,12 +92,6 @@ impl Run {
         let successor = self.fleet.cluster().holder_of(BOTS[bot].0).await;
         self.fleet.cluster().thaw(node);
         successor != node
-    }
-
-    async fn freeze_holder(&self, bot: usize) -> &'static str {
-        let node = self.fleet.cluster().holder_of(BOTS[bot].0).await;
-        self.fleet.cluster().freeze(node);
-        node
     }
 
     /// For as long as it takes another node to connect the bot.

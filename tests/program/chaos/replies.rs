@@ -24,13 +24,14 @@ pub enum Shape {
     Loop,
     /// The model's server fails at first.
     Flaky,
-    /// The first attempt says nothing before [`THAW`].
-    Stalled,
-    /// The first attempt says half before it.
+    /// It waits halfway: the first attempt for [`THAW`], and later ones for [`FINISH`].
     Halfway,
+    /// The same, but the first attempt waits before it has said anything.
+    Stalled,
 }
 
 pub const THAW: &str = "thaw";
+pub const FINISH: &str = "finish";
 
 /// With how many questions in a hundred have each.
 pub const SHAPES: [(Shape, u32); 8] = [
@@ -72,15 +73,17 @@ impl Tag {
     }
 
     fn reply(self, bot: usize) -> Vec<Piece> {
-        let is_gated = matches!(self.shape, Shape::Stalled | Shape::Halfway) && self.attempt == 1;
-        let pause = || if is_gated { Piece::Gate(THAW) } else { Piece::Pause(PAUSE) };
-        let paused = |start: String| vec![text(start + " And"), pause(), text(format!(" so ends {self}."))];
+        let pause = match self.shape {
+            Shape::Halfway | Shape::Stalled => Piece::Gate(if self.attempt == 1 { THAW } else { FINISH }),
+            _ => Piece::Pause(PAUSE),
+        };
+        let paused = |start: String| vec![text(start + " And"), pause, text(format!(" so ends {self}."))];
         match self.shape {
             Shape::Flaky if self.attempt == 1 => vec![Piece::Status([429, 503][self.number % 2])],
             Shape::Short | Shape::Both | Shape::Flaky => vec![text(format!("Here is {self}."))],
             Shape::Loop => vec![text(format!("<@{}> what is your view of {self}?", account(partner(bot))))],
-            Shape::Stalled => vec![pause(), text(format!("Here is {self}."))],
-            Shape::Streamed | Shape::Halfway => paused(format!("So begins {self}.")),
+            Shape::Stalled if self.attempt == 1 => vec![Piece::Gate(THAW), text(format!("Here is {self}."))],
+            Shape::Streamed | Shape::Halfway | Shape::Stalled => paused(format!("So begins {self}.")),
             Shape::Long => {
                 let paragraph = |part| {
                     let sentence = |n| format!("This is sentence {n} in part {part} of {self}.");
