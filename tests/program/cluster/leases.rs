@@ -91,7 +91,8 @@ async fn a_node_that_thaws_past_its_lease_does_not_send_the_reply_that_it_had_in
     cluster.node(holder).process().logged(|entry| entry["message"] == "the lease is lost").await;
     cluster.settle().await;
     cluster.ask("Ada, and now?").await;
-    assert_eq!(ever_shown(&cluster, LOBBY), ["Fresh.", "Fresh."]);
+    assert_eq!(cluster.replies_after(LOBBY, asked), ["ada: Fresh."; 2]);
+    assert!(!ever_shown(&cluster, LOBBY).contains(&"Stale.".into()));
     assert_eq!(cluster.reactions(asked), NOTHING);
 }
 
