@@ -7,8 +7,8 @@ use tokio_postgres::{Config, config::Host};
 
 use super::tls::{Mode, Wishes};
 
-const FORM: &str = "write it as postgres://USER:PASSWORD@HOST:PORT/DATABASE, and percent-encode any @, ?, & or % in the \
-                    password";
+const FORM: &str =
+    "write it as postgres://USER:PASSWORD@HOST:PORT/DATABASE, and percent-encode any @, ?, & or % in the password";
 /// Of libpq's parameters, those that are likely to be met.
 const UNSUPPORTED: [&str; 7] = ["sslcrl", "sslcrldir", "sslpassword", "sslsni", "gssencmode", "passfile", "service"];
 const KEEPALIVE: Duration = Duration::from_secs(5);

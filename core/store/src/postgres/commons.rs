@@ -18,7 +18,8 @@ use super::{
 use crate::PostgresStore;
 
 const JOIN: &str = "
-    SELECT epoch, slot, pg_current_snapshot()::text FROM fleet LEFT JOIN join_fleet($1, $2, $3, $4, $5, $6) ON true";
+    SELECT epoch, slot, pg_current_snapshot()::text AS snapshot, clock_timestamp() AS time
+    FROM fleet LEFT JOIN join_fleet($1, $2, $3, $4, $5, $6) ON true";
 const RENEW: &str = "
     UPDATE nodes SET renewed = clock_timestamp() WHERE epoch = $1 AND renewed + lease > clock_timestamp() RETURNING 1";
 const SHORTEST_RENEWAL: Duration = Duration::from_secs(1);
@@ -39,7 +40,7 @@ impl Commons for PostgresStore {
             let row = line.signed(JOIN, &[&ticket, &card.name, &json, &lease.as_secs_f64(), &(MOST_NODES as i32)])?;
             let full = || StoreError::Refused(format!("the cluster has {MOST_NODES} nodes already; stop one of them"));
             let epoch = Epoch(row.try_get::<_, Option<i64>>(0)?.ok_or_else(full)? as u64);
-            Ok((Admitted { epoch, slot: row.try_get::<_, i32>(1)? as u8 }, Bookmark::at(row.try_get(2)?)))
+            Ok((Admitted { epoch, slot: row.try_get::<_, i32>(1)? as u8 }, Bookmark::of(&row)?))
         };
         let (admitted, bookmark) = engine.workers.call(join).await?;
         let epoch = admitted.epoch;

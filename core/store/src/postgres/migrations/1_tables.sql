@@ -54,11 +54,13 @@ CREATE TABLE receipts (
 
 -- No keys: a restore.
 CREATE TABLE shelf_changes (
-    xid xid8 PRIMARY KEY DEFAULT pg_current_xact_id(),
+    xid xid8 NOT NULL DEFAULT pg_current_xact_id(),
     epoch bigint NOT NULL,
     keys bytea[],
     made timestamptz NOT NULL DEFAULT clock_timestamp()
 );
+CREATE INDEX ON shelf_changes (xid);
+CREATE INDEX ON shelf_changes (made);
 
 -- Those too long for a notification.
 CREATE UNLOGGED TABLE letters (

@@ -66,7 +66,7 @@ async fn tls_is_checked_as_sslmode_says_and_the_writable_host_is_found() {
     let (database, ca_file) = (server.database().await, server.require_tls().await);
     let stranger = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&stranger, rcgen::generate_simple_self_signed(["127.0.0.1".into()]).unwrap().cert.pem()).unwrap();
-    // The certificate is not for this name. `hostaddr` says where to connect.
+    // The certificate is not for this name.
     let elsewhere = "localhost";
     for (host, mode, trusted, refusal) in [
         ("127.0.0.1", "disable", None, Some("pg_hba.conf")),

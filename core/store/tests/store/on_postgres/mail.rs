@@ -39,6 +39,11 @@ async fn a_commit_that_began_earlier_and_ended_later_is_not_missed() {
     north.store.shelve(north.epoch, vec![("a/own".into(), None)]).await.unwrap();
     assert_eq!(south.changes().await.keys, ["a/own", "a/slow"]);
     assert_eq!(south.changes().await, ShelfChanges::default());
+
+    // As when the server has crashed, and gives out a transaction id again.
+    database.sql("insert into shelf_changes (xid, epoch, keys) values ('3', 0, '{a/again}')").await;
+    assert_eq!(south.changes().await.keys, ["a/again"]);
+    assert_eq!(south.changes().await, ShelfChanges::default());
 }
 
 #[tokio::test]

@@ -1,5 +1,7 @@
 //! A database that goes away, and answers that never come.
 
+use std::cell::Cell;
+
 use greenroom_rig::Shutdown;
 
 use super::*;
@@ -50,6 +52,38 @@ async fn a_write_that_was_given_up_in_a_black_hole_cannot_land_later() {
     let log = || std::fs::read_to_string(database.server.folder().join("log")).unwrap();
     eventually(async || log().find("the connection has been replaced").ok_or_else(String::new)).await;
     assert_eq!(south.shelved("a/key").await.unwrap(), "newer");
+}
+
+#[tokio::test]
+async fn a_node_that_falls_silent_while_it_excludes_all_writers_is_passed_over() {
+    let database = Database::fresh().await;
+    let relay = database.relay();
+    let (north, south) = (join(relay.url(), "north").await, join(database.url(), "south").await);
+    let gated = "create table gate as select;
+        create or replace function lock_all() returns void language plpgsql as $$ begin
+            perform pg_advisory_xact_lock(lock_space(), 0);
+            while exists (select from gate) loop perform pg_sleep(0.01); end loop;
+        end $$";
+    database.sql(gated).await;
+
+    let (is_over, spent) = (Cell::new(false), Cell::new(0));
+    let contend = async || {
+        while !is_over.get() {
+            assert!(north.spend(u64::MAX).await);
+            spent.set(spent.get() + allowance(0).hold);
+        }
+    };
+    let pass_over = async {
+        until_waiting_for(&database, "PgSleep").await;
+        relay.black_hole();
+        open_gate(&database).await;
+        assert_eq!(south.shelve("a/key", "").await, Ok(()));
+        is_over.set(true);
+        relay.mend();
+    };
+    tokio::join!(join_all((0..8).map(|_| contend())), pass_over);
+    let limit = spent.get() + allowance(0).hold;
+    assert_eq!([south.spend(limit).await, south.spend(limit).await], [true, false]);
 }
 
 #[tokio::test]
