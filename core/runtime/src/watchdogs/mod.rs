@@ -14,7 +14,10 @@ use std::{
 };
 
 pub use concern::Concern;
-use greenroom_domain::{Trouble, ports::StoreResult};
+use greenroom_domain::{
+    Trouble,
+    ports::{StoreError, StoreResult},
+};
 use greenroom_supervise::Address;
 use parking_lot::Mutex;
 pub use watchdog::spec;
@@ -37,17 +40,18 @@ struct Post {
     has_seen_trouble: AtomicBool,
 }
 
-pub struct Watchdogs([Post; Concern::ALL.len()]);
-
-impl Default for Watchdogs {
-    fn default() -> Self {
-        let post =
-            |_| Post { address: Address::new(MAILBOX), alarms: Mutex::default(), has_seen_trouble: false.into() };
-        Self(Concern::ALL.map(post))
-    }
+pub struct Watchdogs {
+    posts: [Post; Concern::ALL.len()],
+    is_node: bool,
 }
 
 impl Watchdogs {
+    pub fn new(is_node: bool) -> Self {
+        let post =
+            |_| Post { address: Address::new(MAILBOX), alarms: Mutex::default(), has_seen_trouble: false.into() };
+        Self { posts: Concern::ALL.map(post), is_node }
+    }
+
     /// No `trouble` means that `subject` is well. A watchdog that is behind misses it; the log has the event itself.
     pub fn observe(&self, concern: Concern, subject: &str, trouble: Option<String>) {
         let post = self.post(concern);
@@ -61,6 +65,8 @@ impl Watchdogs {
 
     pub fn observe_store<T>(&self, result: &StoreResult<T>) {
         match result {
+            // A node joins again by itself, and the lead reports one that does not.
+            Err(StoreError::Fenced) if self.is_node => {}
             Err(error) => {
                 tracing::error!(%error, "the store failed");
                 self.observe(Concern::Store, "the store", Some(error.to_string()));
@@ -109,6 +115,6 @@ impl Watchdogs {
     }
 
     fn post(&self, concern: Concern) -> &Post {
-        &self.0[concern as usize]
+        &self.posts[concern as usize]
     }
 }
