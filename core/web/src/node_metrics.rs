@@ -12,7 +12,7 @@ pub fn describe() {
     describe_counter!("greenroom_database_round_trips_total", "Round trips to the database.");
     describe_counter!("greenroom_database_commits_total", "Transactions that the database committed.");
     describe_counter!("greenroom_database_conflicts_total", "Operations that met another node's and were run again.");
-    describe_histogram!("greenroom_database_seconds", "Time in one operation of the database.");
+    describe_histogram!("greenroom_database_seconds", "Time in one round trip to the database.");
 }
 
 /// A counter that first appears as 1 shows no increase, so the first lapse would go unnoticed.

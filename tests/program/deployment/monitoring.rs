@@ -115,13 +115,19 @@ fn assert_have(series: &[Value], labels: &BTreeSet<String>, query: &str) {
 #[ignore = "needs Prometheus"]
 async fn prometheus_scrapes_a_fleet_and_every_query_finds_its_series() {
     let (studio, _operator) = busy_fleet().await;
-    studio.save("metrics.txt", studio.process().get("/metrics").await.1);
-    let page = fs::File::open(studio.path("metrics.txt")).unwrap();
-    assert_eq!(succeeds(promtool().args(["check", "metrics"]).stdin(page)).await, "");
+    let mut cluster = Cluster::prepare(BINARY, 1, json!({ "cluster": { "lease": "60s" } })).await;
+    cluster.start().await;
+    let fleets: [&Rig; 2] = [&studio, &cluster];
+    for rig in fleets {
+        rig.save("metrics.txt", rig.process().get("/metrics").await.1);
+        let page = fs::File::open(rig.path("metrics.txt")).unwrap();
+        assert_eq!(succeeds(promtool().args(["check", "metrics"]).stdin(page)).await, "");
+    }
 
-    let prometheus = Prometheus::scraping(&studio.process().address).await;
+    let prometheus = Prometheus::scraping(&fleets.map(|rig| rig.process().address.as_str())).await;
     // A rate needs two samples.
-    until("it has scraped twice", async || !prometheus.query("sum_over_time(up[5m]) >= 2").await.is_empty()).await;
+    let scraped_twice = async || prometheus.query("sum_over_time(up[5m]) >= 2").await.len() == fleets.len();
+    until("it has scraped both twice", scraped_twice).await;
     for (query, labels) in dashboard_queries() {
         assert_have(&prometheus.query(&query).await, &labels, &query);
     }

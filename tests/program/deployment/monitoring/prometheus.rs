@@ -21,12 +21,13 @@ pub fn promtool() -> Command {
 }
 
 impl Prometheus {
-    pub async fn scraping(target: &str) -> Self {
+    pub async fn scraping(targets: &[&str]) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let path = |name: &str| folder.path().join(name);
         let settings = committed("deploy/prometheus/prometheus.yml");
-        assert!(settings.contains("127.0.0.1:9464"));
-        fs::write(path("prometheus.yml"), settings.replace("127.0.0.1:9464", target).replace("15s", "1s")).unwrap();
+        assert!(settings.contains(r#"["127.0.0.1:9464"]"#));
+        let settings = settings.replace(r#"["127.0.0.1:9464"]"#, &json!(targets).to_string()).replace("15s", "1s");
+        fs::write(path("prometheus.yml"), settings).unwrap();
         fs::write(path("alerts.yml"), committed("deploy/prometheus/alerts.yml")).unwrap();
 
         let mut command = program("prometheus");
