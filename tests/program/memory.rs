@@ -18,7 +18,7 @@ pub async fn send(rig: &Rig, method: Method, route: &str, body: Value) -> Value 
 }
 
 /// The recalled items in the prompt that answered `question`.
-fn recalled(rig: &Rig, question: &str) -> Vec<String> {
+pub fn recalled(rig: &Rig, question: &str) -> Vec<String> {
     let prompt = rig.model.requests().into_iter().find(|request| request.ends_on(question)).unwrap().lines().join("\n");
     prompt.lines().filter_map(|line| line.strip_prefix("- ")).map(Into::into).collect()
 }

@@ -10,13 +10,13 @@ use super::*;
 const HOUR: i64 = 3_600_000;
 
 /// Ada's schedule `job` in the lobby, which is hourly unless `keys` say otherwise.
-fn job(keys: Value) -> Value {
+pub fn job(keys: Value) -> Value {
     let mut job = json!({ "bot": "ada", "channel": "lobby", "every": "1h", "prompt": "Open the standup." });
     job.as_object_mut().unwrap().extend(keys.as_object().unwrap().clone());
     json!({ "schedules": { "job": job } })
 }
 
-async fn listed(rig: &Rig) -> Value {
+pub async fn listed(rig: &Rig) -> Value {
     rig.process().api("/api/schedules").await["items"][0].clone()
 }
 
@@ -25,7 +25,7 @@ async fn skipped(rig: &Rig, words: &str) {
 }
 
 /// Runs it to its end, and returns what the command printed.
-async fn run(rig: &Rig, name: &str) -> String {
+pub async fn run(rig: &Rig, name: &str) -> String {
     let (code, said, error) = rig.program.output(&["schedule", "run", name]).await;
     assert_eq!(code, 0, "{error}");
     until("the run has ended", async || listed(rig).await["last"]["state"] != "running").await;
@@ -53,7 +53,7 @@ fn age(diary: &mut Value, by: i64) {
 }
 
 /// Waits for a run that comes after the one with this id, and for its end.
-async fn next_run(rig: &Rig, after: &Value) -> Value {
+pub async fn next_run(rig: &Rig, after: &Value) -> Value {
     let has_ended = async || {
         let last = &listed(rig).await["last"];
         last["id"] != *after && last["state"] == "answered"

@@ -9,7 +9,7 @@ use super::*;
 const REFUSED: &str = "only an operator can use this command";
 
 /// Returns once `bot` has the commands, and no other bot does.
-async fn held_by(rig: &Rig, bot: u64) {
+pub async fn held_by(rig: &Rig, bot: u64) {
     let is_alone =
         |stage: &greenroom_stage::Stage| BOTS.iter().all(|(_, id)| stage.commands(*id).is_empty() != (*id == bot));
     rig.stage.wait_until(DEADLINE, is_alone).await.unwrap();
@@ -28,7 +28,7 @@ async fn tell_as(rig: &Rig, channel: u64, person: u64, line: &str) -> String {
     answer.text
 }
 
-async fn tell(rig: &Rig, line: &str) -> String {
+pub async fn tell(rig: &Rig, line: &str) -> String {
     tell_as(rig, LOBBY, OPERATOR, line).await
 }
 
@@ -37,7 +37,7 @@ async fn offered(rig: &Rig, person: u64, line: &str) -> Vec<String> {
 }
 
 #[track_caller]
-fn says(answer: String, words: &str) -> String {
+pub fn says(answer: String, words: &str) -> String {
     assert!(answer.contains(words), "wanted {words:?} in:\n{answer}");
     answer
 }

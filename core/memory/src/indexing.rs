@@ -119,7 +119,14 @@ impl Library {
             return Ok(false);
         }
         // Nodes take turns by the batch, and each first sees what the last has embedded.
-        let _turn = self.backstage.lock("memory/embedding").await?;
+        let _turn = match self.backstage.lock("memory/embedding").await {
+            // Another has been at it all this while, which is no trouble.
+            Err(StoreError::Unavailable(_)) => {
+                sleep(FIRST_PAUSE).await;
+                return Ok(true);
+            }
+            turn => turn?,
+        };
         self.keep_up().await?;
         let model = identity(&opened.spec);
         let (era, waiting): (u64, Vec<Spot>) = {

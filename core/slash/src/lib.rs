@@ -98,7 +98,7 @@ impl Feature for Slash {
     }
 
     async fn asked(&self, question: Value) -> Result<Value, String> {
-        peers::answer(&self.desk, question).await
+        peers::answer(&self.desk, question).await.map_err(|why| self.desk.backstage.redactor().mask(&why))
     }
 
     /// The application's other commands are left to whoever registered them. With no room, Discord tells the person

@@ -22,7 +22,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use self::{
-    rules::{admit, describe, list, pick, sources},
+    rules::{admit, describe, list, pick, sha256, sources},
     source::Source,
 };
 use crate::context::Call;
@@ -40,7 +40,7 @@ pub struct Personas {
     one_at_a_time: tokio::sync::Mutex<()>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Change {
     text: String,
@@ -60,7 +60,7 @@ impl Feature for Personas {
     }
 
     async fn asked(&self, question: Value) -> Result<Value, String> {
-        self.write_as_asked(question).await.map_err(|error| error.to_string())
+        self.write_as_asked(question).await.map_err(|error| self.backstage.redactor().mask(&error.to_string()))
     }
 
     async fn serve(&self, request: &ApiRequest) -> Option<ApiResult> {
@@ -121,7 +121,7 @@ impl Personas {
     }
 
     /// What was there is recorded first. A text that breaks the fleet, or cannot be recorded, is taken back.
-    /// Nothing is recorded if what was there is one of the texts `on_record`.
+    /// Nothing is recorded if what was there has one of the digests `on_record`.
     async fn write(
         &self,
         fleet: &Fleet,
@@ -135,7 +135,7 @@ impl Personas {
         admit(source, &found, &text, change.if_sha256)?;
         let record = |text: &str, actor: &str| {
             let call = Call::put(&document(source)).json(json!({ "text": text, "actor": actor }));
-            let is_news = !on_record.contains(&found);
+            let is_news = !on_record.contains(&sha256(&found));
             async move { if is_news { self.ask(call).await } else { Ok(Value::Null) } }
         };
         let mut recorded = if found.is_empty() { Value::Null } else { record(&found, FOUND).await? };

@@ -57,6 +57,6 @@ pub fn describe(fleet: &Fleet, source: &Source, text: &str) -> Value {
     described
 }
 
-fn sha256(text: &str) -> String {
+pub fn sha256(text: &str) -> String {
     format!("{:x}", Sha256::digest(text))
 }

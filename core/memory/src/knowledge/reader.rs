@@ -1,13 +1,17 @@
 //! Which node of a cluster reads its folder. The first that has any file does, until it stops or has none, so the
 //! knowledge does not swing between folders that differ. A node without files removes only what it read itself.
 
-use std::{path::Path, sync::Arc};
+use std::{path::Path, sync::Arc, time::Duration};
 
 use greenroom_domain::ports::StoreResult;
 use greenroom_turn::Lock;
+use tokio::time::timeout;
 
 use super::{disk, patiently};
 use crate::{keys, library::Library};
+
+/// A node that does not get it asks again at its next pass.
+const WAIT_FOR_DUTY: Duration = Duration::from_secs(5);
 
 impl Library {
     /// `duty` is kept between passes. Returns false if the store failed, so that it must be tried again.
@@ -25,8 +29,9 @@ impl Library {
             if !self.may_read(node, folder).await? {
                 return Ok(());
             }
-            let lock = self.backstage.lock("memory/knowledge").await?;
-            // The wait may have been as long as another node's life.
+            let Ok(lock) = timeout(WAIT_FOR_DUTY, self.backstage.lock("memory/knowledge")).await else { return Ok(()) };
+            let lock = lock?;
+            // Another node may have read its folder meanwhile.
             if !self.may_read(node, folder).await? {
                 return Ok(());
             }
@@ -43,10 +48,20 @@ impl Library {
 
     async fn may_read(self: &Arc<Self>, node: &str, folder: Option<&Path>) -> StoreResult<bool> {
         self.keep_up().await?;
-        if has_files(folder).await {
-            return Ok(true);
+        if !self.has_knowledge() {
+            return Ok(has_files(folder).await);
         }
-        Ok(self.has_knowledge() && self.read::<String>(keys::READER.into()).await?.is_none_or(|reader| reader == node))
+        Ok(match self.read::<String>(keys::READER.into()).await? {
+            Some(reader) if reader == node => true,
+            Some(other) => !self.is_running(&other) && has_files(folder).await,
+            // It was read on one machine, and goes only with the key.
+            None => folder.is_none() || has_files(folder).await,
+        })
+    }
+
+    fn is_running(&self, node: &str) -> bool {
+        let cluster = self.backstage.control().and_then(|control| control.status().cluster);
+        cluster.is_some_and(|cluster| cluster.nodes.iter().any(|it| it.name == node))
     }
 
     fn has_knowledge(&self) -> bool {

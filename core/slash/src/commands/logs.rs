@@ -30,13 +30,17 @@ pub struct Search {
 }
 
 pub async fn show(request: &Request<'_>) -> Answer {
+    let containing = request.option("containing").unwrap_or_default();
     let search = Search {
         least: label(request.choice("level", &LEVELS, label)?.unwrap_or(LogLevel::Info)).into(),
-        wanted: request.option("containing").unwrap_or_default().to_lowercase(),
+        wanted: containing.to_lowercase(),
         count: request.number("lines").unwrap_or(USUAL_LINES) as usize,
     };
     let (mut found, mut missing) = (search.in_own_log(request.desk), String::new());
-    for (node, answer) in ask_others::<Vec<(UnixMs, String)>>(request.desk, Question::Logs(search.clone())).await {
+    // It passes through the database.
+    let question =
+        Question::Logs(Search { wanted: request.redactor.mask(containing).to_lowercase(), ..search.clone() });
+    for (node, answer) in ask_others::<Vec<(UnixMs, String)>>(request.desk, question).await {
         match answer {
             Ok(theirs) => {
                 found.extend(theirs);
