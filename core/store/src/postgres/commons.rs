@@ -8,9 +8,8 @@ use serde::Serialize;
 use tokio_postgres::{Row, types::FromSqlOwned};
 
 use super::{
-    dial::STEP,
     fault::{Fault, Tried},
-    line::{Line, count_commit},
+    line::Line,
     listen::Listener,
     number, roll,
     shelf_log::Bookmark,
@@ -20,9 +19,6 @@ use crate::PostgresStore;
 const JOIN: &str = "
     SELECT epoch, slot, pg_current_snapshot()::text AS snapshot, clock_timestamp() AS time
     FROM fleet LEFT JOIN join_fleet($1, $2, $3, $4, $5, $6) ON true";
-const RENEW: &str = "
-    UPDATE nodes SET renewed = clock_timestamp() WHERE epoch = $1 AND renewed + lease > clock_timestamp() RETURNING 1";
-const SHORTEST_RENEWAL: Duration = Duration::from_secs(1);
 
 /// Of whoever joined last.
 pub struct Membership {
@@ -42,6 +38,7 @@ impl Commons for PostgresStore {
             let epoch = Epoch(row.try_get::<_, Option<i64>>(0)?.ok_or_else(full)? as u64);
             Ok((Admitted { epoch, slot: row.try_get::<_, i32>(1)? as u8 }, Bookmark::of(&row)?))
         };
+        engine.renewer.connect().await?;
         let (admitted, bookmark) = engine.workers.call(join).await?;
         let epoch = admitted.epoch;
         let listener = Listener::start(&engine.database, epoch, engine.mailbox.clone(), self.news.clone())?;
@@ -51,20 +48,7 @@ impl Commons for PostgresStore {
 
     async fn renew(&self, epoch: Epoch) -> StoreResult<()> {
         let lease = self.engine.membership.lock().as_ref().map_or(Duration::ZERO, |joined| joined.lease);
-        let renew = move |line: &mut Line| match line.query(RENEW, &[&number(epoch)])?.is_empty() {
-            true => Err(StoreError::Fenced.into()),
-            false => Ok(()),
-        };
-        // A connection that died while it was idle does not count as the attempt.
-        let attempt = move |line: &mut Line| match (line.is_open(), line.once(renew)) {
-            (true, Err(StoreError::Unavailable(_))) => line.once(renew),
-            (_, renewed) => renewed,
-        };
-        self.engine
-            .renewer
-            .run_within((lease / 4).clamp(SHORTEST_RENEWAL, STEP), attempt)
-            .await
-            .inspect(|()| count_commit())
+        self.engine.renewer.renew(epoch, lease).await
     }
 
     async fn leave(&self, epoch: Epoch) -> StoreResult<()> {

@@ -70,7 +70,9 @@ pub struct DatabaseFacts {
 
 /// It fails as `connect` would, except that a server that takes no writes is described.
 pub async fn examine(spec: &DatabaseSpec) -> StoreResult<DatabaseFacts> {
-    let look = async |database| Pool::run_apart(&Arc::new(database), |line| line.once(facts)).await;
+    let look = async |database| {
+        Pool::run_apart(&Arc::new(database), |line| line.connect_promptly().and_then(|()| line.once(facts))).await
+    };
     match look(Database::of(spec)?).await {
         Err(error) if error.to_string().contains(READ_ONLY) => look(Database::of(spec)?.or_read_only()).await,
         facts => facts,

@@ -29,6 +29,7 @@ const SETTINGS: &str = "
 const TAKE_OVER: &str = "
     INSERT INTO receipts (line, connection) VALUES ($1, $2) ON CONFLICT (line)
     DO UPDATE SET connection = $2, used = DEFAULT WHERE receipts.connection <= $2 RETURNING call";
+const FIRST_CONNECTIONS: usize = 3;
 const FIRST_PAUSE: Duration = Duration::from_millis(20);
 const LONGEST_PAUSE: Duration = Duration::from_millis(250);
 
@@ -104,6 +105,17 @@ impl Line {
 
     pub fn is_open(&self) -> bool {
         self.open.is_some()
+    }
+
+    /// For the first connection. A refusal is final, but silence may only be a busy machine.
+    pub fn connect_promptly(&mut self) -> StoreResult<()> {
+        for _ in 1..FIRST_CONNECTIONS {
+            match self.once(Self::connect) {
+                Err(error) if error.to_string().contains(SILENT) => {}
+                settled => return settled,
+            }
+        }
+        self.once(Self::connect)
     }
 
     pub fn connect(&mut self) -> Tried<()> {

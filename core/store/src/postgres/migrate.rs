@@ -17,7 +17,7 @@ pub const SCHEMA_VERSION: u32 = MIGRATIONS.len() as u32;
 const OLDEST_SERVER: i32 = 14;
 
 pub fn prepare(line: &mut Line) -> StoreResult<()> {
-    line.once(Line::connect)?;
+    line.connect_promptly()?;
     line.persist(|line| {
         if checked_version(line)? < Some(SCHEMA_VERSION) {
             migrate(line)?;

@@ -19,6 +19,7 @@ mod migrate;
 mod pool;
 mod post;
 mod reading;
+mod renewer;
 mod roll;
 mod shelf_log;
 mod tls;
@@ -33,7 +34,9 @@ use greenroom_domain::{
 };
 use parking_lot::Mutex;
 
-use self::{cache::Cache, commons::Membership, dial::Database, mailbox::Mailbox, pool::Pool, post::Post};
+use self::{
+    cache::Cache, commons::Membership, dial::Database, mailbox::Mailbox, pool::Pool, post::Post, renewer::Renewer,
+};
 pub use self::{
     examine::{DatabaseFacts, examine},
     migrate::SCHEMA_VERSION,
@@ -54,7 +57,7 @@ pub struct Postgres {
     workers: Pool,
     /// For short questions.
     lookouts: Pool,
-    renewer: Pool,
+    renewer: Renewer,
     post: Arc<Post>,
     mailbox: Arc<Mailbox>,
     cache: Arc<Cache>,
@@ -70,7 +73,7 @@ impl Postgres {
         Ok(Self {
             workers,
             lookouts: Pool::start(&database, LOOKOUTS)?,
-            renewer: Pool::start(&database, 1)?,
+            renewer: Renewer::start(&database)?,
             post: Arc::new(Post::new(Pool::start(&database, 1)?)),
             mailbox: Arc::default(),
             cache: Arc::default(),
