@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use super::*;
 
 /// Ada is the agent. No turn is long enough for a ping, unless `patch` says so.
-async fn prepare(patch: Value) -> Rig {
+pub async fn prepare(patch: Value) -> Rig {
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/peers/agent.py");
     let mut rig = Rig::prepare(BINARY, json!({})).await;
     std::fs::create_dir(rig.path("agent")).unwrap();
@@ -54,23 +54,23 @@ fn prompts(rig: &Rig) -> Vec<String> {
     received(rig, "session/prompt").iter().map(text).collect()
 }
 
-fn workspaces(rig: &Rig) -> Vec<PathBuf> {
+pub fn workspaces(rig: &Rig) -> Vec<PathBuf> {
     received(rig, "start").iter().map(|start| start["params"]["cwd"].as_str().unwrap().into()).collect()
 }
 
 /// Its children in the order of starting, and then what they started.
-fn processes(rig: &Rig) -> Vec<u64> {
+pub fn processes(rig: &Rig) -> Vec<u64> {
     let (children, strays) = (received(rig, "start"), received(rig, "stray"));
     let ids = children.iter().map(|child| &child["pid"]).chain(strays.iter().map(|stray| &stray["params"]));
     ids.map(|id| id.as_u64().unwrap()).collect()
 }
 
-fn is_running(process: u64) -> bool {
+pub fn is_running(process: u64) -> bool {
     let listed = std::process::Command::new("ps").args(["-o", "stat=", "-p", &process.to_string()]).output().unwrap();
     listed.stdout.trim_ascii().first().is_some_and(|state| *state != b'Z')
 }
 
-async fn all_end(rig: &Rig) {
+pub async fn all_end(rig: &Rig) {
     assert!(!processes(rig).is_empty());
     until("the agent's processes have ended", async || !processes(rig).into_iter().any(is_running)).await;
 }

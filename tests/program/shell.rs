@@ -24,7 +24,7 @@ fn with_shell(mut keys: Value) -> Value {
 }
 
 /// The shell's answer to `message`, once it holds `words`.
-async fn shows(rig: &Rig, message: u64, words: &str) -> Message {
+pub async fn shows(rig: &Rig, message: u64, words: &str) -> Message {
     rig.posted(LOBBY, |post| post.reply_to() == Some(message) && post.text.contains(words)).await
 }
 
@@ -33,21 +33,21 @@ async fn run(rig: &Rig, line: &str) -> String {
     rig.posted(LOBBY, |post| post.reply_to() == Some(asked) && post.buttons.is_empty()).await.text
 }
 
-fn runs(rig: &Rig) -> usize {
+pub fn runs(rig: &Rig) -> usize {
     fs::read_to_string(rig.path("ran")).map_or(0, |lines| lines.lines().count())
 }
 
 /// A named pipe, `alive`, for a command and all that it starts to hold open.
-async fn lifeline(rig: &Rig) -> pipe::Receiver {
+pub async fn lifeline(rig: &Rig) -> pipe::Receiver {
     assert!(tokio::process::Command::new("mkfifo").arg(rig.path("alive")).status().await.unwrap().success());
     pipe::OpenOptions::new().open_receiver(rig.path("alive")).unwrap()
 }
 
-async fn all_have_ended(mut lifeline: pipe::Receiver) {
+pub async fn all_have_ended(mut lifeline: pipe::Receiver) {
     tokio::time::timeout(DEADLINE, lifeline.read_to_end(&mut Vec::new())).await.unwrap().unwrap();
 }
 
-const LINGERS: &str = "!exec 3> alive; echo x >> ran; sleep 600 & echo started; wait";
+pub const LINGERS: &str = "!exec 3> alive; echo x >> ran; sleep 600 & echo started; wait";
 
 #[tokio::test]
 async fn a_command_shows_its_output_and_status_and_is_audited() {
