@@ -2,7 +2,9 @@ import { drain, liftDrain } from "../actions.js";
 import { h } from "../dom.js";
 import { fleet } from "../fleet.js";
 import { counted, number, relative, seconds, some } from "../format.js";
-import { badge, botLabel, botList, button, chip, empty, faint, link, paging, panel, prose, stat, table } from "../widgets.js";
+import {
+  badge, botLabel, botList, button, chip, empty, faint, link, paging, panel, prose, stat, table,
+} from "../widgets.js";
 
 const TROUBLES_SHOWN = 3;
 /** @type {Record<ClusterNode["state"], Tone>} */
@@ -14,12 +16,13 @@ export default function nodesPage(view) {
   return () => {
     const { cluster, bots } = fleet.status;
     if (!cluster) {
-      return panel(null, null, empty("nodes", "This fleet runs on one machine", "With `cluster` in the file, several share it."));
+      const hint = "With `cluster` in the file, several share it.";
+      return panel(null, null, empty("nodes", "This fleet runs on one machine", hint));
     }
     const unplaced = bots.filter((bot) => !bot.node);
     const title = cluster.cut_off ? "Nodes and leases, as last seen" : "Nodes and leases";
     return [
-      figures(cluster, bots.length, unplaced.length),
+      !cluster.cut_off && figures(cluster, bots.length, unplaced.length),
       panel(title, null, pagedNodes(cluster.nodes, (page) => nodeTable(cluster, page))),
       unplaced.length > 0 && panel("Bots that no node holds", null, pagedBots(unplaced, unplacedTable)),
     ];
@@ -37,7 +40,7 @@ function figures({ nodes, lease_seconds }, bots, unplaced) {
     stat("Nodes up", share(count("up"), nodes.length), `${count("late")} late, ${count("draining")} draining`),
     stat("Bots placed", share(number(bots - unplaced), bots), `${number(unplaced)} waiting`, link("bots")),
     stat("Lease", seconds(lease_seconds), "then a silent node's bots move"),
-    stat("Files", differing ? "Differ" : "Alike", differing ? `on ${counted(differing, "other node")}` : "on every node"),
+    stat("Files", differing ? "Differ" : "Alike", `on ${differing ? counted(differing, "other node") : "every node"}`),
   );
 }
 
@@ -51,10 +54,10 @@ function nodeTable(cluster, page) {
   };
   return table(page, (node) => node.fence, [
     ["Node", identity, "lead"],
-    ["State", ({ state, is_self }) => (is_self && cluster.cut_off ? badge("cut off", "bad") : badge(state, TONES[state]))],
+    ["State", (it) => (it.is_self && cluster.cut_off ? badge("cut off", "bad") : badge(it.state, TONES[it.state]))],
     ["Bots", held],
     ["Fence", (node) => node.fence, "figure"],
-    ["Lease left", (node) => `${node.lease_left_seconds.toFixed(1)} s`, "figure"],
+    ["Lease left", (node) => (cluster.cut_off ? "unknown" : `${node.lease_left_seconds.toFixed(1)} s`), "figure"],
     ["Release", (node) => h("div.lines", {}, node.release, faint(`generation ${node.generation}`))],
     ["Controls", control, "controls"],
   ]);
@@ -78,10 +81,10 @@ function identity({ name, is_self, leads, up_seconds, differs, has_rejected_relo
 }
 
 /** @param {ClusterNode} node */
-const held = ({ name, bots }) =>
-  bots.length
-    ? h("div.lines", {}, h("a", { href: link("bots", { node: name }) }, counted(bots.length, "bot")), faint(botList(bots, 2)))
-    : faint("none");
+function held({ name, bots }) {
+  const all = h("a", { href: link("bots", { node: name }) }, counted(bots.length, "bot"));
+  return bots.length ? h("div.lines", {}, all, faint(botList(bots, 2))) : faint("none");
+}
 
 /** @param {BotStatus[]} page */
 const unplacedTable = (page) =>
