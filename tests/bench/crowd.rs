@@ -9,10 +9,11 @@ use std::{
     time::Duration,
 };
 
+use greenroom_rig::DEADLINE;
 use greenroom_stage::{Activity, RateLimit};
 use tokio::{
     sync::broadcast,
-    time::{Instant, timeout_at},
+    time::{Instant, timeout, timeout_at},
 };
 
 use crate::{
@@ -73,5 +74,15 @@ impl<'a> Crowd<'a> {
             }
         }
         waits
+    }
+
+    /// Asks no more, and waits for the answers that are owed. Returns how many have come in all.
+    pub async fn disperse(mut self) -> usize {
+        while !self.awaited.is_empty() {
+            let activity = timeout(DEADLINE, self.feed.recv()).await.expect("every question is answered");
+            let seat = Seat::answered_in(&activity.expect("the harness keeps up with the stage"));
+            self.answered += usize::from(seat.is_some_and(|seat| self.awaited.remove(&seat).is_some()));
+        }
+        self.answered
     }
 }

@@ -14,14 +14,14 @@ use super::{
 use crate::{
     crowd::{Crowd, LAYOUT, OFFERED_PER_SECOND},
     latency::{lone_replies, warm_up},
-    report::{Target, median, millis, row},
-    scene::Layout,
+    report::{Target, median, row},
+    scene::{Layout, await_quiet},
 };
 
 /// Each with its number of nodes. The first is the baseline.
 const SET_UPS: [(&str, usize); 3] = [("sled", 0), ("PostgreSQL, one node", 1), ("PostgreSQL, three nodes", 3)];
 const ALLOWED: Duration = Duration::from_millis(10);
-const WARM_UP: Duration = Duration::from_secs(3);
+const WARM_UP: Duration = Duration::from_secs(2);
 const WINDOW: Duration = Duration::from_secs(8);
 
 async fn start(server: &Postgres, count: usize, layout: Layout) -> Nodes {
@@ -46,28 +46,32 @@ pub async fn lone_turns(server: &Postgres) -> Vec<(Work, Work)> {
 }
 
 pub async fn report(server: &Postgres, lone: Vec<(Work, Work)>, idle_fleet: Work) {
-    let (mut rates, mut waits, mut loaded) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut rates, mut loaded) = (Vec::new(), Vec::new());
     for (_, count) in SET_UPS {
         let nodes = start(server, count, LAYOUT).await;
-        let mut crowd = Crowd::gather(&nodes.scene, &nodes.processes()).await;
-        crowd.talk(WARM_UP, usize::MAX).await;
+        load(&nodes, WARM_UP).await;
+        // From quiet to quiet, so that no work is counted without its turn.
         let meter = Meter::read(&nodes).await;
-        // What was answered during the reading belongs to the time before it.
-        crowd.talk(Duration::from_millis(100), usize::MAX).await;
-        let mut times = crowd.talk(WINDOW, usize::MAX).await;
-        assert!(!times.is_empty(), "no reply came for {WINDOW:?}");
-        let ((work, seconds), rate) = (meter.since(&nodes).await, times.len() as f64 / WINDOW.as_secs_f64());
-        loaded.push(work.per(rate * seconds));
-        rates.push(format!("{rate:.0}/s"));
-        waits.push(millis(median(&mut times)));
+        let (turns, time) = load(&nodes, WINDOW).await;
+        loaded.push(meter.since(&nodes).await.0.per(turns));
+        rates.push(format!("{:.0}/s", turns / time.as_secs_f64()));
     }
     println!("\n| Measure | {} |\n|---|---|---|---|", SET_UPS.map(|(name, _)| name).join(" | "));
     println!("| Replies completed, of {OFFERED_PER_SECOND}/s offered | {} |", rates.join(" | "));
-    println!("| … message to reply | {} |", waits.join(" | "));
     rows("A turn under that load", loaded.into_iter().map(Some));
     rows("A lone turn", lone.iter().map(|works| Some(works.0)));
     rows("An idle second, 3 bots", lone.iter().map(|works| Some(works.1)));
     rows(&format!("An idle second, {} bots", spread::BOTS), [None, None, Some(idle_fleet)].into_iter());
+}
+
+/// Asks for `span`. Returns the number of turns, and the time until the last had ended.
+async fn load(nodes: &Nodes, span: Duration) -> (f64, Duration) {
+    let mut crowd = Crowd::gather(&nodes.scene, &nodes.processes()).await;
+    let began = crowd.began;
+    crowd.talk(span, usize::MAX).await;
+    let (turns, time) = (crowd.disperse().await, began.elapsed());
+    await_quiet(&nodes.processes()).await;
+    (turns as f64, time)
 }
 
 fn rows(subject: &str, works: impl Iterator<Item = Option<Work>> + Clone) {
