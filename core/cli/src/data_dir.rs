@@ -47,6 +47,10 @@ pub fn lock_for_node(data_dir: &Path) -> anyhow::Result<File> {
     }
 }
 
+pub fn has_only_held_nodes(data_dir: &Path) -> bool {
+    data_dir.join(NODE_LOCK).exists() && !store_in(data_dir).exists()
+}
+
 pub fn in_use(data_dir: &Path) -> String {
     format!("another process is running from {}; stop it, or give this one its own `data_dir`", data_dir.display())
 }

@@ -50,8 +50,14 @@ impl Home {
 
     /// It is an error, and no reason to use sled, if the file may have a `cluster` that cannot be read.
     pub fn cluster(&self) -> anyhow::Result<Option<ClusterSpec>> {
-        greenroom_config::read_cluster(&self.file, &|name| std::env::var(name).ok())
-            .map_err(|why| anyhow!("cannot tell from {} which database the fleet has: {why}", self.file.display()))
+        let unsure = |why| anyhow!("cannot tell from {} which database the fleet has: {why}", self.file.display());
+        match greenroom_config::read_cluster(&self.file, &|name| std::env::var(name).ok()).map_err(unsure)? {
+            // As when a save has left the file empty, or cut it short.
+            None if data_dir::has_only_held_nodes(&self.data_dir) && self.fleet().is_none() => {
+                Err(unsure("it is invalid, and a node has run from its `data_dir`; `greenroom check` says why".into()))
+            }
+            cluster => Ok(cluster),
+        }
     }
 
     pub fn running(&self) -> anyhow::Result<Option<Client>> {

@@ -36,7 +36,7 @@ fn node(node: &NodeStatus) -> Vec<Finding> {
     let name = &node.name;
     let warns = |message: &str| CHECK.warns(format!("node {name}"), message);
     let mut findings = Vec::from_iter(match node.state {
-        NodeState::Up => None,
+        NodeState::Up | NodeState::Starting => None,
         NodeState::Late => Some(
             warns("it has missed renewals, and loses its bots when its lease ends")
                 .remedy("see whether it is running, and can reach the database"),
@@ -95,5 +95,33 @@ pub fn excuse_pinned(findings: &mut [Finding], fleet: &Fleet, here: Option<&str>
             finding.verdict = Verdict::Warning;
             finding.remedy = Some(format!("only {} needs it, so run `greenroom doctor` there", some_of(nodes)));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use greenroom_domain::{Secret, spec::*};
+
+    use super::*;
+
+    #[test]
+    fn a_pinned_bots_program_has_to_work_only_on_its_node() {
+        let verdict = |pin: Option<&str>, here| {
+            let model = ModelChoice { model: "mock".into(), settings: ModelSettings::default() };
+            let mut ada = BotSpec { node: pin.map(Into::into), ..BotSpec::new("ada", "T", Secret::new("t"), model) };
+            ada.tools.listed.push(ToolListing { group: "notes".into(), name: None });
+            let mut fleet = Fleet { bots: vec![ada.into()], ..Fleet::default() };
+            let launch = Launch { command: vec!["absent".into()], folder: ".".into(), env: Environment::new() };
+            let server = McpServerSpec { transport: McpTransport::Stdio(launch), timeout: Duration::from_secs(1) };
+            fleet.tools.servers.insert("notes".into(), server);
+            let mut findings = [Check::McpServers.fails("mcp_servers.notes", "it is not installed")];
+            excuse_pinned(&mut findings, &fleet, Some(here));
+            findings[0].verdict
+        };
+        assert_eq!(verdict(Some("north"), "south"), Verdict::Warning);
+        assert_eq!(verdict(Some("north"), "north"), Verdict::Failure);
+        assert_eq!(verdict(None, "south"), Verdict::Failure);
     }
 }

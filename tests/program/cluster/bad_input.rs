@@ -17,6 +17,8 @@ async fn all_refuse(rig: &Rig, words: &str, password: &str) {
     }
     let log = std::fs::read_to_string(rig.path("run.log")).unwrap();
     assert!(log.contains(words) && !log.contains(password), "{log}");
+    rig.save("fleet.yaml", "");
+    refuses(rig, &["out"], "a node has run from its `data_dir`").await;
     assert!(!rig.path("data/store").exists());
 }
 

@@ -44,9 +44,15 @@ async fn of_cluster(home: &Home) -> anyhow::Result<FleetStatus> {
         Reach::Running(client) => return client.status().await,
         Reach::Direct(stores) => stores,
     };
-    let status = roll::status(&stores, home.fleet().as_ref()).await?;
+    let fleet = home.fleet();
+    let status = roll::status(&stores, fleet.as_ref()).await?;
     let status = status.context("no node of the cluster is running; start one with `greenroom run`")?;
     complain("No node runs from this `data_dir`. This is what the nodes have told the database.");
+    if fleet.is_none() {
+        complain(
+            "The file here is invalid, so the nodes' files are compared with the lead's; `greenroom check` says why.",
+        );
+    }
     Ok(status)
 }
 

@@ -96,7 +96,7 @@ bots:
   bram: {{ token_env: BRAM_TOKEN, voice: {{ tts: say, voice: b }}, node: {bram} }}"
         ))
     };
-    assert_eq!(voiced("any").fleet().pins()[&"bram".into()], "north");
+    assert_eq!(voiced("any").fleet().pins()["bram"], "north");
     voiced("south").refuses(12, "bots.bram is pinned to `south` and bots.ada to `north`");
 }
 
