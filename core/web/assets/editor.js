@@ -4,6 +4,7 @@ import { explain, isRefusal } from "./api.js";
 import { conflict } from "./conflict.js";
 import { confirmed, dialog, toast } from "./dialog.js";
 import { h } from "./dom.js";
+import { fleet } from "./fleet.js";
 import { counted } from "./format.js";
 import { View } from "./view.js";
 import { ago, badge, button, empty, faint, loaded, notice, prose } from "./widgets.js";
@@ -82,6 +83,9 @@ export function editor(view, { name, placeholder, read, write, history }) {
     if (!failure) return null;
     if (!isRefusal(failure, 409) || now.version === draft?.version)
       return notice("bad", ["Not saved. ", prose(explain(failure))]);
+    // This node has the text, and another refused it.
+    if (fleet.status.cluster && now.text.trim() === draft?.text.trim())
+      return notice("bad", prose(explain(failure)), button("Save again", () => save(now.version)));
     return conflict(now.text, [
       button("Replace it with mine", () => save(now.version), { look: "danger" }),
       button("Discard mine", discard),

@@ -15,7 +15,7 @@ interface BotStatus {
 }
 interface Trouble { watchdog: string; subject: string; text: string }
 interface ClusterNode {
-  name: string; fence: number; release: string; generation: number; state: "up" | "late" | "draining";
+  name: string; fence: number; release: string; generation: number; state: "up" | "late" | "draining" | "starting";
   is_self: boolean; leads: boolean; up_seconds: number; lease_left_seconds: number;
   bots: string[]; differs: string[]; has_rejected_reload: boolean; troubles: Trouble[];
 }

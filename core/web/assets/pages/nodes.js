@@ -8,7 +8,7 @@ import {
 
 const TROUBLES_SHOWN = 3;
 /** @type {Record<ClusterNode["state"], Tone>} */
-const TONES = { up: "good", late: "bad", draining: "warn" };
+const TONES = { up: "good", late: "bad", draining: "warn", starting: "warn" };
 
 /** @type {Page} */
 export default function nodesPage(view) {
