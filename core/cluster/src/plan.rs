@@ -16,7 +16,7 @@ use greenroom_domain::{
     ports::{Epoch, Roll},
 };
 
-use crate::timing::{is_late, settle_within};
+use crate::timing::{is_late, is_starting, settle_within};
 
 pub type Plan = BTreeMap<BotKey, Placement>;
 
@@ -111,9 +111,17 @@ fn unit<'a>(roll: &Roll, offered: &Offered, bots: Vec<&'a BotKey>) -> Unit<'a> {
     let most = (0..roll.nodes.len()).map(offers).max().unwrap_or(0);
     let able = || (0..roll.nodes.len()).filter(|&node| offers(node) == most);
     let is_draining = |node: usize| roll.nodes[node].card.is_draining;
-    let takers: Vec<usize> = able().filter(|&node| !is_draining(node) && !is_late(&roll.nodes[node])).collect();
+    let is_awake = |node: usize| !is_late(&roll.nodes[node]) && !is_starting(&roll.nodes[node]);
+    let is_fit = |node: usize| is_awake(node) && !is_draining(node);
+    let mut takers: Vec<usize> = able().filter(|&node| is_fit(node)).collect();
     let keepers = able().filter(|&node| holds(node) > 0 && (!is_draining(node) || takers.is_empty()));
     let home = keepers.max_by_key(|&node| (holds(node), Reverse(node)));
+    if takers.is_empty() && home.is_none() {
+        // A draining node takes back what it had kept, but not the bots of nodes that are shutting down beside it.
+        let leases = || bots.iter().filter_map(|bot| roll.leases.get(*bot));
+        let had = |node: usize| leases().any(|lease| lease.node == roll.nodes[node].card.name);
+        takers.extend(able().filter(|&node| is_awake(node) && (had(node) || (0..roll.nodes.len()).any(is_fit))));
+    }
     Unit { bots, takers, home, planned: None }
 }
 

@@ -21,3 +21,8 @@ pub fn settle_within(lease: Duration) -> Duration {
 pub fn is_late(node: &Enrolled) -> bool {
     node.silence > settle_within(node.lease)
 }
+
+/// It has joined and is still reading its state, so it would leave a bot waiting. Its first round brings its first report.
+pub fn is_starting(node: &Enrolled) -> bool {
+    node.report.generation == 0
+}

@@ -9,7 +9,7 @@ use greenroom_domain::{
 
 use crate::{
     plan::{Plan, logins_in_use, plan},
-    timing::is_late,
+    timing::{is_late, is_starting},
 };
 
 pub struct View {
@@ -44,7 +44,7 @@ impl View {
     }
 
     pub fn lead(&self) -> Option<&Enrolled> {
-        self.roll.nodes.iter().min_by_key(|node| (is_late(node), node.card.is_draining, node.epoch))
+        self.roll.nodes.iter().min_by_key(|node| (is_late(node), is_starting(node), node.card.is_draining, node.epoch))
     }
 
     pub fn holder(&self, bot: &BotKey) -> Option<&Enrolled> {
@@ -65,10 +65,12 @@ impl View {
         self.roll.leases.iter().filter(move |(_, lease)| lease.holder == epoch).map(|(bot, _)| bot)
     }
 
-    /// The bots that are planned for a node, and that no other still holds.
-    pub fn awaited_by(&self, epoch: Epoch) -> impl Iterator<Item = &BotKey> {
-        let is_free = move |bot: &&BotKey| self.holder(bot).is_none_or(|holder| holder.epoch == epoch);
-        self.plan.iter().filter(move |(_, placement)| placement.node == epoch).map(|(bot, _)| bot).filter(is_free)
+    /// Whether this node `runs` each bot that is planned for it, and that no other still holds.
+    pub fn has_begun(&self, runs: impl Fn(&BotKey) -> bool) -> bool {
+        let epoch = self.me;
+        let is_free = |bot: &&BotKey| self.holder(bot).is_none_or(|holder| holder.epoch == epoch);
+        let planned = self.plan.iter().filter(|(_, placement)| placement.node == epoch).map(|(bot, _)| bot);
+        self.node(epoch).is_some_and(|me| !is_starting(me)) && planned.filter(is_free).all(runs)
     }
 
     /// One of the nodes that hold `bots`, the same for one `subject` on all nodes with the same files. It changes only
@@ -93,6 +95,7 @@ impl View {
             generation: node.report.generation,
             state: match node.card.is_draining {
                 _ if is_late(node) => NodeState::Late,
+                _ if is_starting(node) => NodeState::Starting,
                 true => NodeState::Draining,
                 false => NodeState::Up,
             },
@@ -129,8 +132,8 @@ impl View {
             (Some(next), _) => format!("it is on its way to node {}", next.card.name),
             (None, Some(pin)) => format!("it is pinned to node {pin}, and waits for that node to run"),
             _ if offering().next().is_none() => "no running node has it in its files".into(),
-            _ if offering().all(|node| node.card.is_draining || is_late(node)) => {
-                "each node that can run it is draining or late".into()
+            _ if offering().all(|node| node.card.is_draining || is_late(node) || is_starting(node)) => {
+                "each node that can run it is starting, draining or late".into()
             }
             _ => "the nodes' files differ over its token or its voice room".into(),
         }

@@ -88,16 +88,19 @@ pub enum NodeState {
     /// It has missed renewals, and loses its bots unless it is back before its lease ends.
     Late,
     Draining,
+    /// It has joined, and takes no bot until it has read its state.
+    Starting,
 }
 
 impl NodeState {
-    pub const ALL: [Self; 3] = [Self::Up, Self::Late, Self::Draining];
+    pub const ALL: [Self; 4] = [Self::Up, Self::Late, Self::Draining, Self::Starting];
 
     pub fn label(self) -> &'static str {
         match self {
             Self::Up => "up",
             Self::Late => "late",
             Self::Draining => "draining",
+            Self::Starting => "starting",
         }
     }
 }

@@ -63,6 +63,12 @@ impl Backstage for Onstage {
         self.0.watchdogs.observe(Concern::Features, subject, trouble);
     }
 
+    fn observe_as(&self, peer: Peer, subject: &str, trouble: Option<String>) {
+        if self.is(&peer) {
+            self.0.watchdogs.observe_as(peer, subject, trouble);
+        }
+    }
+
     fn count_tokens(&self, bot: &BotKey, text: &str) -> usize {
         let generation = self.0.generation();
         let model = generation.bot(bot).and_then(|bot| generation.models.get(&bot.spec.models.first()?.model));

@@ -178,11 +178,18 @@ impl FleetControl {
             });
             shared.cluster().iter().for_each(|cluster| cluster.note_holds(shared, stored.is_ok()));
             shared.rechecks.send_replace(());
-            self.command_bots(None).await?;
+            // A node with no lease has no bots, nor their supervisor.
+            if shared.cluster().is_none_or(|cluster| cluster.node.has_lease()) {
+                self.command_bots(None).await?;
+            }
         }
         let connected =
             shared.generation().bots.iter().filter(|bot| shared.runs(bot) && bot.seat.link.is_connected()).count();
         match stored {
+            Err(_) if change == HoldChange::Out && shared.cluster().is_some() => Err(ControlError::Failed(
+                "this node is cut off from the database, so the others run on until it is back; give `out` on one of them"
+                    .into(),
+            )),
             Err(error) if change == HoldChange::Out => {
                 Err(ControlError::Failed(format!("the bots are out, but a restart would bring them back: {error}")))
             }

@@ -1,7 +1,7 @@
 use std::{sync::Arc, time::Duration};
 
 use greenroom_domain::{
-    NodeCard, Offer,
+    NodeCard, NodeReport, Offer,
     ports::{Enrolled, Lease},
 };
 use proptest::prelude::*;
@@ -23,7 +23,8 @@ fn numbered(bots: usize) -> Vec<Offer> {
 }
 
 fn join(roll: &mut Roll, epoch: u64, offers: Vec<Offer>) {
-    let (card, report) = (Arc::new(NodeCard { offers, ..NodeCard::default() }), Arc::default());
+    let card = Arc::new(NodeCard { name: epoch.to_string(), offers, ..NodeCard::default() });
+    let report = Arc::new(NodeReport { generation: 1, ..NodeReport::default() });
     roll.nodes.push(Enrolled { epoch: Epoch(epoch), card, report, age: LEASE, lease: LEASE, silence: Duration::ZERO });
 }
 
@@ -44,7 +45,7 @@ fn round(roll: &mut Roll, node: usize) -> (usize, usize) {
     let before = leases.len();
     for Offer { bot, login, .. } in card.offers.iter().filter(|offer| is_own(&offer.bot)) {
         if leases.values().all(|lease| lease.login != *login) {
-            leases.entry(bot.clone()).or_insert(Lease { holder: epoch, login: login.clone(), node: String::new() });
+            leases.entry(bot.clone()).or_insert(Lease { holder: epoch, login: login.clone(), node: card.name.clone() });
         }
     }
     (released, leases.len() - before)
@@ -110,6 +111,29 @@ fn a_draining_node_keeps_only_what_no_other_can_run() {
     assert_eq!((loads(&roll), holder(&roll, "pinned")), (vec![1, 4], Some(1)));
     drain(&mut roll, 1);
     assert_eq!(settle(&mut roll), 0);
+}
+
+#[test]
+fn a_node_that_is_still_starting_is_given_nothing() {
+    let mut roll = cluster(vec![numbered(12); 2]);
+    join(&mut roll, 3, numbered(12));
+    roll.nodes[2].report = Arc::default();
+    drain(&mut roll, 0);
+    settle(&mut roll);
+    assert_eq!(loads(&roll), [0, 12, 0]);
+}
+
+#[test]
+fn a_draining_node_takes_its_pinned_bot_back_after_a_lapse_but_none_of_a_node_that_shuts_down() {
+    let mut roll = cluster([[numbered(4), vec![offer("pinned")]].concat(), numbered(4)]);
+    drain(&mut roll, 0);
+    settle(&mut roll);
+    roll.nodes[0].epoch = Epoch(3);
+    settle(&mut roll);
+    assert_eq!((loads(&roll), holder(&roll, "pinned")), (vec![1, 4], Some(3)));
+    roll.nodes.remove(1);
+    settle(&mut roll);
+    assert_eq!(loads(&roll), [1]);
 }
 
 #[test]

@@ -34,7 +34,7 @@ impl Tenant for Fleet {
         NodeCard { release: "1".into(), offers, ..NodeCard::default() }
     }
     fn report(&self) -> NodeReport {
-        NodeReport::default()
+        NodeReport { generation: 1, ..NodeReport::default() }
     }
     fn busy(&self) -> BTreeSet<BotKey> {
         self.busy.lock().clone()

@@ -79,9 +79,14 @@ impl Commons for Wire {
         self.with(|tables| tables.row(epoch).map(|row| row.node.lease = Duration::ZERO).or(Ok(()))).await
     }
 
-    async fn publish(&self, epoch: Epoch, card: Option<NodeCard>, _: Option<NodeReport>) -> StoreResult<()> {
-        self.with(|tables| tables.row(epoch).map(|row| card.into_iter().for_each(|card| row.node.card = card.into())))
-            .await
+    async fn publish(&self, epoch: Epoch, card: Option<NodeCard>, report: Option<NodeReport>) -> StoreResult<()> {
+        self.with(|tables| {
+            let node = &mut tables.row(epoch)?.node;
+            node.card = card.map_or(node.card.clone(), Arc::new);
+            node.report = report.map_or(node.report.clone(), Arc::new);
+            Ok(())
+        })
+        .await
     }
 
     async fn roll(&self) -> StoreResult<Roll> {

@@ -81,10 +81,9 @@ impl Seat {
         self.user.get().copied().or_else(|| self.link.account().map(|account| *self.user.get_or_init(|| account.id)))
     }
 
-    /// Whether it is shadowed, or known not to be in this place's server. Such a bot has no part in what is said there.
+    /// Whether it is known not to be in this place's server. Such a bot has no part in what is said there.
     pub fn is_stranger_to(&self, place: &Place) -> bool {
-        self.is_shadowed.load(Ordering::Relaxed)
-            || place.server.is_some_and(|server| !self.link.is_in(server) && self.link.is_connected())
+        place.server.is_some_and(|server| !self.link.is_in(server) && self.link.is_connected())
     }
 
     /// It has just lost its connection, or is making progress towards one.

@@ -27,6 +27,10 @@ impl Backlog {
         *self.away.entry(turn.key.bot.clone()).or_default() += 1;
     }
 
+    pub fn bots_away(&self) -> Vec<BotKey> {
+        self.away.keys().cloned().collect()
+    }
+
     pub fn is_in_doubt(&self) -> bool {
         self.away.values().any(|waiting| *waiting >= MOST_TURNS)
     }

@@ -1,5 +1,7 @@
 //! The `channel` actor: it decides each message in order, for all bots at once, and starts their turns.
 
+mod dispatch;
+
 use std::{
     collections::{HashMap, VecDeque},
     sync::Arc,
@@ -8,7 +10,7 @@ use std::{
 
 use greenroom_conversation::{Bursts, Holding, Service, Trace, may_be_reposted, serves};
 use greenroom_domain::{
-    Medium, MessageId, Place, Reason, Turn, Verdict,
+    Medium, MessageId, Place, Reason, Turn, UnixMs, Verdict,
     ports::{Inbound, Receipt},
 };
 use greenroom_supervise::{Address, Context, Exit, Failure, Step, Undelivered, Worker};
@@ -23,12 +25,13 @@ use super::{
 use crate::{
     Generation,
     bots::reposts,
-    cluster::{self, Signal},
+    cluster,
     generation::Bot,
     shared::{Shared, now},
-    turns::{self, Line, MOST_ATTEMPTS, MOST_CRASHES, Position},
+    turns::{Line, MOST_ATTEMPTS, MOST_CRASHES, Position},
 };
 
+const REREAD_WAITING_AFTER_MS: i64 = 10_000;
 const RECEIPTS_KEPT: usize = 512;
 const LONGEST_ROLL_CALL: Duration = Duration::from_secs(30);
 const RETIRE_AFTER: Duration = Duration::from_secs(300);
@@ -63,6 +66,8 @@ pub struct Channel {
     backlog: Backlog,
     heard_lately: bool,
     is_restart: bool,
+    is_reread_due: bool,
+    reread_at: UnixMs,
 }
 
 impl Worker for Channel {
@@ -75,6 +80,8 @@ impl Worker for Channel {
         }
         self.set_timer(cx);
         self.adopt(cx).await?;
+        // A crash may have come between reserving them and telling of them.
+        self.tell_holders(self.backlog.bots_away());
         if self.is_restart || cluster::rereader(&self.shared, &self.place).is_none() {
             self.reread(cx).await?;
         }
@@ -93,11 +100,11 @@ impl Worker for Channel {
             }
             // Boxed, so that its state is no part of every message's.
             Notice::Traced(repost, trace) => Box::pin(self.settle_repost(cx, repost, trace)).await?,
+            Notice::Reread if self.shared.cluster().is_none() => self.reread(cx).await?,
             Notice::Reread => {
-                if self.shared.cluster().is_some() {
-                    self.adopt(cx).await?;
-                }
-                self.reread(cx).await?;
+                self.adopt(cx).await?;
+                self.is_reread_due = true;
+                self.reread_if_due(cx).await?;
             }
             Notice::Adopt => self.adopt(cx).await?,
             Notice::AwaitLine(position, done) => {
@@ -117,8 +124,7 @@ impl Worker for Channel {
     }
 
     async fn tick(&mut self, cx: &mut Context) -> Step {
-        let is_waiting = !self.holding.is_empty() || self.bursts.next_due().is_some();
-        let is_idle = !std::mem::take(&mut self.heard_lately) && self.turns.is_empty() && !is_waiting;
+        let is_idle = !std::mem::take(&mut self.heard_lately) && self.turns.is_empty() && !self.is_waiting();
         if is_idle && self.shared.channels.retire(self.place.channel) {
             cx.finish();
             return Ok(());
@@ -128,7 +134,7 @@ impl Worker for Channel {
             self.decide(cx, parts).await?;
         }
         self.set_timer(cx);
-        Ok(())
+        Box::pin(self.reread_if_due(cx)).await
     }
 
     async fn child_ended(&mut self, cx: &mut Context, id: String, exit: Exit) -> Step {
@@ -147,51 +153,40 @@ impl Worker for Channel {
 
 impl Channel {
     pub fn new(shared: Arc<Shared>, place: Place, address: Address<Notice>, is_restart: bool) -> Self {
-        let (holding, bursts, turns, reread, heard, backlog, heard_lately) = Default::default();
+        let (holding, bursts, turns, reread, heard, backlog, heard_lately, is_reread_due, reread_at) =
+            Default::default();
         let line = Line::new(shared.cluster().is_some());
-        Self { shared, place, address, holding, bursts, line, turns, reread, heard, backlog, heard_lately, is_restart }
+        Self {
+            shared,
+            place,
+            address,
+            holding,
+            bursts,
+            line,
+            turns,
+            reread,
+            heard,
+            backlog,
+            heard_lately,
+            is_restart,
+            is_reread_due,
+            reread_at,
+        }
     }
 
-    /// Starts the stored turns that are this process's to run.
-    async fn adopt(&mut self, cx: &mut Context) -> Step {
-        let open = self.shared.store.open_turns(self.place.channel).await?.into_iter();
-        let (own, away): (Vec<_>, Vec<_>) = open.partition(|turn| cluster::runs_turns_of(&self.shared, &turn.key.bot));
-        self.backlog.recount(&away);
-        for turn in own {
-            if !self.turns.contains_key(&child_id(&turn)) && !self.shared.is_closing() {
-                self.heard_lately = true;
-                self.start_turn(cx, turn, 0).await?;
-            }
-        }
-        Ok(())
+    fn is_waiting(&self) -> bool {
+        !self.holding.is_empty() || self.bursts.next_due().is_some()
     }
 
-    async fn count_backlog(&mut self, cx: &mut Context) -> Step {
-        if self.backlog.is_in_doubt() {
-            Box::pin(self.adopt(cx)).await?;
-        }
-        self.backlog.here = self.turns.len();
-        Ok(())
-    }
-
-    /// Starts each new turn, or tells of it. All nodes are told, since its bot may be moving.
-    async fn dispatch(&mut self, cx: &mut Context, turns: Vec<Turn>) -> Step {
-        let mut bots = Vec::new();
-        for turn in turns {
-            if cluster::runs_turns_of(&self.shared, &turn.key.bot) {
-                self.start_turn(cx, turn, 0).await?;
-            } else {
-                self.backlog.send_away(&turn);
-                bots.push(turn.key.bot);
-            }
-        }
-        if !bots.is_empty() {
-            self.shared.broadcast(|| Signal::Turns { place: self.place, bots });
-        }
-        Ok(())
+    /// A cluster may ask many times a second, and each reading counts as an attempt at the oldest message. One that only
+    /// waits for its chunks or its repost must not come to be taken for the cause of crashes.
+    async fn reread_if_due(&mut self, cx: &mut Context) -> Step {
+        let is_too_soon = self.is_waiting() && now() - self.reread_at < REREAD_WAITING_AFTER_MS;
+        if self.is_reread_due && !is_too_soon && !self.shared.is_closing() { self.reread(cx).await } else { Ok(()) }
     }
 
     async fn reread(&mut self, cx: &mut Context) -> Step {
+        (self.is_reread_due, self.reread_at) = (false, now());
         let waiting = self.shared.store.inbox(self.shared.epoch(), self.place.channel).await?;
         self.reread = waiting.iter().map(|inbound| inbound.receipt).collect();
         let mut recordings = 0;
@@ -304,19 +299,9 @@ impl Channel {
         Ok(())
     }
 
-    async fn start_turn(&mut self, cx: &mut Context, turn: Turn, crashes: u32) -> Step {
-        let id = child_id(&turn);
-        self.turns.insert(id.clone(), (turn.clone(), crashes));
-        cx.start_child(turns::spec(&self.shared, turn, crashes, &self.line).id(id).retry(crashes > 0)).await
-    }
-
     fn set_timer(&self, cx: &mut Context) {
         let until = |due: i64| Duration::from_millis(due.saturating_sub(now()).max(0).unsigned_abs());
         let due = self.bursts.next_due().into_iter().chain(self.holding.next_due()).min();
         cx.set_timer(due.map_or(RETIRE_AFTER, until));
     }
-}
-
-fn child_id(turn: &Turn) -> String {
-    format!("{}/{}", turn.key.cause, turn.key.bot)
 }

@@ -1,6 +1,6 @@
 //! One message, from the inbox to recorded verdicts: host gate, routers, commands, then the store's reservation.
 
-use std::sync::Arc;
+use std::sync::{Arc, atomic::Ordering};
 
 use greenroom_domain::{ports::*, *};
 use greenroom_routing::{Hearing, Listener, Ruling, Standing};
@@ -129,7 +129,10 @@ impl<'a> Case<'a> {
     }
 
     fn present(&self) -> impl Iterator<Item = &'a Bot> {
-        self.generation.bots.iter().filter(|bot| !bot.seat.is_stranger_to(&self.message.place))
+        // A mirror may not know yet of a server that its bot has joined.
+        let has_seen = |bot: &Bot| self.seen_by.binary_search(bot.key()).is_ok();
+        let is_there = move |bot: &Bot| !bot.seat.is_stranger_to(&self.message.place) || has_seen(bot);
+        self.generation.bots.iter().filter(move |bot| is_there(bot) && !bot.seat.is_shadowed.load(Ordering::Relaxed))
     }
 
     /// A DM concerns only the bot that it was sent to.

@@ -115,10 +115,8 @@ impl Channels {
             match shared.cluster().map(|cluster| (cluster, cluster::rereader(shared, &place))) {
                 Some((cluster, Some(other))) => {
                     shared.channels.tell_if_awake(place.channel, Notice::Adopt);
-                    // Two nodes may each take the other for the decider, so the lead has the last word.
-                    if shared.leads() {
-                        cluster.node.tell(Some(other), &Signal::Reread(place));
-                    }
+                    // It reads whether or not it takes itself for the decider, since two views may differ.
+                    cluster.node.tell(Some(other), &Signal::Reread(place));
                 }
                 _ => shared.channels.tell_if_awake(place.channel, Notice::Reread),
             }

@@ -10,15 +10,12 @@ mod peers;
 mod tenant;
 mod work;
 
-use std::{
-    collections::BTreeSet,
-    sync::{Arc, atomic::AtomicBool},
-};
+use std::{collections::BTreeSet, sync::Arc};
 
 use async_trait::async_trait;
 use greenroom_cluster::Node;
 use greenroom_domain::{
-    BotKey, TurnKey,
+    BotKey, TurnKey, UnixMs,
     ports::{Commons, SendGate, StoreError, StoreResult},
     spec::ClusterSpec,
 };
@@ -49,8 +46,8 @@ pub struct Cluster {
     /// One may be here twice, while a channel that has crashed is being replaced.
     turns: watch::Sender<Vec<TurnKey>>,
     mirrors: Mutex<Mirrors>,
-    /// `out` was ordered here while the database was away.
-    is_out_unstored: AtomicBool,
+    /// When `out` was ordered here, if the database has yet to hear of it.
+    unstored_out: Mutex<Option<UnixMs>>,
 }
 
 pub fn spec(shared: &Arc<Shared>) -> Option<ChildSpec> {
@@ -90,8 +87,8 @@ impl Cluster {
         let lease = generation.fleet.cluster.as_ref().map_or(ClusterSpec::LEASE, |cluster| cluster.lease);
         let card = overview::card(generation, &name);
         let node = Arc::new(Node::join(commons, name, lease, card).await?);
-        let (arriving, turns, mirrors, is_out_unstored) = Default::default();
-        let cluster = Self { node, arriving, turns, mirrors, is_out_unstored };
+        let (arriving, turns, mirrors, unstored_out) = Default::default();
+        let cluster = Self { node, arriving, turns, mirrors, unstored_out };
         cluster.guard(generation);
         Ok(cluster)
     }

@@ -71,7 +71,7 @@ impl Cluster {
         }
         let id_of = |name: &str| fleet.rooms().find(|(room, _)| room.name == name).map(|(room, _)| room.id);
         status.rooms.sort_by_key(|room| id_of(&room.name));
-        let has_begun = view.awaited_by(view.me).all(|bot| self.node.runs_any(bot));
+        let has_begun = view.has_begun(|bot| self.node.runs_any(bot));
         let ready = status.ready && cluster.cut_off.is_none() && has_begun;
         FleetStatus { ready, cluster: Some(cluster), ..status }
     }

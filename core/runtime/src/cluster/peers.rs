@@ -90,7 +90,7 @@ pub async fn answer(shared: &Arc<Shared>, request: Request) -> Result<Value, Str
         Request::AwaitLine(place, position) => {
             let (done, passed) = oneshot::channel();
             let _ = shared.channels.tell(place, Notice::AwaitLine(position, done));
-            Ok(timeout(LINE_WITHIN, passed).await.is_ok().into())
+            Ok(matches!(timeout(LINE_WITHIN, passed).await, Ok(Ok(()))).into())
         }
         Request::Notice(bot, errand, parcel) => json(notices::deliver(shared, &bot, &errand, parcel.unpack()?).await),
         Request::Holds => {

@@ -1,10 +1,6 @@
 //! What it means here to take a bot, to give one up, and to lose the lease.
 
-use std::{
-    collections::BTreeSet,
-    sync::{Arc, atomic::Ordering},
-    time::Duration,
-};
+use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
 use futures::future::join_all;
 use greenroom_cluster::{Tenant, View};
@@ -80,6 +76,7 @@ impl Tenant for Resident {
 
     async fn observe(&self, view: &View, has_missed: bool) -> StoreResult<()> {
         let (shared, cluster) = (&self.0, self.cluster()?);
+        shared.watchdogs.hand_over(|peer| cluster.is(peer));
         // Whoever has this is about to set the holds anyway.
         if let Ok(_turn) = shared.changing_holds.try_lock()
             && cluster.read_holds(shared).await?
@@ -169,17 +166,18 @@ pub async fn obeyed(shared: &Shared) -> StoreResult<()> {
 impl Cluster {
     /// After this node has changed the holds.
     pub fn note_holds(&self, shared: &Shared, are_stored: bool) {
-        self.is_out_unstored.store(!are_stored, Ordering::Relaxed);
+        *self.unstored_out.lock() = (!are_stored).then(now);
         self.mirror_states(shared, &self.node.view());
     }
 
     /// With `changing_holds` held. Returns whether they have changed.
     pub(super) async fn read_holds(&self, shared: &Shared) -> StoreResult<bool> {
-        let stored = match self.is_out_unstored.load(Ordering::Relaxed) {
-            true => shared.store.change_holds(shared.epoch(), HoldChange::Out, now()).await?,
-            false => shared.store.holds().await?,
-        };
-        self.is_out_unstored.store(false, Ordering::Relaxed);
+        let mut stored = shared.store.holds().await?;
+        // The fleet may have been taken out, and let in again, from another node since.
+        if self.unstored_out.lock().is_some_and(|ordered| ordered > stored.lifted_at) {
+            stored = shared.store.change_holds(shared.epoch(), HoldChange::Out, now()).await?;
+        }
+        *self.unstored_out.lock() = None;
         let has_changed = shared.holds.send_if_modified(|holds| std::mem::replace(holds, stored.clone()) != stored);
         if has_changed {
             shared.rechecks.send_replace(());

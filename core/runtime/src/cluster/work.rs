@@ -8,7 +8,7 @@ use greenroom_domain::{
     BotKey, Place, Turn, TurnKey,
     ports::{Epoch, StoreResult},
 };
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 
 use super::{Cluster, Request, peers::LINE_WITHIN};
 use crate::{
@@ -19,6 +19,7 @@ use crate::{
 
 /// A turn goes ahead with what the features know, if catching up takes longer.
 const CATCH_UP_WITHIN: Duration = Duration::from_millis(500);
+const ASK_AGAIN_AFTER: Duration = Duration::from_millis(20);
 /// Each turn ahead has deadlines of its own. This only bounds the wait for a node that misbehaves.
 const LONGEST_LINE: Duration = Duration::from_secs(15 * 60);
 
@@ -98,7 +99,10 @@ impl Cluster {
         }
         let waits = last_before.into_iter().map(|(node, position)| async move {
             let request = Request::AwaitLine(turn.trigger.place, position);
-            while self.node.call(node, &request, LINE_WITHIN * 2).await == Ok(false) {}
+            let has_passed = async || self.node.call(node, &request, LINE_WITHIN * 2).await == Ok(true);
+            while !has_passed().await && self.node.view().is_responsive(node) {
+                sleep(ASK_AGAIN_AFTER).await;
+            }
         });
         let _ = timeout(LONGEST_LINE, join_all(waits)).await;
         timeout(CATCH_UP_WITHIN, self.catch_up(shared)).await.unwrap_or(Ok(()))

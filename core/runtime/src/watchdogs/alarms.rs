@@ -35,6 +35,11 @@ impl Alarms {
         self.0.iter().filter_map(|(subject, alarm)| Some((subject.as_str(), alarm.trouble.as_deref()?)))
     }
 
+    /// Their cooldowns run on.
+    pub fn silence(&mut self, is_meant: impl Fn(&str) -> bool) {
+        self.0.iter_mut().filter(|(subject, _)| is_meant(subject)).for_each(|(_, alarm)| alarm.trouble = None);
+    }
+
     pub fn retain(&mut self, still_exists: impl Fn(&str) -> bool) {
         self.0.retain(|subject, _| still_exists(subject));
     }

@@ -61,6 +61,12 @@ impl Concern {
         matches!(self, Self::Budgets | Self::Plugins).then(|| format!("alarms/{}", self.name()))
     }
 
+    /// Whether its subjects are bots that only their own node can watch.
+    pub fn is_the_holders(self) -> bool {
+        matches!(self, Self::Connections | Self::Gateways | Self::Turns | Self::Stuck)
+            || matches!(self, Self::Calls | Self::Deafness | Self::Decryption | Self::Playback | Self::Audits)
+    }
+
     /// A subject that has left the file will never recover, so its alarm is forgotten.
     pub fn still_has(self, subject: &str, generation: &Generation) -> bool {
         let Generation { fleet, positions, models, .. } = generation;

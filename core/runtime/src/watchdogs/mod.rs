@@ -19,6 +19,7 @@ use greenroom_domain::{
     ports::{StoreError, StoreResult},
 };
 use greenroom_supervise::Address;
+use greenroom_turn::Peer;
 use parking_lot::Mutex;
 pub use watchdog::spec;
 
@@ -43,13 +44,15 @@ struct Post {
 pub struct Watchdogs {
     posts: [Post; Concern::ALL.len()],
     is_node: bool,
+    /// As what this node last found each of the features' subjects in trouble.
+    duties: Mutex<BTreeMap<String, Peer>>,
 }
 
 impl Watchdogs {
     pub fn new(is_node: bool) -> Self {
         let post =
             |_| Post { address: Address::new(MAILBOX), alarms: Mutex::default(), has_seen_trouble: false.into() };
-        Self { posts: Concern::ALL.map(post), is_node }
+        Self { posts: Concern::ALL.map(post), is_node, duties: Mutex::default() }
     }
 
     /// No `trouble` means that `subject` is well. A watchdog that is behind misses it; the log has the event itself.
@@ -60,6 +63,24 @@ impl Watchdogs {
         }
         if post.has_seen_trouble.load(Ordering::Relaxed) {
             let _ = post.address.try_send(Observation { subject: subject.into(), trouble });
+        }
+    }
+
+    pub fn observe_as(&self, peer: Peer, subject: &str, trouble: Option<String>) {
+        if trouble.is_some() {
+            self.duties.lock().insert(subject.into(), peer);
+        }
+        self.observe(Concern::Features, subject, trouble);
+    }
+
+    /// Only the node that has the work can see it recover, so the others end their alerts, and announce nothing.
+    pub fn hand_over(&self, is: impl Fn(&Peer) -> bool) {
+        for concern in Concern::ALL {
+            let peer = |subject: &str| match concern {
+                Concern::Features => self.duties.lock().get(subject).cloned(),
+                _ => concern.is_the_holders().then(|| Peer::HolderOf(subject.into())),
+            };
+            self.post(concern).alarms.lock().silence(|subject| peer(subject).is_some_and(|peer| !is(&peer)));
         }
     }
 
