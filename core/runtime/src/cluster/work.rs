@@ -84,18 +84,24 @@ impl Cluster {
         }
     }
 
-    /// Waits until the turns before this one have ended or given way on the other nodes.
+    /// Waits until the turns before this one have ended or given way on the other nodes, and the features know
+    /// what they did.
     pub async fn await_earlier_turns(&self, shared: &Shared, turn: &Turn) -> StoreResult<()> {
         let view = self.node.view();
         if view.others().next().is_none() {
             return Ok(());
         }
         let mut last_before: BTreeMap<Epoch, Position> = BTreeMap::new();
-        for earlier in shared.store.open_turns(turn.key.channel).await? {
+        let catch_up = || async { timeout(CATCH_UP_WITHIN, self.catch_up(shared)).await.unwrap_or(Ok(())) };
+        let (open, ()) = tokio::try_join!(shared.store.open_turns(turn.key.channel), catch_up())?;
+        for earlier in open {
             let holder = view.holder(&earlier.key.bot).filter(|holder| holder.epoch != view.me);
             if let Some(holder) = holder.filter(|_| position(&earlier) < position(turn)) {
                 last_before.insert(holder.epoch, position(&earlier));
             }
+        }
+        if last_before.is_empty() {
+            return Ok(());
         }
         let waits = last_before.into_iter().map(|(node, position)| async move {
             let request = Request::AwaitLine(turn.trigger.place, position);
@@ -105,6 +111,6 @@ impl Cluster {
             }
         });
         let _ = timeout(LONGEST_LINE, join_all(waits)).await;
-        timeout(CATCH_UP_WITHIN, self.catch_up(shared)).await.unwrap_or(Ok(()))
+        catch_up().await
     }
 }
