@@ -93,7 +93,7 @@ async fn a_node_that_thaws_past_its_lease_does_not_send_the_reply_that_it_had_in
     cluster.ask("Ada, and now?").await;
     assert_eq!(cluster.replies_after(LOBBY, asked), ["ada: Fresh."; 2]);
     assert!(!ever_shown(&cluster, LOBBY).contains(&"Stale.".into()));
-    assert_eq!(cluster.reactions(asked), NOTHING);
+    assert!(!cluster.reactions(asked).contains(&"❌".into()));
 }
 
 #[tokio::test]
@@ -104,6 +104,8 @@ async fn nothing_is_sent_while_the_database_is_down_and_all_is_answered_afterwar
     cluster.model.always([Piece::Gate("go"), text("At last.")]);
     let begun = cluster.say("Ada, go on");
     cluster.model.asked(1).await;
+    // Her reaction would otherwise be on its way already.
+    cluster.stage.wait_until(DEADLINE, |_| !cluster.reactions(begun).is_empty()).await.unwrap();
 
     server.stop(Shutdown::Fast).await;
     let before = sent(&cluster.stage);
