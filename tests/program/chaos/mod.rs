@@ -7,6 +7,7 @@ mod cast;
 mod faults;
 mod fleet;
 mod judge;
+mod moments;
 mod node_faults;
 mod plan;
 mod replies;

@@ -10,9 +10,10 @@ use tokio::time::{sleep, timeout};
 
 use super::{
     cast::account,
-    faults::{Landing, MOMENT_WITHIN},
+    faults::Landing,
     fleet::LEASE,
     judge::Question,
+    moments::MOMENT_WITHIN,
     plan::{Break, NodeFault},
     replies::{FINISH, ONE_POST, Shape, THAW, Tag},
     run::Run,
