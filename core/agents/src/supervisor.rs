@@ -5,7 +5,7 @@ use std::sync::Arc;
 use futures::StreamExt;
 use greenroom_domain::BotKey;
 use greenroom_supervise::{ChildSpec, Context, Failure, Restart, Step, Worker};
-use greenroom_turn::Peer;
+use greenroom_turn::{Peer, at_work_here};
 use parking_lot::Mutex;
 use tokio::{
     sync::mpsc,
@@ -53,10 +53,15 @@ impl Worker for Supervisor {
 
 async fn keep_retiring(agents: Arc<Agents>) {
     let (mut reloads, mut berths) = (agents.backstage.changes(), agents.pool.subscribe());
-    let is_here = |bot: &BotKey| agents.backstage.is(&Peer::HolderOf(bot.clone()));
+    let backstage = &*agents.backstage;
     loop {
-        agents.unsettled.lock().retain(|turn| is_here(&turn.bot));
-        let due = agents.pool.retire(&agents.backstage.fleet(), is_here, Instant::now());
+        agents.unsettled.lock().retain(|turn| backstage.is(&Peer::HolderOf(turn.bot.clone())));
+        let due = {
+            let fleet = backstage.fleet();
+            let here = backstage.node().map(|_| at_work_here(backstage, &fleet));
+            let is_here = |bot: &BotKey| here.as_ref().is_none_or(|here| here.contains_key(bot));
+            agents.pool.retire(&fleet, is_here, Instant::now())
+        };
         tokio::select! {
             Some(()) = reloads.next() => {}
             _ = berths.changed() => {}

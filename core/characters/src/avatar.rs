@@ -3,7 +3,7 @@
 use std::{convert::Infallible, time::Duration};
 
 use greenroom_domain::{
-    UnixMs,
+    BotKey, UnixMs,
     ports::{SendError, StoreResult},
     spec::BotSpec,
 };
@@ -39,19 +39,21 @@ struct Failure {
 }
 
 pub async fn keep_setting(log: &Log) -> StoreResult<Infallible> {
-    let (backstage, mut troubled) = (&log.backstage, Vec::<String>::new());
+    let (backstage, mut troubled) = (&log.backstage, Vec::new());
+    let observe =
+        |bot: &BotKey, trouble| backstage.observe_as(Peer::HolderOf(bot.clone()), &format!("{bot}'s avatar"), trouble);
     let mut changes = backstage.changes();
     loop {
         let mut failures = Vec::new();
         for bot in &backstage.fleet().bots {
-            failures.extend(set(log, bot).await?.map(|failure| (format!("{}'s avatar", bot.key), failure)));
+            failures.extend(set(log, bot).await?.map(|failure| (bot.key.clone(), failure)));
         }
-        troubled.retain(|subject| failures.iter().all(|(failed, _)| failed != subject));
-        troubled.drain(..).for_each(|subject| backstage.observe(&subject, None));
+        troubled.retain(|bot: &BotKey| failures.iter().all(|(failed, _)| failed != bot));
+        troubled.drain(..).for_each(|bot| observe(&bot, None));
         let retry_at = failures.iter().map(|(_, failure)| failure.retry_at).min();
-        for (subject, failure) in failures {
-            backstage.observe(&subject, Some(format!("Discord did not take the card's picture: {}", failure.cause)));
-            troubled.push(subject);
+        for (bot, failure) in failures {
+            observe(&bot, Some(format!("Discord did not take the card's picture: {}", failure.cause)));
+            troubled.push(bot);
         }
         match retry_at.map(|at| Duration::from_millis((at - backstage.now()).max(1000) as u64)) {
             Some(wait) => drop(timeout(wait, next(&mut changes)).await),

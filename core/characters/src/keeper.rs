@@ -27,7 +27,7 @@ enum Question {
 }
 
 /// The first bot that has a card, or else the first of all.
-fn keeper(fleet: &Fleet) -> Peer {
+pub fn keeper(fleet: &Fleet) -> Peer {
     let bot = fleet.bots.iter().find(|bot| bot.character.is_some()).or(fleet.bots.first());
     bot.map_or(Peer::Lead, |bot| Peer::HolderOf(bot.key.clone()))
 }
@@ -37,9 +37,6 @@ struct Tenure<'a>(&'a Characters);
 impl Drop for Tenure<'_> {
     fn drop(&mut self) {
         self.0.is_keeping.send_replace(false);
-        if !self.0.is_keeper() {
-            self.0.mirror.stand_down();
-        }
     }
 }
 

@@ -16,7 +16,7 @@ use greenroom_domain::{
     ChannelId, UserId,
     ports::{ApiError, StoreResult},
 };
-use greenroom_turn::{Backstage, Brief, Feature, Material};
+use greenroom_turn::{Backstage, Brief, Feature, Material, Peer};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 use tokio::{sync::watch, time::timeout};
@@ -101,7 +101,8 @@ impl Feature for Characters {
                 Ok(sown) => sown.err().map(|fault| fault.to_string()),
                 Err(_) => Some(format!("{}: it takes too long to read", path.display())),
             };
-            self.log.backstage.observe(&format!("{}'s seed", brief.bot.spec.key), trouble);
+            let holder = Peer::HolderOf(brief.turn.key.bot.clone());
+            self.log.backstage.observe_as(holder, &format!("{}'s seed", brief.bot.spec.key), trouble);
         }
         speakers::tell_apart(brief, &mut material.earlier);
         Ok(())

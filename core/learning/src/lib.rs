@@ -190,7 +190,7 @@ impl Learning {
             Err(Trouble(cause)) => Some(format!("{subject} failed for {bot}, and {consequence}: {cause}")),
         };
         tally(bot, &job.task, if trouble.is_some() { "failed" } else { "done" });
-        self.backstage.observe(&format!("{subject} for {bot}"), trouble);
+        self.backstage.observe_as(Peer::HolderOf(bot.clone()), &format!("{subject} for {bot}"), trouble);
     }
 
     /// Says whether there was anything to do.

@@ -7,7 +7,7 @@ use std::{
 };
 
 use greenroom_domain::spec::Fleet;
-use greenroom_turn::{Backstage, Peer};
+use greenroom_turn::{Backstage, at_work_here};
 use parking_lot::Mutex;
 
 use crate::{catalogue::Catalogue, server::Server, session::Session};
@@ -41,17 +41,9 @@ impl Roster {
         servers.clone()
     }
 
-    /// By the bots that this node holds, and by all to whom they can delegate.
     fn groups_listed_here<'a>(&self, fleet: &'a Fleet) -> BTreeSet<&'a str> {
-        let held = fleet.bots.iter().filter(|bot| self.backstage.is(&Peer::HolderOf(bot.key.clone())));
-        let (mut unread, mut seen, mut groups) = (Vec::from_iter(held), BTreeSet::new(), BTreeSet::new());
-        while let Some(bot) = unread.pop() {
-            if seen.insert(&bot.key) {
-                groups.extend(bot.tools.listed.iter().map(|listing| listing.group.as_str()));
-                unread.extend(bot.team.members.iter().filter_map(|member| fleet.bot_or_member(member)));
-            }
-        }
-        groups
+        let listings = at_work_here(&*self.backstage, fleet).into_values().flat_map(|bot| &bot.tools.listed);
+        listings.map(|listing| listing.group.as_str()).collect()
     }
 
     pub async fn session(&self, name: &str) -> Result<(Arc<Session>, Catalogue), String> {

@@ -48,6 +48,14 @@ impl Library {
         Ok(aside(prepare).await?)
     }
 
+    /// Each hash with its size.
+    pub async fn loose_content(&self) -> StoreResult<Vec<(String, u64)>> {
+        let note = |loose: &mut Vec<(String, u64)>, key: String, size: u64| {
+            loose.push((key[keys::LOOSE.len()..].into(), size));
+        };
+        Ok(self.scan(keys::LOOSE, Vec::new(), note).await?.0)
+    }
+
     pub async fn content(&self, file: &Entry) -> StoreResult<Vec<u8>> {
         let Content { sha256: expected, size, .. } = file.content.clone().unwrap_or_default();
         let chunks: Vec<String> = self.read_all(chunk_keys(&expected, size)).await?;
@@ -90,6 +98,13 @@ impl Desk {
         let registers = &self.catalog.read().registers;
         let freed = file.and_then(|file| file.content.as_ref()).filter(|it| registers.files_with(&it.sha256) == 1);
         registers.content_bytes().saturating_sub(freed.map_or(0, |content| content.size))
+    }
+
+    pub async fn settle_loose_content(&self) -> StoreResult<()> {
+        for (sha256, size) in self.loose_content().await? {
+            self.settle_content(&sha256, size).await?;
+        }
+        Ok(())
     }
 
     /// Removes loose content unless a file has it.

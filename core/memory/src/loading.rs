@@ -51,8 +51,7 @@ impl Library {
 
     /// What was half written may have been another node's work in hand, so it is judged again at the desk.
     async fn sweep(self: &Arc<Self>, suspects: Vec<String>) -> StoreResult<()> {
-        let (loose, _) = self.scan(keys::LOOSE, Vec::new(), |loose, key, size: u64| loose.push((key, size))).await?;
-        if suspects.is_empty() && loose.is_empty() {
+        if suspects.is_empty() && self.loose_content().await?.is_empty() {
             return Ok(());
         }
         let (desk, mut litter) = (self.desk().await?, Vec::new());
@@ -62,10 +61,7 @@ impl Library {
             }
         }
         desk.discard(litter).await?;
-        for (key, size) in loose {
-            desk.settle_content(&key[keys::LOOSE.len()..], size).await?;
-        }
-        Ok(())
+        desk.settle_loose_content().await
     }
 
     /// Of a passage or a vector.

@@ -19,7 +19,7 @@ use greenroom_domain::{
     ports::{ApiRequest, ApiResult, StoreResult},
     spec::{Job, ScheduleSpec},
 };
-use greenroom_turn::{Backstage, Feature, Reviewer, Work};
+use greenroom_turn::{Backstage, Feature, Peer, Reviewer, Work};
 use parking_lot::Mutex;
 use serde_json::Value;
 
@@ -70,11 +70,7 @@ impl Schedules {
             // One that has left the file may be back before `keep_all` has noticed.
             let next = match self.spec(name) {
                 Some(spec) if self.holds(&spec) => self.attend(&spec).await?,
-                Some(_) => {
-                    self.observe(name, None);
-                    None
-                }
-                None => None,
+                _ => None,
             };
             let wait = next.map(|next| Duration::from_millis((next - self.backstage.now()).max(0) as u64));
             let wait = wait.unwrap_or(LONGEST_SLEEP).min(LONGEST_SLEEP);
@@ -100,7 +96,11 @@ impl Schedules {
 
     fn observe(&self, name: &str, trouble: Option<String>) {
         let subject = format!("the schedule {name}");
-        self.backstage.observe(&subject, trouble.map(|trouble| format!("{subject}: {trouble}")));
+        let trouble = trouble.map(|trouble| format!("{subject}: {trouble}"));
+        match self.spec(name) {
+            Some(spec) => self.backstage.observe_as(Peer::HolderOf(spec.bot), &subject, trouble),
+            None => self.backstage.observe(&subject, trouble),
+        }
     }
 }
 

@@ -100,6 +100,11 @@ pub trait Backstage: Send + Sync {
         Err(ApiError::Conflict(NOT_RUNNING.into()))
     }
 
+    /// As `observe`, for work that this node does as `peer`. The alert ends unannounced when another node has the work.
+    fn observe_as(&self, _peer: Peer, subject: &str, trouble: Option<String>) {
+        self.observe(subject, trouble);
+    }
+
     /// This node's name. Absent on one machine.
     fn node(&self) -> Option<String> {
         None

@@ -35,7 +35,7 @@ pub use feature::{Aftermath, Feature, Reviewer, serve};
 pub use history::in_scene;
 pub use orders::{Claim, Heard, Notice, Summons};
 pub use oversight::{Approval, ApprovalOption, ApprovalRequest, Approvals, Audit, AuditEntry, AuditEvent};
-pub use peers::{Changed, Lock, Peer, on_duty};
+pub use peers::{Changed, Lock, Peer, at_work_here, on_duty};
 pub use ponder::ponder;
 pub use prepare::gather;
 pub use scripted::{greet, present};

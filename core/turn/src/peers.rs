@@ -1,11 +1,12 @@
 //! What a feature needs in order to run on several nodes. On one machine none of it costs anything.
 
-use std::time::Duration;
+use std::{collections::BTreeMap, time::Duration};
 
 use futures::StreamExt;
 use greenroom_domain::{
     BotKey,
     ports::{StoreError, StoreResult},
+    spec::{BotSpec, Fleet},
 };
 
 use crate::Backstage;
@@ -37,6 +38,18 @@ pub struct Changed {
     pub keys: Vec<String>,
     /// For [`Backstage::caught_up`].
     pub mark: u64,
+}
+
+/// The bots that this node holds, and all to whom they can delegate.
+pub fn at_work_here<'a>(backstage: &dyn Backstage, fleet: &'a Fleet) -> BTreeMap<&'a BotKey, &'a BotSpec> {
+    let held = fleet.bots.iter().filter(|bot| backstage.is(&Peer::HolderOf(bot.key.clone())));
+    let (mut unread, mut found) = (Vec::from_iter(held), BTreeMap::new());
+    while let Some(bot) = unread.pop() {
+        if found.insert(&bot.key, &**bot).is_none() {
+            unread.extend(bot.team.members.iter().filter_map(|member| fleet.bot_or_member(member)));
+        }
+    }
+    found
 }
 
 /// Runs `work` while `is_due` holds on this node, and on one node at a time. `work` is dropped when that ends, and

@@ -1,7 +1,7 @@
 //! What the nodes of a cluster ask of each other, and what a node does as bots come and go. A bot's shows, offers and
 //! terminal sessions are in the RAM of the node that holds it.
 
-use std::convert::Infallible;
+use std::{convert::Infallible, time::Duration};
 
 use futures::StreamExt;
 use greenroom_domain::{
@@ -11,6 +11,7 @@ use greenroom_domain::{
 use greenroom_turn::Notice;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use tokio::time::sleep;
 
 use crate::{
     NAME, Watch, holds,
@@ -19,6 +20,8 @@ use crate::{
     show::{Footprint, Show},
 };
 
+const SWEEP_AGAIN_AFTER: Duration = Duration::from_secs(5);
+
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Question {
@@ -26,6 +29,8 @@ pub enum Question {
     /// The shows of bots that have left the asker, by their keys.
     Inherit(Vec<(String, Footprint)>),
     Forget(UserId),
+    /// Those in its file.
+    Bots,
 }
 
 /// An `!agents` whose answer needs every node's roster.
@@ -47,6 +52,7 @@ impl Watch {
                 Value::Null
             }
             Question::Forget(person) => self.forget_here(person).await?.into(),
+            Question::Bots => json!(self.bots()),
         })
     }
 
@@ -70,7 +76,7 @@ impl Watch {
     /// A show is shelved for a holder that is yet to come, and sent for one that has read the shelves already.
     pub(crate) async fn keep_handing_over(&self) -> Infallible {
         let backstage = &*self.gallery.backstage;
-        let mut changes = backstage.changes().chain(futures::stream::pending());
+        let (mut changes, mut swept_for) = (backstage.changes().chain(futures::stream::pending()), None);
         loop {
             let shows = self.let_go();
             for (key, footprint) in &shows {
@@ -78,9 +84,41 @@ impl Watch {
             }
             if !shows.is_empty() {
                 backstage.ask_others(NAME, json!(Question::Inherit(shows))).await;
+                swept_for = None;
             }
-            changes.next().await;
+            // One machine holds a removed bot's records in RAM, and so comes to the end of them by itself.
+            let bots = backstage.node().map(|_| self.bots());
+            if bots != swept_for && self.sweep_strays().await == Some(()) {
+                swept_for.clone_from(&bots);
+            }
+            tokio::select! {
+                _ = changes.next() => {}
+                () = sleep(SWEEP_AGAIN_AFTER), if bots != swept_for => {}
+            }
         }
+    }
+
+    /// Removes the records of bots that no node's file has. Absent if that must be tried again.
+    async fn sweep_strays(&self) -> Option<()> {
+        let (backstage, ours) = (&*self.gallery.backstage, self.bots());
+        let shows = shelf::read::<Footprint>(backstage, shelf::SHOWS).await.ok()?;
+        let cards = self.terminals.cards().await.ok()?;
+        let shows = shows.into_iter().map(|(key, it)| (format!("{}{key}", shelf::SHOWS), it.bot));
+        let cards = cards.into_iter().filter_map(|(key, bot)| Some((format!("{}{key}", shelf::CARDS), bot?)));
+        let mut strays: Vec<_> = shows.chain(cards).filter(|(_, bot)| !ours.contains(bot)).collect();
+        if strays.is_empty() {
+            return Some(());
+        }
+        for (_, answer) in backstage.ask_others(NAME, json!(Question::Bots)).await {
+            let theirs: Vec<BotKey> = serde_json::from_value(answer.ok()?).ok()?;
+            strays.retain(|(_, bot)| !theirs.contains(bot));
+        }
+        let keys: Vec<_> = strays.into_iter().map(|(key, _)| key).collect();
+        backstage.shelf().remove(&keys).await.ok()
+    }
+
+    fn bots(&self) -> Vec<BotKey> {
+        self.gallery.backstage.fleet().bots.iter().map(|bot| bot.key.clone()).collect()
     }
 
     pub(crate) async fn keep_surveying(&self) -> Infallible {

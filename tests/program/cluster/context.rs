@@ -85,6 +85,47 @@ async fn what_one_node_saves_edits_and_forgets_is_so_on_the_other() {
 }
 
 #[tokio::test]
+async fn forget_removes_the_passages_that_a_dead_node_left_without_an_entry() {
+    let cluster = spread(json!({})).await;
+    let long = format!("{}The walrus is grey.", "Nothing much happens here.\n\n".repeat(100));
+    send(&cluster, Method::POST, "memories", json!({ "text": long })).await;
+    let whole = stored(&cluster, "memory/passage/").await;
+    let copy_as_next_entry = "INSERT INTO greenroom.records \
+        SELECT overlay(key PLACING '2' FROM position('1/0/' IN key) FOR 1), value, version + 1 \
+        FROM greenroom.records WHERE position('memory/passage/' IN key) > 0";
+    cluster.database.sql(copy_as_next_entry).await;
+    assert!(whole > 1 && stored(&cluster, "memory/passage/0000000002/").await == whole);
+
+    forget_member(cluster.node("south")).await;
+    assert_eq!(stored(&cluster, "memory/passage/0000000002/").await, 0);
+    assert_eq!(stored(&cluster, "memory/passage/0000000001/").await, whole);
+}
+
+#[tokio::test]
+async fn a_bots_alerts_end_unannounced_on_the_node_that_it_leaves() {
+    let mut cluster = spread(json!({ "memory": {}, "bots": { "ada": { "learn": "always" } } })).await;
+    cluster.model.script(|request| match request.ends_on("List the facts.") {
+        true => vec![Piece::Status(400)],
+        false => vec![text("hello")],
+    });
+    cluster.ask("Ada, I like tea").await;
+    alert(&cluster, "learning failed for ada").await;
+    cluster.model.always([Piece::Status(400)]);
+    cluster.ask("Ada, and you?").await;
+    alert(&cluster, "ada failed to answer").await;
+    let standing = async |node: &Rig| {
+        let health = node.process().get("/healthz").await.1;
+        ["features: learning for ada", "turns: ada"].map(|line| health.contains(line))
+    };
+    assert_eq!(standing(cluster.node("north")).await, [true; 2]);
+
+    cluster.reconfigure(json!({ "bots": { "ada": { "node": "south" } } })).await;
+    until("north's alerts have ended", async || standing(cluster.node("north")).await == [false; 2]).await;
+    let is_recovery = |text: &String| text.starts_with('✅') && text.contains("ada");
+    assert!(!ever_shown(&cluster, OPS).iter().any(is_recovery));
+}
+
+#[tokio::test]
 async fn a_node_with_an_empty_folder_leaves_the_knowledge_alone() {
     let mut cluster = Cluster::prepare(BINARY, 2, json!({ "memory": { "knowledge": "notes" } })).await;
     cluster.nodes.iter().for_each(|node| std::fs::create_dir(node.path("notes")).unwrap());

@@ -9,6 +9,7 @@ mod commands;
 mod context;
 mod leases;
 mod promises;
+mod rejoining;
 mod schedules;
 mod slash;
 mod view;
@@ -29,6 +30,12 @@ async fn spread(patch: Value) -> Cluster {
         json!({ "cluster": { "lease": "20s" }, "bots": { "ada": { "node": "north" }, "bram": { "node": "south" } } });
     overlay(&mut file, patch);
     cluster(2, file).await
+}
+
+/// How many stored records have this in their keys.
+async fn stored(cluster: &Cluster, key: &str) -> usize {
+    let count = format!("SELECT count(*) FROM greenroom.records WHERE position('{key}' IN key) > 0");
+    cluster.database.sql(&count).await.parse().unwrap()
 }
 
 /// Like [`merge`], but a null is kept, for the file into which the result is merged.

@@ -112,6 +112,23 @@ async fn progress_is_left_to_its_node_until_that_dies_and_a_retry_button_moves_t
 }
 
 #[tokio::test]
+async fn the_record_of_progress_goes_once_no_nodes_file_has_its_bot() {
+    let channels = json!({ "lobby": { "watch": { "narration": "collapse" } } });
+    let bots = json!({ "bram": { "tools": ["workspace"] } });
+    let mut cluster = spread(json!({ "cluster": { "lease": "5s" }, "channels": channels, "bots": bots })).await;
+    cluster.model.script(|request| match request.tool_results().is_empty() {
+        true => vec![text("Let me look."), call("list_files", json!({}))],
+        false => vec![Piece::Gate("never"), text("Noon.")],
+    });
+    cluster.say("Bram, look it up");
+    cluster.posted(LOBBY, |post| post.text.starts_with('💭')).await;
+    cluster.kill("south").await;
+    assert_eq!(stored(&cluster, "watch/show/").await, 1);
+    cluster.node_mut("north").reconfigure(json!({ "bots": { "bram": null } })).await;
+    until("the record has gone", async || stored(&cluster, "watch/show/").await == 0).await;
+}
+
+#[tokio::test]
 async fn a_terminal_reports_to_any_node_and_its_card_outlasts_a_drain() {
     let bots = json!({ "ada": { "channels": ["study"] }, "bram": { "node": null, "channels": ["lobby"] } });
     let cluster = spread(json!({ "bots": bots })).await;
@@ -124,6 +141,13 @@ async fn a_terminal_reports_to_any_node_and_its_card_outlasts_a_drain() {
         answer["answer"].clone()
     };
     report(json!({ "prompted": "" }), json!({ "id": "1", "name": "scout", "task": "find the keys" })).await;
+    // So long a report stays in the database for a while.
+    report(json!({ "prompted": format!("{} {}", token("ada"), "walrus ".repeat(2000)) }), Value::Null).await;
+    for (words, count) in [("walrus".to_owned(), "1"), (token("ada"), "0")] {
+        let bytes = words.bytes().map(|byte| byte.to_string()).collect::<Vec<_>>().join(",");
+        let letters = format!("SELECT count(*) FROM greenroom.letters WHERE position('{bytes}' IN body) > 0");
+        assert_eq!(cluster.database.sql(&letters).await, count);
+    }
     let command = cluster.stage.say(LOBBY, OPERATOR, "!agents").unwrap();
     let listed = cluster.posted(LOBBY, |post| post.reply_to() == Some(command)).await;
     assert!(listed.text.contains("find the keys"), "{}", listed.text);

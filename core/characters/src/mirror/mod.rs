@@ -72,8 +72,9 @@ impl Mirror {
         self.log.refresh().await
     }
 
-    pub fn stand_down(&self) {
-        self.log.backstage.observe(SUBJECT, None);
+    fn observe(&self, trouble: Option<String>) {
+        let backstage = &self.log.backstage;
+        backstage.observe_as(crate::keeper::keeper(&backstage.fleet()), SUBJECT, trouble);
     }
 
     pub fn is_unused(&self) -> bool {
@@ -94,7 +95,7 @@ impl Mirror {
     /// Looks at every file.
     pub async fn catch_up(&self) -> StoreResult<Option<String>> {
         let trouble = self.pass(&self.log.backstage.fleet(), |_| true).await?;
-        self.log.backstage.observe(SUBJECT, trouble.clone());
+        self.observe(trouble.clone());
         Ok(trouble)
     }
 

@@ -6,7 +6,7 @@ use futures::StreamExt;
 use greenroom_domain::ports::StoreResult;
 use tokio::time::{Instant, sleep, sleep_until};
 
-use super::{Mirror, SUBJECT, mirrored_to, watching::Watch};
+use super::{Mirror, mirrored_to, watching::Watch};
 
 const SWEEP_EVERY: Duration = Duration::from_secs(5);
 const PRUNE_EVERY: (Duration, Duration) = (Duration::from_secs(1), Duration::from_secs(60 * 60));
@@ -19,7 +19,7 @@ impl Mirror {
             let fleet = backstage.fleet();
             self.follow(&fleet).await?;
             let Some(user_dir) = mirrored_to(&fleet) else {
-                watch.take().into_iter().for_each(|_: Watch| backstage.observe(SUBJECT, None));
+                watch.take().into_iter().for_each(|_: Watch| self.observe(None));
                 next(&mut changes).await;
                 continue;
             };
@@ -31,7 +31,7 @@ impl Mirror {
                 let touched = watch.take_touched();
                 let trouble = self.pass(&fleet, |view| touched.contains(OsStr::new(&view.name))).await?;
                 // Only a sweep looks at every file, and so can tell that all is well.
-                trouble.into_iter().for_each(|trouble| backstage.observe(SUBJECT, Some(trouble)));
+                trouble.into_iter().for_each(|trouble| self.observe(Some(trouble)));
             }
             if watch.cover(user_dir, &self.log.conversations()) {
                 next_sweep = Instant::now();

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use greenroom_domain::{BotKey, ChannelId, Openness, Scope, Scopes, UserId, ports::SendError};
-use greenroom_turn::{Approval, ApprovalOption, ApprovalRequest, Notice};
+use greenroom_turn::{Approval, ApprovalOption, ApprovalRequest, Notice, Peer};
 use tokio::time::{Instant, timeout};
 
 use super::{Job, Step, owing};
@@ -40,7 +40,7 @@ impl Job<'_> {
                 continue;
             }
             let trouble = |error| format!("the outcome of task {} was not posted in <#{ops}>: {error}", task.id);
-            self.backstage.observe(SUBJECT, posted.err().map(trouble));
+            self.backstage.observe_as(Peer::Lead, SUBJECT, posted.err().map(trouble));
             break;
         }
         self.finish(|_, _, _| {}).await

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use greenroom_domain::Secret;
+use greenroom_turn::Peer;
 use reqwest::{StatusCode, redirect};
 use serde_json::json;
 use tokio::time::sleep;
@@ -37,7 +38,7 @@ impl Job<'_> {
             metrics::counter!("greenroom_ledger_webhooks_total", &labels).increment(1);
             match called {
                 Ok(()) => {
-                    self.backstage.observe(&subject, None);
+                    self.backstage.observe_as(Peer::Lead, &subject, None);
                     return Ok(Ok(()));
                 }
                 Err(Miss::ForNow(why)) => trouble = why,
@@ -48,7 +49,7 @@ impl Job<'_> {
             }
         }
         let alert = format!("the agent {agent} cannot be woken: {trouble}; check `{subject}.webhook_env`");
-        self.backstage.observe(&subject, Some(alert));
+        self.backstage.observe_as(Peer::Lead, &subject, Some(alert));
         Ok(Err(trouble))
     }
 }

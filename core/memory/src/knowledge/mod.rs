@@ -91,6 +91,17 @@ impl Library {
         }
         let more = (unnamed > 0).then(|| format!("{unnamed} more files have trouble; `/api/knowledge` names them"));
         alerts.extend(trouble.or(more).map(|trouble| (SUBJECT.into(), trouble)));
+        self.report_knowledge(&alerts);
+    }
+
+    /// For a node that leaves the reading to another.
+    fn stand_by(&self) {
+        *self.folder.trouble.lock() = None;
+        self.report_knowledge(&BTreeMap::new());
+    }
+
+    /// Any other subject is well.
+    fn report_knowledge(&self, alerts: &BTreeMap<String, String>) {
         let before = std::mem::replace(&mut *self.folder.alerts.lock(), alerts.clone());
         for subject in before.keys().chain(alerts.keys()).filter(|it| before.get(*it) != alerts.get(*it)) {
             self.alert(subject, alerts.get(subject).cloned());

@@ -27,6 +27,7 @@ impl Library {
     async fn read_as(self: &Arc<Self>, node: &str, folder: Option<&Path>, duty: &mut Option<Lock>) -> StoreResult<()> {
         if duty.is_none() {
             if !self.may_read(node, folder).await? {
+                self.stand_by();
                 return Ok(());
             }
             let Ok(lock) = timeout(WAIT_FOR_DUTY, self.backstage.lock("memory/knowledge")).await else { return Ok(()) };

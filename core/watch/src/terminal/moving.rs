@@ -4,11 +4,12 @@ use greenroom_domain::{
     BotKey,
     ports::{ApiError, ApiRequest, ApiResult, StoreResult},
 };
+use greenroom_output::Redactor;
 use greenroom_turn::Peer;
 use serde_json::Value;
 
 use super::Terminals;
-use crate::{holds, shelf};
+use crate::{holds, shelf, sight::LARGEST_COMPARED};
 
 /// In the query, so that two nodes which disagree about a bot do not pass a report to and fro.
 const FORWARDED: &str = "forwarded";
@@ -40,13 +41,31 @@ impl Terminals {
         if request.query.iter().any(|(name, _)| name == FORWARDED) {
             return Err(ApiError::Conflict(format!("{bot} is moving to another node; try again")));
         }
-        let request = ApiRequest { query: vec![(FORWARDED.into(), String::new())], ..request.clone() };
+        // It passes through the database.
+        let mut report = serde_json::from_slice(&request.body).map_err(|error| ApiError::Invalid(error.to_string()))?;
+        mask(&mut report, &self.gallery.backstage.redactor());
+        let (query, body) = (vec![(FORWARDED.into(), String::new())], report.to_string().into());
+        let request = ApiRequest { method: request.method, path: request.path.clone(), query, body };
         self.gallery.backstage.forward(Peer::HolderOf(bot), request).await
     }
 
     /// Each key with its card's bot. An older record holds only `true`.
-    async fn cards(&self) -> StoreResult<Vec<(String, Option<BotKey>)>> {
+    pub async fn cards(&self) -> StoreResult<Vec<(String, Option<BotKey>)>> {
         let cards = shelf::read::<Value>(&*self.gallery.backstage, shelf::CARDS).await?;
         Ok(cards.into_iter().map(|(key, bot)| (key, bot.as_str().map(BotKey::from))).collect())
+    }
+}
+
+fn mask(value: &mut Value, redactor: &Redactor) {
+    match value {
+        Value::String(text) => {
+            // One that its sender may have cut must stay too long to be shown to its end.
+            let least = if text.len() > LARGEST_COMPARED { text.len() } else { 0 };
+            *text = redactor.mask(text);
+            text.push_str(&" ".repeat(least.saturating_sub(text.len())));
+        }
+        Value::Array(items) => items.iter_mut().for_each(|item| mask(item, redactor)),
+        Value::Object(fields) => fields.values_mut().for_each(|field| mask(field, redactor)),
+        _ => {}
     }
 }
