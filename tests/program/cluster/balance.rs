@@ -72,8 +72,9 @@ async fn a_drain_its_lifting_and_sigterm_lose_no_message() {
         until("the bots have spread again", are_apart).await;
 
         assert!(cluster.terminate("south").await.success());
-        // It has ended its lease, and has not left that to run out.
-        assert_eq!(cluster.status().await["cluster"]["nodes"].as_array().unwrap().len(), 1);
+        // With no node on its machine, `status` reads the database: the lease has ended, and was not left to run out.
+        let status = reported(cluster.node("south"), &["status"]).await;
+        assert_eq!(status["cluster"]["nodes"].as_array().unwrap().len(), 1);
         cluster.settle().await;
         is_over.set(true);
     };
