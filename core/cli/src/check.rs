@@ -5,6 +5,7 @@ use std::{path::Path, process::ExitCode};
 use greenroom_characters::seed_flaw;
 use greenroom_config::{Diagnostic, Loaded, Needs, load};
 use greenroom_runtime::check_plugins;
+use greenroom_store::check_database;
 
 use crate::{
     launch::plugin_host,
@@ -13,7 +14,8 @@ use crate::{
 
 pub async fn check(path: &Path, json: bool) -> anyhow::Result<ExitCode> {
     let loaded = load(path, &|name| std::env::var(name).ok(), Needs::Nothing);
-    let diagnostics = diagnose(path, &loaded).await?;
+    let mut diagnostics = diagnose(path, &loaded).await?;
+    diagnostics.extend(database_error(path, &loaded));
     let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
     if json {
         say(format_args!("{:#}", serde_json::json!({ "ok": errors == 0, "diagnostics": diagnostics })));
@@ -32,6 +34,14 @@ pub async fn check(path: &Path, json: bool) -> anyhow::Result<ExitCode> {
 pub async fn diagnose(path: &Path, loaded: &Loaded) -> anyhow::Result<Vec<Diagnostic>> {
     let plugin_errors = check_plugins(&plugin_host()?, loaded).await;
     Ok([loaded.diagnostics.clone(), plugin_errors, check_seeds(path, loaded).await].concat())
+}
+
+/// An absent URL has had its warning.
+fn database_error(path: &Path, loaded: &Loaded) -> Option<Diagnostic> {
+    let database = &loaded.fleet.as_ref()?.cluster.as_ref()?.database;
+    let error = check_database(database).err().filter(|_| !database.url.expose().is_empty())?;
+    let remedy = "once that is mended, `greenroom doctor` tries the database itself";
+    Some(Diagnostic::warning(path, "cluster".into(), error.to_string(), remedy).into_error())
 }
 
 /// A bot answers without its seed, so these are warnings.

@@ -137,6 +137,12 @@ impl Node {
         }
     }
 
+    /// For what an operator asks, who is better told at once than kept waiting for the database.
+    pub fn check_reach(&self) -> StoreResult<()> {
+        self.trouble()
+            .map_or(Ok(()), |why| Err(StoreError::Unavailable(format!("node {} is cut off: {why}", self.name))))
+    }
+
     pub(crate) fn trouble(&self) -> Option<String> {
         self.has_lease();
         let (phase, trouble) = (self.phase.borrow().clone(), self.tenure.lock().trouble.clone());

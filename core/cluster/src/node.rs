@@ -10,7 +10,7 @@ use std::{
 };
 
 use greenroom_domain::{
-    BotKey, ClusterStatus, Drained, NodeCard,
+    BotKey, ClusterStatus, Drained, NodeCard, NodeState,
     ports::{Commons, Epoch, StoreResult},
 };
 use parking_lot::Mutex;
@@ -143,11 +143,16 @@ impl Node {
     }
 
     pub fn status(&self) -> ClusterStatus {
+        let mut nodes = self.view().statuses();
+        // The roll was last read while it still had its lease.
+        for own in nodes.iter_mut().filter(|node| node.is_self && !self.has_lease()) {
+            (own.state, own.leads, own.lease_left_seconds, own.bots) = (NodeState::Late, false, 0.0, Vec::new());
+        }
         ClusterStatus {
             node: self.name.clone(),
             cut_off: self.trouble(),
             lease_seconds: self.lease.as_secs_f64(),
-            nodes: self.view().statuses(),
+            nodes,
         }
     }
 

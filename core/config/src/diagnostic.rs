@@ -44,6 +44,10 @@ impl Diagnostic {
         Self { severity, file, line: None, column: None, key: Some(key), message, remedy, excerpt: None }
     }
 
+    pub fn into_error(self) -> Self {
+        Self { severity: Severity::Error, ..self }
+    }
+
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }

@@ -135,6 +135,7 @@ impl Backstage for Onstage {
     async fn serve(&self, request: ApiRequest) -> ApiResult {
         let features = self.0.features.read().all.clone();
         if let Some(cluster) = self.0.cluster() {
+            cluster.node.check_reach()?;
             cluster.catch_up(&self.0).await?;
         }
         let forgotten = match (request.method, &request.path[..]) {

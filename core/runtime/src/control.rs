@@ -116,13 +116,13 @@ impl Control for FleetControl {
     }
 
     async fn export(&self, to: Arc<File>) -> Result<u64, StoreError> {
-        self.0.store.export(to).await
+        self.store()?.export(to).await
     }
 
     async fn restore(&self, from: Arc<File>, replace: bool) -> Result<u64, StoreError> {
         let shared = &self.0;
         let _turn = shared.changing_holds.lock().await;
-        let records = shared.store.restore(shared.epoch(), from, replace, now()).await?;
+        let records = self.store()?.restore(shared.epoch(), from, replace, now()).await?;
         shared.holds.send_replace(shared.store.holds().await?);
         shared.rosters.forget();
         if let Some(rooms) = shared.rooms() {
@@ -147,7 +147,7 @@ impl Control for FleetControl {
     }
 
     async fn report(&self, message: MessageId) -> Result<Option<MessageReport>, StoreError> {
-        self.0.store.report(message).await
+        self.store()?.report(message).await
     }
 
     async fn serve(&self, request: ApiRequest) -> ApiResult {
@@ -155,7 +155,7 @@ impl Control for FleetControl {
     }
 
     async fn traffic(&self, before: Option<TrafficCursor>) -> Result<TrafficPage, StoreError> {
-        self.0.store.traffic(before).await
+        self.store()?.traffic(before).await
     }
 }
 
@@ -168,7 +168,7 @@ impl FleetControl {
             HoldChange::Pause { bot } | HoldChange::Resume { bot } => self.require(bot)?,
             HoldChange::Out | HoldChange::Lift => {}
         }
-        let stored = shared.store.change_holds(shared.epoch(), change.clone(), now()).await;
+        let stored = async { self.store()?.change_holds(shared.epoch(), change.clone(), now()).await }.await;
         // `out` must work when all else is failing, even if it then cannot outlast a restart.
         if stored.is_ok() || change == HoldChange::Out {
             tracing::warn!(?change, "an operator changed the holds");
@@ -187,7 +187,8 @@ impl FleetControl {
             shared.generation().bots.iter().filter(|bot| shared.runs(bot) && bot.seat.link.is_connected()).count();
         match stored {
             Err(_) if change == HoldChange::Out && shared.cluster().is_some() => Err(ControlError::Failed(
-                "this node is cut off from the database, so the others run on until it is back; give `out` on one of them"
+                "this node is cut off from the database, so only its own bots are out. The whole fleet goes out when it \
+                 is back, unless it is restarted first; to have that now, give `out` on another node"
                     .into(),
             )),
             Err(error) if change == HoldChange::Out => {
@@ -198,6 +199,10 @@ impl FleetControl {
             }
             other => Ok(other.map(drop)?),
         }
+    }
+
+    fn store(&self) -> StoreResult<&dyn Storage> {
+        self.0.cluster().map_or(Ok(()), |cluster| cluster.node.check_reach()).map(|()| &*self.0.store)
     }
 
     fn require(&self, bot: &BotKey) -> Result<(), ControlError> {

@@ -17,7 +17,7 @@ use std::{path::Path, sync::Arc};
 use greenroom_domain::{ports::StoreResult, spec::DatabaseSpec};
 use tokio::sync::Notify;
 
-pub use crate::postgres::{CONNECTIONS_PER_NODE, DatabaseFacts, SCHEMA_VERSION, examine};
+pub use crate::postgres::{CONNECTIONS_PER_NODE, DatabaseFacts, SCHEMA_VERSION, check_database, examine};
 use crate::{
     engine::{Engine, Fence, Op},
     postgres::Postgres,

@@ -68,3 +68,13 @@ async fn a_node_has_a_plain_name_and_its_data_dir_to_itself() {
     cluster.save("alone.yaml", alone.to_string());
     refuses(&cluster, &["run", "-c", "alone.yaml"], "its own `data_dir`").await;
 }
+
+#[tokio::test]
+async fn check_finds_a_malformed_url_without_quoting_it() {
+    let mut cluster = Cluster::prepare(BINARY, 1, json!({})).await;
+    for url in ["postgres://me:sesame@127.0.0.1:abc/fleet", "postgres://me:sesame@127.0.0.1/fleet?sslmode=verifyfull"] {
+        cluster.program.env.insert(DATABASE_URL.into(), url.into());
+        let (code, out, errors) = cluster.program.output(&["check"]).await;
+        assert!(code == 1 && errors.contains("is unusable") && !(out + &errors).contains("sesame"), "{errors}");
+    }
+}

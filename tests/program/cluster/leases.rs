@@ -185,3 +185,26 @@ async fn a_pinned_bot_waits_for_its_node_and_holds_up_no_other() {
     cluster.ask("a marker").await;
     assert_eq!(cluster.replies_after(LOBBY, asked), ["bram: hello", "bram: hello", "ada: hello", "ada: hello"]);
 }
+
+#[tokio::test]
+async fn out_on_a_node_that_is_cut_off_takes_effect_when_it_is_back_unless_it_was_lifted_since() {
+    let cluster = spread(lease("5s")).await;
+    let (north, south) = (cluster.node("north"), cluster.node("south"));
+    for is_lifted in [true, false] {
+        cluster.cut_off("south");
+        is_cut_off(south).await;
+        for (command, words) in [(&["why", "1453000000000000000"][..], "is cut off"), (&["out"], "when it is back")] {
+            let (code, _, errors) = south.program.output(command).await;
+            assert!(code == 1 && errors.contains(words), "{errors}");
+        }
+        if is_lifted {
+            // These are stored, whether or not they can be confirmed.
+            north.program.output(&["out"]).await;
+            north.program.output(&["out", "--lift"]).await;
+        }
+        cluster.mend("south");
+        let is_as_meant = async |node: &Node| node.status().await["holds"]["out"] == !is_lifted;
+        until("both nodes agree", async || is_as_meant(north).await && is_as_meant(south).await).await;
+        cluster.settle().await;
+    }
+}

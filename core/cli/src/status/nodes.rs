@@ -50,7 +50,7 @@ pub fn notices(cluster: &ClusterStatus, bots: &[BotStatus]) -> Vec<String> {
             notices.push(format!("{name} rejected its files on disk; `greenroom status` there says why."));
         }
         if !node.troubles.is_empty() && !node.is_self {
-            notices.push(degraded(&format!("{name} is degraded"), &node.troubles));
+            notices.push(degraded(&format!("Reported by {name}"), &node.troubles));
         }
     }
     notices

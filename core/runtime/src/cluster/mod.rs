@@ -129,8 +129,7 @@ impl Cluster {
     /// Brings the features up to all that was stored before this call.
     pub async fn catch_up(&self, shared: &Shared) -> StoreResult<()> {
         if !self.node.is_at_work() {
-            let why = self.node.status().cut_off.unwrap_or_default();
-            return Err(StoreError::Unavailable(format!("node {} is cut off: {why}", self.node.name)));
+            self.node.check_reach()?;
         }
         let features = shared.features.read().clone();
         features.catch_up(&self.node.read_changes().await?).await

@@ -158,10 +158,15 @@ impl Cluster {
     pub async fn drain(&self, name: Option<String>, lift: bool) -> Result<Drained, String> {
         let Some(name) = name.filter(|name| *name != self.node.name) else { return self.node.drain(lift).await };
         let (view, request) = (self.node.view(), Request::Drain { lift });
-        // An older one of that name is the ghost of a node that has been restarted.
-        let Some(other) = view.others().filter(|other| other.card.name == name).last() else {
+        // A node that has been restarted leaves a ghost of its name, which soon falls late.
+        let named: Vec<_> = view.others().filter(|it| it.card.name == name && view.is_responsive(it.epoch)).collect();
+        let [other] = named[..] else {
             let names: Vec<_> = view.roll.nodes.iter().map(|node| node.card.name.as_str()).collect();
-            return Err(format!("the cluster has no node `{name}`; it has {}", names.join(", ")));
+            return Err(match named.len() {
+                0 if names.contains(&name.as_str()) => format!("node {name} is late, and loses its bots by itself"),
+                0 => format!("the cluster has no node `{name}`; it has {}", names.join(", ")),
+                many => format!("{many} nodes are named {name}; run `greenroom drain` with no name on the one meant"),
+            });
         };
         let drained = self.node.call(other.epoch, &request, request.patience()).await;
         self.node.stir();

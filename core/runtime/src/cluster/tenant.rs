@@ -63,7 +63,9 @@ impl Tenant for Resident {
         busy.extend(bots.filter(|bot| features.iter().any(|feature| feature.is_busy_for(bot))).cloned());
         // A session that is only half begun cannot be resumed, and a second login is held back.
         let connecting = generation.bots.iter().filter(|bot| bot.seat.awaited_until().is_some());
-        busy.extend(connecting.filter(|_| !shared.holds.borrow().out).map(|bot| bot.key().clone()));
+        if !shared.holds.borrow().out && shared.cluster().is_some_and(|cluster| !cluster.node.is_draining()) {
+            busy.extend(connecting.map(|bot| bot.key().clone()));
+        }
         for group in generation.fleet.voice_groups() {
             if group.iter().any(|bot| busy.contains(bot)) {
                 busy.extend(group);

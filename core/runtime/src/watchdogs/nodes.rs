@@ -1,6 +1,9 @@
 //! What the lead of a cluster reports: nodes that fall silent or whose files differ, and bots that have no node.
 
-use std::{collections::BTreeMap, time::Duration};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    time::Duration,
+};
 
 use greenroom_cluster::View;
 use greenroom_domain::{NodeState, spec::Fleet};
@@ -55,6 +58,11 @@ fn lasting_troubles(view: &View, fleet: &Fleet) -> BTreeMap<String, String> {
         let (name, files) = (other.name, other.differs.join(", "));
         let trouble = format!("node {name} runs other files than the lead does: {files}. Give all nodes the same");
         troubles.insert(format!("the difference in node {name}'s files"), trouble);
+    }
+    let mut names = BTreeSet::new();
+    for name in view.roll.nodes.iter().map(|node| &node.card.name).filter(|name| !names.insert(*name)) {
+        let trouble = format!("several nodes are named {name}, so a pin may mean either. Give each its own `--node`");
+        troubles.insert(format!("the name {name}"), trouble);
     }
     let (pins, mut unplaced) = (fleet.pins(), fleet.bots.iter().filter(|bot| view.holder(&bot.key).is_none()));
     if let Some(bot) = unplaced.next().map(|bot| &bot.key) {

@@ -31,13 +31,20 @@ pub struct Database {
     tls: MakeRustlsConnect,
 }
 
+/// Finds, with no connection, what is wrong with the URL or the certificates.
+pub fn check_database(spec: &DatabaseSpec) -> StoreResult<()> {
+    Database::of(spec).map(drop)
+}
+
 impl Database {
     pub fn of(spec: &DatabaseSpec) -> StoreResult<Self> {
         let url_env = spec.url_env.clone();
         let unusable =
             |problem| StoreError::Unavailable(format!("the database URL in {url_env} is unusable: {problem}"));
         let Address { mut servers, tls } = Address::parse(spec.url.expose()).map_err(unusable)?;
-        let (mode, tls) = tls.connector(spec.ca_file.as_deref()).map_err(unusable)?;
+        let no_tls =
+            |problem| StoreError::Unavailable(format!("TLS to the database in {url_env} is unusable: {problem}"));
+        let (mode, tls) = tls.connector(spec.ca_file.as_deref()).map_err(no_tls)?;
         for server in &mut servers {
             server.ssl_mode(mode).target_session_attrs(TargetSessionAttrs::ReadWrite);
         }

@@ -38,6 +38,7 @@ use self::{
     cache::Cache, commons::Membership, dial::Database, mailbox::Mailbox, pool::Pool, post::Post, renewer::Renewer,
 };
 pub use self::{
+    dial::check_database,
     examine::{DatabaseFacts, examine},
     migrate::SCHEMA_VERSION,
 };
