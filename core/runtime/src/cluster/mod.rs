@@ -16,7 +16,7 @@ use async_trait::async_trait;
 use greenroom_cluster::Node;
 use greenroom_domain::{
     BotKey, TurnKey, UnixMs,
-    ports::{Commons, SendGate, StoreError, StoreResult},
+    ports::{Commons, SendGate, StoreResult},
     spec::ClusterSpec,
 };
 use greenroom_supervise::{ChildSpec, Intensity};
